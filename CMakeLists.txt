@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(palms VERSION 0.1.0 DESCRIPTION "Process-Aware Lifecycle Management System" LANGUAGES C CXX)
+
+option(PALMS_STATIC "Link the program statically" OFF)
+option(PALMS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PALMS_TESTS "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -ffunction-sections -fdata-sections")
+
+include(cmake/dependencies.cmake)
+include(cmake/sources.cmake)
+
+# Designated initializers leave members at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+if(PALMS_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_library(palms_core STATIC)
+palms_add_sources(palms_core src)
+target_include_directories(palms_core PUBLIC src)
+target_compile_definitions(palms_core PUBLIC PALMS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(palms_core PUBLIC palms_dependencies)
+
+add_executable(palms src/main.cpp)
+target_link_libraries(palms PRIVATE palms_core)
+if(PALMS_STATIC)
+  target_link_options(palms PRIVATE -static -Wl,--gc-sections)
+endif()
+install(TARGETS palms)
+
+if(PALMS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,15 @@
+# Defines palms_dependencies: every library that the program links or includes.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(palms_dependencies INTERFACE)
+if(PALMS_STATIC)
+  pkg_check_modules(LIBRARIES REQUIRED libuv-static sqlite3 re2)
+  target_link_libraries(palms_dependencies INTERFACE ${LIBRARIES_STATIC_LDFLAGS})
+else()
+  pkg_check_modules(LIBRARIES REQUIRED libuv sqlite3 re2)
+  target_link_libraries(palms_dependencies INTERFACE ${LIBRARIES_LDFLAGS})
+endif()
+target_include_directories(palms_dependencies SYSTEM INTERFACE ${LIBRARIES_INCLUDE_DIRS})
+target_compile_definitions(palms_dependencies INTERFACE FMT_HEADER_ONLY)
+target_link_libraries(palms_dependencies INTERFACE Threads::Threads)

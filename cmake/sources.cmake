@@ -1,0 +1,25 @@
+# palms_add_sources(TARGET FOLDER) adds the .cpp files in FOLDER's subfolders to TARGET.
+#
+# A file named *_linux, *_darwin, *_posix or *_windows is built only for that system. With
+# CMAKE_UNITY_BUILD each folder is one unit, so file-local names must be unique within a folder.
+if(WIN32)
+  set(PALMS_OTHER_SYSTEMS "linux|darwin|posix")
+elseif(APPLE)
+  set(PALMS_OTHER_SYSTEMS "linux|windows")
+else()
+  set(PALMS_OTHER_SYSTEMS "darwin|windows")
+endif()
+
+function(palms_add_sources target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+       "${folder}/*.cpp")
+  list(FILTER sources INCLUDE REGEX "^${folder}/.+/")
+  list(FILTER sources EXCLUDE REGEX "_(${PALMS_OTHER_SYSTEMS})(_test)?\\.cpp$")
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH parent)
+    string(MAKE_C_IDENTIFIER "${parent}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()

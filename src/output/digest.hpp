@@ -1,0 +1,57 @@
+// Everything that PALMS learns from a run's output, gathered in one pass and in bounded memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "output/pattern.hpp"
+
+namespace palms::output {
+
+struct Budget {
+  std::size_t max_bytes = 4096;
+  std::size_t closing_lines = 20;
+};
+
+class Digest {
+ public:
+  // Gets a matching line and its number, counted from 1. Returns whether to go on watching. It
+  // must not call back into the Digest.
+  using OnMatch = std::function<bool(std::uint64_t number, std::string_view line)>;
+  using WatchId = std::uint64_t;
+
+  explicit Digest(Budget budget);
+  ~Digest();
+
+  // Searches every line that is completed from now on.
+  WatchId watch(Pattern pattern, OnMatch on_match);
+  void unwatch(WatchId id);
+
+  // Takes masked bytes, cut anywhere.
+  void feed(std::string_view bytes);
+  // Completes a last line that has no newline.
+  void finish();
+
+  std::uint64_t lines() const;  // completed ones
+  // The decoded text after the last newline: a prompt or a progress bar.
+  std::string open_line() const;
+  // The open line, or else the last line that is not blank.
+  std::string latest_line() const;
+
+  // The `output` of a record: valid UTF-8 within the budget. It may be asked for at any time.
+  std::string condense(bool failed) const;
+  // A sentence such as "0 errors, 3 warnings." or a test runner's totals; empty when none is known.
+  std::string counts(bool failed) const;
+  // Whether a line plainly reports an error, whatever the exit code says.
+  bool reports_errors() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace palms::output

@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_executable(palms_unit_tests)
+palms_add_sources(palms_unit_tests unit)
+target_include_directories(palms_unit_tests PRIVATE unit)
+target_compile_definitions(palms_unit_tests
+  PRIVATE PALMS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_link_libraries(palms_unit_tests PRIVATE palms_core GTest::gmock GTest::gtest_main rapidcheck)
+add_test(NAME unit COMMAND palms_unit_tests)
