@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,8 +22,16 @@ class Pattern {
   // Whether the pattern occurs in one decoded line.
   bool matches(std::string_view line) const;
 
+  // The first matching line of `lines`, each of which ends with a newline.
+  std::optional<std::string_view> first_line(std::string_view lines) const;
+
+  // The first match in a piece of a line. Where the line goes on, `^` and `$` do not match.
+  std::optional<std::string_view> find(std::string_view piece, bool starts_line,
+                                       bool ends_line) const;
+
  private:
   std::shared_ptr<const re2::RE2> regex_;
+  bool needs_single_lines_ = false;
 };
 
 }  // namespace palms::output

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "os/file.hpp"
+
 namespace palms::store {
 
 // The file that `log.path` names. Until the cap is reached it holds the whole output, as it came.
@@ -23,6 +25,13 @@ class LogWriter {
   std::uint64_t dropped_bytes() const;
   // Why the disk refused a write; empty when it never did.
   const std::string& fault() const;
+
+ private:
+  os::File file_;
+  std::uint64_t max_bytes_;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t kept_ = 0;
+  std::string fault_;
 };
 
 }  // namespace palms::store
