@@ -1,0 +1,24 @@
+// Reads runs without waiting for them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "client/reply.hpp"
+
+namespace palms::client {
+
+struct ListOptions {
+  bool all = false;  // every workspace, and short runs of the shell prefix
+  bool live_only = false;
+  std::size_t limit = 50;
+};
+
+// Live runs, then ended ones, each newest first. The records carry no `output`, and tell no notice.
+// `more` is 1 when the limit cut the list.
+Result<Reply> list(Session& session, const ListOptions& options);
+
+// One run, with its history.
+Result<Reply> show(Session& session, const std::string& id);
+
+}  // namespace palms::client

@@ -1,0 +1,31 @@
+// What a call hands to its front end.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "client/session.hpp"
+#include "task/record.hpp"
+
+namespace palms::client {
+
+// What a reply tells its caller about one run.
+struct Receipt {
+  std::string run_id;
+  bool end = false;
+  std::int64_t notices = 0;  // the number of the last live notice
+};
+
+struct Reply {
+  std::vector<task::Record> runs;
+  std::vector<task::Notice> notices;
+  std::uint64_t more = 0;  // runs or notices that did not fit
+  std::vector<Receipt> receipts;
+};
+
+// Call once the reply has been flushed to the caller, and not when that failed: it marks the reply
+// as told. Now and then it also does some bounded housekeeping.
+void acknowledge(Session& session, const Reply& reply);
+
+}  // namespace palms::client

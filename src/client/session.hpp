@@ -1,0 +1,69 @@
+// One caller's dealings with PALMS, for the length of one command or tool call.
+//
+// The calls in client/ block, and run the session's loop while they wait. A session belongs to one
+// thread; concurrent calls each have their own.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+#include "os/loop.hpp"
+
+namespace palms::store {
+class State;
+}
+
+namespace palms::client {
+
+// How `next` and error messages spell a call.
+enum class Dialect { CommandLine, Mcp };
+
+struct SessionOptions {
+  Dialect dialect = Dialect::CommandLine;
+  std::string folder;       // the caller's; by default this process's
+  std::string caller;       // an id that the client sent with the call
+  std::string client_name;  // the MCP client, which a stop then names beside the caller
+};
+
+class Session {
+ public:
+  explicit Session(SessionOptions options = {});
+  ~Session();
+
+  Dialect dialect() const { return options_.dialect; }
+  const std::string& folder() const { return options_.folder; }
+  const std::string& workspace();
+  const std::string& caller();
+  // The `by` of a stop that this session asks for.
+  std::string author();
+
+  // The state folder and its database, opened on first use.
+  Result<store::State*> state();
+  os::Loop& loop() { return loop_; }
+
+  // Ends the present wait and every later one, and no run. Any thread may call it.
+  void end_wait();
+  bool wait_ended() const { return wait_ended_; }
+
+  // Marks the notices that this session is about to deliver, so that no other one does.
+  const std::string& token();
+
+ private:
+  SessionOptions options_;
+  os::Loop loop_;
+  os::Waker waker_;
+  std::atomic<bool> wait_ended_ = false;
+  std::optional<std::string> workspace_;
+  std::optional<std::string> caller_;
+  std::optional<Result<std::unique_ptr<store::State>>> state_;
+  std::string token_;
+};
+
+// The nearest folder at or above `folder` that has a .git; else `folder`. Links are resolved.
+std::string workspace_of(const std::string& folder);
+
+}  // namespace palms::client

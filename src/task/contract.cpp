@@ -1,0 +1,188 @@
+#include "task/contract.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "output/pattern.hpp"
+#include "task/field_io.hpp"
+#include "task/values.hpp"
+
+namespace palms::task {
+namespace {
+
+// Agent clients add these to a tool's arguments by themselves.
+constexpr std::array<std::string_view, 1> client_fields{"wait_for_previous"};
+
+constexpr std::array<std::string_view, 8> stop_signals{"SIGTERM", "SIGINT",  "SIGHUP",  "SIGQUIT",
+                                                       "SIGKILL", "SIGUSR1", "SIGUSR2", "SIGWINCH"};
+
+tl::unexpected<Error> refuse(std::string_view field, std::string_view problem) {
+  return fail(Errc::BadInput, fmt::format("{} {}", field, problem));
+}
+
+// A misplaced or misspelt field is compared by its last part, and offered with its whole path.
+tl::unexpected<Error> refuse_unknown(std::string_view group, const std::string& key) {
+  std::vector<std::string_view> names;
+  std::vector<std::string_view> paths;
+  const auto offer = [&](std::string_view name, std::string_view path, bool preferred) {
+    names.insert(preferred ? names.begin() : names.end(), name);
+    paths.insert(preferred ? paths.begin() : paths.end(), path);
+  };
+  for (const auto& field : contract_fields()) {
+    offer(field.name(), field.path, field.group() == group);
+    if (!field.group().empty()) offer(field.group(), field.group(), false);
+    if (field.path == "exit_criteria.max_duration_ms") offer("timeout_ms", field.path, false);
+  }
+  const auto best = nearest(lower_ascii(key.substr(key.rfind('.') + 1)), names);
+  const auto path = paths[std::ranges::find(names, best) - names.begin()];
+  const auto dot = path.find('.');
+  const bool elsewhere = dot != std::string_view::npos && path.substr(0, dot) != group;
+  return fail(
+      Errc::BadInput,
+      fmt::format("unknown field \"{}{}{}\"; the nearest known one is \"{}\"{}", group,
+                  group.empty() ? "" : ".", one_line(key, 80), path,
+                  elsewhere ? fmt::format(", inside the object \"{}\"", path.substr(0, dot)) : ""));
+}
+
+// `[ "x" ]` is JSON and also a shell test; nobody who sends JSON writes a lone item so.
+bool is_argv(const Json& value) {
+  if (!value.is_string()) return true;
+  const auto list = read_list(value);
+  if (list.size() != 1) return true;
+  return list[0] != value && !value.get_ref<const std::string&>().starts_with("[ ");
+}
+
+Result<> read_member(const Field& field, const Json& value, Contract& contract) {
+  if (field.path == "command" && !is_argv(value)) {
+    auto script = read_text(value);
+    if (!script) return refuse(field.path, script.error().message);
+    if (!contract.script.empty()) return refuse("command", "and script are both given; keep one");
+    contract.script = std::move(*script);
+    return {};
+  }
+  if (field.path == "script" && !contract.script.empty()) {
+    return refuse("command", "and script are both given; keep one");
+  }
+  const auto read = read_field(field, value, contract);
+  if (!read) return refuse(field.path, read.error().message);
+  if (field.type == FieldType::Pattern) {
+    const auto pattern = output::Pattern::compile(*std::get<std::string*>(field.slot(contract)));
+    if (!pattern) {
+      return refuse(field.path,
+                    fmt::format("is not a valid RE2 pattern: {}", pattern.error().message));
+    }
+  }
+  return {};
+}
+
+Result<> read_group(std::string_view group, const Json& object, Contract& contract) {
+  const auto fields = contract_fields();
+  for (const auto& entry : object.get_ref<const Json::object_t&>()) {
+    const auto& key = entry.first;
+    const auto& value = entry.second;
+    if (std::ranges::find(client_fields, key) != client_fields.end()) continue;
+    const auto field = std::ranges::find_if(fields, [&](const Field& candidate) {
+      return candidate.group() == group && candidate.name() == key;
+    });
+    const bool is_group = group.empty() && !key.empty() &&
+                          std::ranges::find(fields, key, &Field::group) != fields.end();
+    if (field == fields.end() && !is_group) return refuse_unknown(group, key);
+    if (value.is_null() || (value.is_string() && value.get_ref<const std::string&>().empty())) {
+      continue;
+    }
+    if (is_group) {
+      const auto inner = read_object(value);
+      if (!inner) return refuse(key, inner.error().message);
+      PALMS_TRY(read_group(key, *inner, contract));
+    } else {
+      PALMS_TRY(read_member(*field, value, contract));
+    }
+  }
+  return {};
+}
+
+Result<> normalise_stop_signal(std::string& name) {
+  const auto given = lower_ascii(name);
+  for (const auto known : stop_signals) {
+    if (given == lower_ascii(known) || given == lower_ascii(known.substr(3))) {
+      name = known;
+      return {};
+    }
+  }
+  return refuse("stop_signal", fmt::format("must be one of {}, not \"{}\"",
+                                           fmt::join(stop_signals, ", "), one_line(name, 40)));
+}
+
+// Rules that span fields.
+Result<> check_whole(Contract& contract) {
+  const bool has_script = !trim(contract.script).empty();
+  if (contract.command.empty() && !has_script) {
+    return refuse("command", "or script is required: say what to run");
+  }
+  if (!contract.command.empty()) {
+    if (has_script) return refuse("command", "and script are both given; keep one");
+    if (contract.command[0].empty()) return refuse("command", "starts with an empty program name");
+    contract.script.clear();
+  }
+  if (contract.replace && contract.task_id.empty()) {
+    return refuse("replace", "needs a task_id: the name of the run to replace");
+  }
+  if (contract.exit_criteria.success_exit_codes.empty()) {
+    return refuse("exit_criteria.success_exit_codes",
+                  "is empty, so nothing could succeed; list a code");
+  }
+  if (contract.ready.any() || !contract.exit_criteria.stop_pattern.empty()) {
+    contract.exit_criteria.until_stopped = true;
+  }
+  return normalise_stop_signal(contract.stop_signal);
+}
+
+}  // namespace
+
+Result<Contract> parse_contract(const Json& request) {
+  const auto object = read_object(request);
+  if (!object) return refuse("the contract", object.error().message);
+  Contract contract;
+  PALMS_TRY(read_group({}, *object, contract));
+  PALMS_TRY(check_whole(contract));
+  return contract;
+}
+
+Result<Json> parse_contract_file(std::string_view bytes) {
+  const auto text = decode_text(bytes);
+  if (!text) return fail(text.error());
+  if (trim(*text).empty()) return fail(Errc::BadInput, "the contract is empty; give a JSON object");
+  return parse_json(*text);
+}
+
+Json to_json(const Contract& contract) {
+  const Contract defaults;
+  auto object = Json::object();
+  for (const auto& field : contract_fields()) {
+    auto value = field_value(field, contract);
+    if (value == field_value(field, defaults)) continue;
+    auto& group = field.group().empty() ? object : object[std::string(field.group())];
+    group[std::string(field.name())] = std::move(value);
+  }
+  return object;
+}
+
+Contract stored_contract(const Json& stored) {
+  Contract contract;
+  for (const auto& field : contract_fields()) {
+    const auto& group = field.group().empty() ? stored : member(stored, field.group());
+    const auto& value = member(group, field.name());
+    if (!value.is_null()) (void)read_field(field, value, contract);
+  }
+  return contract;
+}
+
+std::string command_line(const Contract& contract) {
+  return contract.command.empty() ? contract.script : shell_join(contract.command);
+}
+
+}  // namespace palms::task

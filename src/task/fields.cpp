@@ -1,0 +1,81 @@
+#include "task/fields.hpp"
+
+#include <type_traits>
+
+namespace palms::task {
+namespace {
+
+template <typename Value>
+Slot slot_for(Value& value) {
+  if constexpr (std::is_enum_v<Value>) {
+    static_assert(std::is_same_v<std::underlying_type_t<Value>, unsigned char>);
+    return reinterpret_cast<unsigned char*>(&value);
+  } else {
+    return &value;
+  }
+}
+
+#define PALMS_AT(member) [](Contract& contract) { return slot_for(contract.member); }
+
+using enum FieldType;
+
+constexpr Field all_fields[] = {
+    {"command", TextList, PALMS_AT(command), "argv, run with no shell"},
+    {"script", Text, PALMS_AT(script), "a shell command line, in place of command"},
+    {"shell", Text, PALMS_AT(shell), "the shell for script (default bash, else sh)"},
+    {"login", Flag, PALMS_AT(login), "read the user's profile first"},
+    {"task_id", Name, PALMS_AT(task_id), "a name; an equal contract attaches to its live run"},
+    {"replace", Flag, PALMS_AT(replace), "end the live run of that name first"},
+    {"request_id", Name, PALMS_AT(request_id), "requests with the same value give one run"},
+    {"cwd", Text, PALMS_AT(cwd), "the folder to run in"},
+    {"env", Environment, PALMS_AT(env), "added to the environment; null unsets"},
+    {"stdin", Text, PALMS_AT(stdin_text), "text for the command's input"},
+    {"lifetime", Choice, PALMS_AT(lifetime), "caller: stop the run when its caller is gone",
+     "independent|caller"},
+    {"leftovers", Choice, PALMS_AT(leftovers),
+     "for processes that outlive the command (default kill)", "kill|keep"},
+    {"stop_signal", Text, PALMS_AT(stop_signal), "the polite stop (default SIGTERM)"},
+    {"exit_criteria.success_exit_codes", NumberList, PALMS_AT(exit_criteria.success_exit_codes),
+     "exit codes that mean success (default 0)", "", 0, 0xFFFFFFFF},
+    {"exit_criteria.success_pattern", Pattern, PALMS_AT(exit_criteria.success_pattern),
+     "RE2 that some line must match"},
+    {"exit_criteria.failure_pattern", Pattern, PALMS_AT(exit_criteria.failure_pattern),
+     "RE2 that no line may match"},
+    {"exit_criteria.max_duration_ms", Duration, PALMS_AT(exit_criteria.max_duration),
+     "deadline (default none)", "", 1},
+    {"exit_criteria.kill_on_timeout", Flag, PALMS_AT(exit_criteria.kill_on_timeout),
+     "false: only a notice at the deadline (default true)"},
+    {"exit_criteria.max_silence_ms", Duration, PALMS_AT(exit_criteria.max_silence),
+     "one notice after this long without output", "", 1},
+    {"exit_criteria.until_stopped", Flag, PALMS_AT(exit_criteria.until_stopped),
+     "a watcher or server: a stop is its expected end"},
+    {"exit_criteria.stop_grace_ms", Duration, PALMS_AT(exit_criteria.stop_grace),
+     "from the polite stop to the forced one (default 5000 ms)"},
+    {"output_policy.summary_last_n_lines", Number, PALMS_AT(output_policy.summary_last_n_lines),
+     "closing lines in output (default 20)"},
+    {"output_policy.max_bytes", Number, PALMS_AT(output_policy.max_bytes),
+     "cap on output (default 4096)", "", 0, std::int64_t{1} << 20},
+    {"output_policy.stream_to_agent", Flag, PALMS_AT(output_policy.stream_to_agent),
+     "send output as progress while waiting"},
+    {"output_policy.max_log_bytes", Number, PALMS_AT(output_policy.max_log_bytes),
+     "cap on the stored log (default 64 MiB)"},
+};
+
+#undef PALMS_AT
+
+}  // namespace
+
+std::string_view Field::group() const {
+  const auto dot = path.find('.');
+  return dot == std::string_view::npos ? std::string_view() : path.substr(0, dot);
+}
+
+std::string_view Field::name() const {
+  return path.substr(path.find('.') + 1);
+}
+
+std::span<const Field> contract_fields() {
+  return all_fields;
+}
+
+}  // namespace palms::task

@@ -1,0 +1,126 @@
+// The run record: one shape for a live run and an ended one, whose record is its completion event.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.hpp"
+#include "base/time.hpp"
+#include "task/status.hpp"
+
+namespace palms::task {
+
+// Who stopped a run, why and when.
+struct Stop {
+  Status status = Status::Terminated;  // what the run ends as: a status whose state is Killed
+  std::string by;
+  std::string reason;
+  WallTime at;
+};
+
+struct Leftover {
+  std::int64_t pid = 0;
+  std::string command;
+  bool killed = false;
+};
+
+struct LogInfo {
+  std::string path;
+  std::uint64_t bytes = 0;
+  std::uint64_t lines = 0;
+  std::uint64_t dropped_bytes = 0;
+};
+
+struct PathList {
+  std::uint64_t count = 0;
+  std::vector<std::string> paths;  // the first few of `count`
+};
+
+struct Conflict {
+  enum class Kind { Overwritten, Suspected, Staged };
+
+  std::string path;
+  Kind kind = Kind::Suspected;
+};
+
+struct Usage {
+  Millis cpu{};
+  std::uint64_t peak_memory_bytes = 0;
+};
+
+struct HistoryEntry {
+  WallTime at;
+  std::string event;
+  std::string detail;
+};
+
+struct Record {
+  std::string task_id;
+  std::string run_id;
+  Status status = Status::Running;
+  std::optional<std::int64_t> exit_code;
+  std::string signal;
+  int start_error_code = 126;  // as a shell would exit: 127 when the program was not found
+  Millis duration{};
+  std::string summary;
+  std::string output;
+  std::optional<Stop> stop;
+  std::vector<Leftover> leftovers;
+  LogInfo log;
+  std::string prompt;
+  std::vector<std::string> warnings;
+
+  // These follow the state of the workspace.
+  PathList changed_files;
+  std::vector<Conflict> conflicts;
+  PathList staged;
+  std::string next;
+
+  // Shown by `list` and `show`.
+  std::string command;
+  std::string cwd;
+  std::string caller;
+  WallTime started_at;
+  std::optional<Usage> usage;
+  bool until_stopped = false;
+  std::vector<HistoryEntry> history;
+
+  // About one reply.
+  bool attached = false;
+  bool already_seen = false;
+
+  bool ended() const { return has_ended(status); }
+};
+
+struct Notice {
+  enum class Kind { Ended, Match, Prompt, Overdue, Silent, Conflict };
+
+  Kind kind = Kind::Ended;
+  Record run;
+  std::vector<std::string> lines;  // of a match
+  std::uint64_t suppressed = 0;    // matching lines beyond `lines`
+};
+
+enum class Detail {
+  Event,  // what a caller needs to act on
+  Full,   // also the command, folder, caller, start time, usage and history
+};
+
+Json to_json(const Record& record, Detail detail);
+Json to_json(const Notice& notice);
+Json to_json(const Stop& stop);
+
+// Reads back the stored part of a Detail::Full record. Empty when `json` is not one.
+std::optional<Record> record_from(const Json& json);
+Stop stop_from(const Json& json, Status status);
+
+std::string_view name_of(Conflict::Kind kind);
+std::string_view name_of(Notice::Kind kind);
+std::optional<Notice::Kind> notice_kind_named(std::string_view name);
+
+// The exit code of `palms run` and `palms wait` for this record.
+int exit_code_for(const Record& record);
+
+}  // namespace palms::task
