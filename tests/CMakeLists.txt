@@ -8,3 +8,5 @@ target_compile_definitions(palms_unit_tests
   PRIVATE PALMS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(palms_unit_tests PRIVATE palms_core GTest::gmock GTest::gtest_main rapidcheck)
 add_test(NAME unit COMMAND palms_unit_tests)
+
+add_subdirectory(child)

@@ -1,0 +1,71 @@
+"""One call of a program, and its reply."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+
+import psutil
+
+from .waiting import DEADLINE_SECONDS
+
+
+@dataclass
+class Reply:
+    code: int
+    stdout: bytes
+    stderr: bytes
+
+    @property
+    def out(self):
+        return self.stdout.decode()
+
+    @property
+    def err(self):
+        return self.stderr.decode(errors="replace")
+
+    @property
+    def records(self):
+        """The objects of a --json reply, which must be one a line with nothing else."""
+        return [json.loads(line) for line in self.out.split("\n")[:-1]]
+
+    @property
+    def record(self):
+        records = self.records
+        assert len(records) == 1 and "run_id" in records[0], self
+        return records[0]
+
+    @property
+    def error(self):
+        """The {code, message} of a refused call."""
+        records = self.records
+        assert self.code == 125 and len(records) == 1 and "error" in records[0], self
+        return records[0]["error"]
+
+
+class Call:
+    """A program that runs in the background, in its own process session, with piped output."""
+
+    def __init__(self, argv, **options):
+        defaults = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
+                    "stderr": subprocess.PIPE, "start_new_session": True}
+        self.popen = subprocess.Popen(argv, **{**defaults, **options})
+        self.process = psutil.Process(self.popen.pid)
+
+    @property
+    def running(self):
+        return self.popen.poll() is None
+
+    def signal(self, number):
+        self.popen.send_signal(number)
+
+    def finish(self, input=None, timeout=DEADLINE_SECONDS):
+        """Waits for the exit and for the end of its output, which nothing else may hold open."""
+        stdout, stderr = self.popen.communicate(input, timeout)
+        return Reply(self.popen.returncode, stdout or b"", stderr or b"")
+
+    def close(self):
+        self.popen.kill()
+        self.popen.wait()
+        for pipe in (self.popen.stdin, self.popen.stdout, self.popen.stderr):
+            if pipe:
+                pipe.close()

@@ -1,0 +1,28 @@
+"""Where the program and the test child are."""
+
+import os
+import shlex
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[3]
+
+
+def _built(variable, default):
+    path = Path(os.environ.get(variable) or default).absolute()
+    assert path.is_file(), f"{path} is missing: build it, or name it in {variable}"
+    return path
+
+
+def palms_program():
+    return _built("PALMS_BIN", REPOSITORY / "build" / "palms")
+
+
+def child(*steps):
+    """The argv of the test child. tests/child/steps.cpp lists the steps."""
+    program = _built("PALMS_CHILD", palms_program().parent / "tests" / "palms_test_child")
+    return [str(program), *map(str, steps)]
+
+
+def child_script(*steps):
+    """The same as a shell command."""
+    return shlex.join(child(*steps))

@@ -1,0 +1,10 @@
+add_executable(palms_test_child main.cpp steps.cpp system_posix.cpp)
+# It crashes on request, and the tests need the plain signal in place of a sanitizer's report.
+target_compile_options(palms_test_child PRIVATE -fno-sanitize=all)
+target_link_options(palms_test_child PRIVATE -fno-sanitize=all)
+if(NOT APPLE)
+  # Tests start it thousands of times, and loading the C++ library would take most of that time.
+  target_link_options(palms_test_child PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+set_target_properties(palms_test_child PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests" UNITY_BUILD OFF)
