@@ -5,6 +5,7 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "os/loop.hpp"
@@ -27,6 +28,9 @@ class SignalWatch {
   struct Watch;
   std::unique_ptr<Watch> watch_;
 };
+
+// "SIGTERM" for 15; "SIG40" for one without a name.
+std::string signal_name(int number);
 
 // Whether this process ignores that signal, as it does SIGHUP under nohup.
 bool ignores_signal(std::string_view name);

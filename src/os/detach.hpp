@@ -1,0 +1,22 @@
+// Starts this program afresh, cut loose from whoever started it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "os/file.hpp"
+
+namespace palms::os {
+
+// The new process has its own session, is no child of this one, and has no standard streams. It
+// keeps the environment, limits and umask. Of all open files it gets only `passed`; a closed one
+// among them stays closed.
+Result<> start_detached(const std::vector<std::string>& arguments,
+                        const std::vector<const File*>& passed);
+
+// In the new process: the file at that place in `passed`. Take each once, before opening any other.
+File take_passed(std::size_t index);
+
+}  // namespace palms::os

@@ -1,0 +1,61 @@
+#include "os/detach.hpp"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "os/error.hpp"
+#include "os/exec.hpp"
+#include "os/unix.hpp"
+
+namespace palms::os {
+namespace {
+
+constexpr int first_passed = 3;
+
+[[noreturn]] void become_program(const char* program, char* const* argv, std::span<int> sources) {
+  reset_signals();
+  if (setsid() >= 0 && arrange_descriptors(sources) && chdir("/") == 0) execv(program, argv);
+  _exit(127);
+}
+
+// The process in between exits at once, so that the new one is nobody's descendant here. Both
+// borrow this process's memory: copying its page tables would cost more than the rest of a start.
+[[gnu::noinline]] pid_t fork_twice(const char* program, char* const* argv, std::span<int> sources) {
+  const pid_t between = vfork();
+  if (between != 0) return between;
+  const pid_t detached = vfork();
+  if (detached == 0) become_program(program, argv, sources);
+  _exit(detached < 0 ? errno : 0);
+}
+
+}  // namespace
+
+Result<> start_detached(const std::vector<std::string>& arguments,
+                        const std::vector<const File*>& passed) {
+  const auto nothing = File::open("/dev/null", File::Mode::Update);
+  if (!nothing) return fail(nothing.error());
+  std::vector<int> sources(first_passed, nothing->descriptor());
+  for (const auto* file : passed) sources.push_back(file->descriptor());
+  const auto program = own_executable();
+  const auto argv = c_array(arguments);
+
+  const BlockedSignals blocked;
+  const pid_t between = fork_twice(program.c_str(), argv.data(), sources);
+  if (between < 0) return system_failure(errno, "start", arguments.front());
+  int status = 0;
+  waitpid(between, &status, 0);
+  if (WIFEXITED(status) && WEXITSTATUS(status) != 0) {
+    return system_failure(WEXITSTATUS(status), "start", arguments.front());
+  }
+  return {};
+}
+
+File take_passed(std::size_t index) {
+  const int descriptor = first_passed + static_cast<int>(index);
+  return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? File(descriptor) : File();
+}
+
+}  // namespace palms::os

@@ -1,0 +1,73 @@
+// The processes that this one starts and all that descend from them, however they detach.
+// A process has one Family, which then does all of its starting and waiting.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "os/file.hpp"
+#include "os/loop.hpp"
+#include "os/process.hpp"
+#include "os/system.hpp"
+
+namespace palms::os {
+
+struct Exit {
+  std::int64_t code = 0;  // 128 + n after signal n
+  std::string signal;     // only when the system said so
+  std::string crash;      // the fault that ended it, such as "SIGSEGV"
+};
+
+struct Program {
+  std::vector<std::string> arguments;  // the first is looked up in the environment's PATH
+  Environment environment;
+  std::string folder;
+  const File* input = nullptr;  // null: empty
+  const File* output = nullptr;
+  const File* errors = nullptr;
+};
+
+// The arguments that run `script` in `shell`, or in the system's usual shell when that is empty.
+std::vector<std::string> shell_arguments(const std::string& shell, bool login,
+                                         const std::string& script, const Environment& environment);
+
+struct Spent {
+  Millis cpu{};
+  std::uint64_t peak_memory_bytes = 0;  // of the largest single process
+};
+
+class Family {
+ public:
+  // `on_change` comes after any member that had no parent left in the family has ended.
+  Family(Loop& loop, std::function<void()> on_change);
+  ~Family();
+
+  // Starts a child in a session of its own. It runs none of the program before `on_born` has
+  // returned, and never if this process dies first. Errc::NotFound means the program is missing.
+  Result<ProcessId> start(const Program& program, const std::function<void(ProcessId)>& on_born,
+                          std::function<void(const Exit&)> on_exit);
+
+  // Reports, now, the exits that have happened and that the loop has not yet come to.
+  void collect();
+
+  // The living members, each parent before its children.
+  std::vector<Process> members() const;
+
+  // Signals a child's whole process group in one step, which no fork can slip past. It does
+  // nothing, and returns false, once that child's exit has been collected.
+  bool signal_group(ProcessId child, std::string_view signal) const;
+
+  // By the members that have ended.
+  Spent spent() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace palms::os

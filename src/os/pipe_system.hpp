@@ -1,0 +1,19 @@
+// The parts of a Stream that differ by system. For use inside os/.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+namespace palms::os {
+
+// How many bytes a pipe or terminal can hold unread.
+std::size_t pipe_capacity(int descriptor);
+
+// Asks for a larger buffer, which makes a flood cheaper. It counts against a limit per user.
+void enlarge_pipe(int descriptor);
+
+// Empty when nothing can be read at once; 0 at the end.
+std::optional<std::size_t> read_available(int descriptor, std::span<char> buffer);
+
+}  // namespace palms::os

@@ -1,0 +1,15 @@
+// Forks and executes one child. For use inside os/, on POSIX systems.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+
+#include "os/family.hpp"
+
+namespace palms::os {
+
+// The child waits until `on_forked` has returned. After a failure it has been waited for.
+Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on_forked);
+
+}  // namespace palms::os

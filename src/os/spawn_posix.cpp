@@ -1,0 +1,161 @@
+#include "os/spawn.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "base/text.hpp"
+#include "os/error.hpp"
+#include "os/exec.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+#include "os/stream.hpp"
+
+extern char** environ;
+
+namespace palms::os {
+namespace {
+
+constexpr std::string_view fallback_path = "/usr/local/bin:/usr/bin:/bin";
+
+// What the child sends back when it cannot become the program.
+struct SpawnFault {
+  enum class Step { Prepare, EnterFolder, Execute };
+  Step step;
+  int error;
+};
+
+std::string search_path_in(const Environment& environment) {
+  const auto path = environment.find("PATH");
+  return path == environment.end() ? std::string(fallback_path) : path->second;
+}
+
+Result<Pipe> blocking_pipe() {
+  std::array<uv_file, 2> ends{};
+  const int code = uv_pipe(ends.data(), 0, 0);
+  if (code < 0) return uv_failure(code, "make a pipe");
+  return Pipe{File(ends[0]), File(ends[1])};
+}
+
+// `sources` are the three standard streams, then the gate and the pipe for a fault.
+[[noreturn]] void become(const Program& program, char* const* argv, char** envp,
+                         std::array<int, 5> sources) {
+  constexpr int gate = 3;
+  constexpr int faults = 4;
+  SpawnFault fault{SpawnFault::Step::Prepare, 0};
+  int report = sources[faults];
+  if (setsid() >= 0 && arrange_descriptors(sources)) {
+    report = faults;
+    fcntl(faults, F_SETFD, FD_CLOEXEC);
+    reset_signals();
+    char go = 0;
+    if (read(gate, &go, 1) != 1) _exit(127);  // the parent died, and nobody knows of this child
+    close(gate);
+    fault.step = SpawnFault::Step::EnterFolder;
+    if (chdir(program.folder.c_str()) == 0) {
+      fault.step = SpawnFault::Step::Execute;
+      environ = envp;  // execvp searches the PATH of this process
+      execvp(argv[0], argv);
+    }
+  }
+  fault.error = errno;
+  _exit(write(report, &fault, sizeof fault) < 0 ? 126 : 127);
+}
+
+tl::unexpected<Error> explain(const Program& program, SpawnFault fault) {
+  const auto& name = program.arguments.front();
+  const auto shown = one_line(name, 200);
+  const std::string_view cause = std::strerror(fault.error);
+  if (fault.step == SpawnFault::Step::EnterFolder) {
+    return fail(Errc::BadInput,
+                fmt::format("the folder {} (cwd) {}", one_line(program.folder, 300),
+                            fault.error == ENOENT ? "does not exist"
+                                                  : fmt::format("cannot be entered: {}", cause)));
+  }
+  if (fault.step == SpawnFault::Step::Prepare) return system_failure(fault.error, "prepare", shown);
+  const bool is_path = name.find('/') != std::string::npos;
+  const auto file = is_path ? join(program.folder, name)
+                            : find_program(name, search_path_in(program.environment));
+  const auto info = info_of(file);
+  if (fault.error == ENOENT && info) {
+    return fail(Errc::Denied, fmt::format("the interpreter that {} names was not found; check its "
+                                          "first line, also for a CRLF line end",
+                                          shown));
+  }
+  if (fault.error == ENOENT || fault.error == ENOTDIR) {
+    const bool spaced = name.find(' ') != std::string::npos;
+    return fail(Errc::NotFound,
+                fmt::format("the program {} was not found{}{}", shown, is_path ? "" : " on PATH",
+                            spaced ? "; give each argument as its own item, or use script" : ""));
+  }
+  if (fault.error == EACCES) {
+    const bool folder = info && info->kind == FileInfo::Kind::Folder;
+    return fail(Errc::Denied,
+                fmt::format("{} is {}", shown,
+                            folder ? "a folder, not a program"
+                                   : "not executable (permission denied); chmod +x may mend that"));
+  }
+  return fail(Errc::Denied, fmt::format("{} cannot be run: {}", shown, cause));
+}
+
+}  // namespace
+
+Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on_forked) {
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : program.environment)
+    settings.push_back(fmt::format("{}={}", name, value));
+  auto envp = c_array(settings);
+  const auto argv = c_array(program.arguments);
+  const auto nothing = File::open("/dev/null", File::Mode::Update);
+  auto gate = blocking_pipe();
+  auto faults = blocking_pipe();
+  if (!nothing) return fail(nothing.error());
+  if (!gate) return fail(gate.error());
+  if (!faults) return fail(faults.error());
+  const auto or_nothing = [&](const File* file) { return (file ? *file : *nothing).descriptor(); };
+
+  pid_t child = 0;
+  {
+    const BlockedSignals blocked;
+    child = fork();
+    if (child < 0) return system_failure(errno, "start a process");
+    if (child == 0) {
+      become(program, argv.data(), envp.data(),
+             {or_nothing(program.input), or_nothing(program.output), or_nothing(program.errors),
+              gate->read_end.descriptor(), faults->write_end.descriptor()});
+    }
+  }
+  faults->write_end.close();
+  on_forked(child);
+  (void)gate->write_end.write("g");
+
+  SpawnFault fault{};
+  const auto count = faults->read_end.read({reinterpret_cast<char*>(&fault), sizeof fault});
+  if (count.value_or(0) != sizeof fault) return child;
+  waitpid(child, nullptr, 0);
+  return explain(program, fault);
+}
+
+std::vector<std::string> shell_arguments(const std::string& shell, bool login,
+                                         const std::string& script,
+                                         const Environment& environment) {
+  std::vector<std::string> arguments{shell};
+  if (shell.empty()) {
+    const auto places = fmt::format("{}:{}", search_path_in(environment), fallback_path);
+    arguments[0] = find_program("bash", places);
+    if (arguments[0].empty()) arguments[0] = "/bin/sh";
+  }
+  if (login) arguments.emplace_back("-l");
+  arguments.emplace_back("-c");
+  // A shell would take a leading dash for an option.
+  arguments.push_back(script.starts_with('-') || script.starts_with('+') ? " " + script : script);
+  return arguments;
+}
+
+}  // namespace palms::os

@@ -1,0 +1,57 @@
+#include "os/system.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/text.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+
+namespace palms::os {
+
+std::vector<std::string> start_program(int argc, char** argv) {
+  // Otherwise the next file to be opened would become a standard stream.
+  for (int descriptor = 0; descriptor <= 2; ++descriptor) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+  // A dead peer or a file size limit must be a failed write. Children get the defaults back.
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+  return {argv, argv + argc};
+}
+
+std::string home_folder() {
+  return variable("HOME");
+}
+
+std::vector<std::string> temporary_places() {
+  std::vector<std::string> places{"/tmp", "/var/tmp", "/dev/shm"};
+  if (auto chosen = variable("TMPDIR"); is_absolute(chosen)) {
+    places.insert(places.begin(), std::move(chosen));
+  }
+  return places;
+}
+
+Result<> make_private(const std::string& folder) {
+  const auto info = info_of(folder);
+  if (!info) return fail(info.error());
+  if (info->owner != geteuid()) return fail(Errc::Denied, folder + " belongs to another user");
+  // A folder that all users share, such as /tmp, is not ours to close.
+  if ((info->permissions & 01000) != 0)
+    return fail(Errc::Denied, folder + " is shared by all users");
+  if ((info->permissions & 077) == 0) return {};
+  return set_permissions(folder, info->permissions & 0700);
+}
+
+std::string find_program(const std::string& name, std::string_view search_path) {
+  for (const auto folder : split(search_path, ':')) {
+    auto path = join(folder.empty() ? "." : folder, name);
+    if (access(path.c_str(), X_OK) != 0) continue;
+    if (const auto info = info_of(path); info && info->kind == FileInfo::Kind::File) return path;
+  }
+  return {};
+}
+
+}  // namespace palms::os

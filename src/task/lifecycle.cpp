@@ -1,0 +1,87 @@
+#include "task/lifecycle.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace palms::task {
+namespace {
+
+constexpr std::size_t most_declarations = 256;
+
+struct Transition {
+  Phase next;
+  Effect effect;
+};
+
+// An empty cell ignores the event.
+using Cell = std::optional<Transition>;
+using Row = std::array<Cell, std::variant_size_v<Event>>;
+
+constexpr std::array<Row, 6> transitions = [] {
+  using enum Phase;
+  using enum Effect;
+  constexpr auto to = [](Phase next, Effect effect) { return Cell(Transition{next, effect}); };
+  constexpr Cell no;
+  // clang-format off
+  return std::array<Row, 6>{{
+      //               Started                NotStarted         BecameReady          StopAsked               Declared           Exited               TreeGone
+      /* Pending  */ {{to(Running, Announce), to(Ended, Finish), no,                  to(Ended, StopUnborn),  to(Pending, Note), no,                  no}},
+      /* Running  */ {{no,                    no,                to(Ready, Announce), to(Stopping, StopTree), to(Running, Note), to(Sweeping, Sweep), no}},
+      /* Ready    */ {{no,                    no,                no,                  to(Stopping, StopTree), to(Ready, Note),   to(Sweeping, Sweep), no}},
+      /* Stopping */ {{no,                    no,                no,                  no,                     no,                to(Sweeping, Sweep), no}},
+      /* Sweeping */ {{no,                    no,                no,                  no,                     no,                no,                  to(Ended, Finish)}},
+      /* Ended    */ {{no,                    no,                no,                  no,                     no,                no,                  no}},
+  }};
+  // clang-format on
+}();
+
+bool covers(const Declaration& declaration, const event::Exited& exited) {
+  return exited.at <= declaration.until && exited.exit.crash.empty() &&
+         (declaration.scope == Declaration::Scope::AnyEnd || looks_killed(exited.exit));
+}
+
+}  // namespace
+
+Effect Lifecycle::on(const Event& event) {
+  const auto& cell = transitions.at(static_cast<std::size_t>(phase_)).at(event.index());
+  if (!cell) return Effect::None;
+  remember(event);
+  phase_ = cell->next;
+  return cell->effect;
+}
+
+void Lifecycle::remember(const Event& event) {
+  if (const auto* not_started = std::get_if<event::NotStarted>(&event)) {
+    course_.not_started = *not_started;
+  } else if (std::holds_alternative<event::BecameReady>(event)) {
+    course_.was_ready = true;
+  } else if (const auto* asked = std::get_if<event::StopAsked>(&event)) {
+    course_.stop = asked->stop;
+  } else if (const auto* declared = std::get_if<event::Declared>(&event)) {
+    std::erase_if(declarations_,
+                  [&](const Declaration& old) { return old.id == declared->declaration.id; });
+    if (declarations_.size() == most_declarations) declarations_.erase(declarations_.begin());
+    declarations_.push_back(declared->declaration);
+  } else if (const auto* exited = std::get_if<event::Exited>(&event)) {
+    course_.exit = exited->exit;
+    for (const auto& declaration : declarations_) {  // the newest one names the author
+      if (covers(declaration, *exited)) course_.declared = declaration.stop;
+    }
+  }
+}
+
+Status Lifecycle::live_status() const {
+  if (phase_ == Phase::Pending) return Status::Queued;
+  return course_.was_ready ? Status::Ready : Status::Running;
+}
+
+bool looks_killed(const Exit& exit) {
+  static constexpr std::array<std::string_view, 5> signals{"SIGHUP", "SIGINT", "SIGTERM", "SIGKILL",
+                                                           "SIGPIPE"};
+  static constexpr std::array<std::int64_t, 7> codes{129, 130, 137, 141, 143, 144, 255};
+  if (!exit.signal.empty()) return std::ranges::find(signals, exit.signal) != signals.end();
+  return std::ranges::find(codes, exit.code) != codes.end();
+}
+
+}  // namespace palms::task

@@ -1,0 +1,100 @@
+// The life of a run as one complete table of phases by events. It does no I/O and reads no clock:
+// the keeper feeds it what happened and carries out the effect that it returns.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/time.hpp"
+#include "task/record.hpp"
+
+namespace palms::task {
+
+// How the command ended, as the system told it.
+struct Exit {
+  std::int64_t code = 0;
+  std::string signal;
+  std::string crash;
+};
+
+// An announcement that somebody is about to end the run by other means than PALMS.
+struct Declaration {
+  enum class Scope {
+    AnyEnd,   // `stop --expect`: every end but a success or a crash
+    KillEnd,  // a kill command: only the signals and codes that a kill gives
+  };
+
+  std::string id;  // a later declaration with the same id replaces this one
+  Scope scope = Scope::AnyEnd;
+  Stop stop;
+  Millis until{};  // on the clock of Exited::at
+};
+
+enum class Phase { Pending, Running, Ready, Stopping, Sweeping, Ended };
+
+namespace event {
+struct Started {};
+struct NotStarted {
+  Status status;  // StartError or Skipped
+  std::string cause;
+};
+struct BecameReady {};
+struct StopAsked {
+  Stop stop;
+};
+struct Declared {
+  Declaration declaration;
+};
+struct Exited {
+  Exit exit;
+  Millis at;
+};
+struct TreeGone {};
+}  // namespace event
+
+using Event = std::variant<event::Started, event::NotStarted, event::BecameReady, event::StopAsked,
+                           event::Declared, event::Exited, event::TreeGone>;
+
+enum class Effect {
+  None,
+  Announce,    // tell the waiters of the new status
+  Note,        // write the declaration down
+  StopTree,    // write the stop down, then signal
+  StopUnborn,  // write the stop down, then finish
+  Sweep,       // deal with what is left of the tree
+  Finish,      // drain the output, write the outcome, tell
+};
+
+// All that the verdict needs to know of a run's life.
+struct Course {
+  std::optional<event::NotStarted> not_started;
+  bool was_ready = false;
+  std::optional<Stop> stop;      // the first one, and only if it came before the exit
+  std::optional<Stop> declared;  // of a declaration that covers the exit
+  std::optional<Exit> exit;
+};
+
+class Lifecycle {
+ public:
+  Effect on(const Event& event);
+
+  Phase phase() const { return phase_; }
+  const Course& course() const { return course_; }
+  // Queued, Running or Ready.
+  Status live_status() const;
+
+ private:
+  void remember(const Event& event);
+
+  Phase phase_ = Phase::Pending;
+  Course course_;
+  std::vector<Declaration> declarations_;
+};
+
+// Whether a kill command could have caused this exit.
+bool looks_killed(const Exit& exit);
+
+}  // namespace palms::task

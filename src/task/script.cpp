@@ -1,0 +1,219 @@
+#include "task/script.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace palms::task {
+namespace {
+
+constexpr int deepest_substitution = 16;
+constexpr std::size_t longest_parsed_script = std::size_t{256} << 10;
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_assignment(std::string_view word) {
+  const auto end =
+      word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+  return end != 0 && end != std::string_view::npos && word[end] == '=';
+}
+
+class ScriptReader {
+ public:
+  ScriptReader(std::string_view& text, std::vector<SimpleCommand>& commands, int depth)
+      : text_(text), commands_(commands), depth_(depth) {}
+
+  // Reads up to `closer`, or to the end.
+  void read(char closer) {
+    while (!text_.empty()) {
+      const char letter = take();
+      if (letter == closer && (letter != ')' || subshells_ == 0)) break;
+      read_unquoted(letter);
+    }
+    end_command();
+  }
+
+ private:
+  enum class Role { Word, Target, Source, Delimiter };
+
+  char take() {
+    const char letter = text_.front();
+    text_.remove_prefix(1);
+    return letter;
+  }
+
+  bool skip(char letter) { return text_.starts_with(letter) && take() == letter; }
+
+  std::string_view take_until(char end) {
+    const auto taken = text_.substr(0, text_.find(end));
+    text_.remove_prefix(std::min(taken.size() + 1, text_.size()));
+    return taken;
+  }
+
+  std::string& word() { return word_ ? *word_ : word_.emplace(); }
+
+  void read_unquoted(char letter) {
+    switch (letter) {
+      case ' ':
+      case '\r':
+      case '\t': return end_word();
+      case '\'': word() += take_until('\''); return;
+      case '"': return read_double_quoted();
+      case '\\':
+        if (!text_.empty() && !skip('\n')) word() += take();
+        return;
+      case '\n': return end_line();
+      case '(': ++subshells_; return end_command();
+      case ')': subshells_ -= subshells_ > 0 ? 1 : 0; return end_command();
+      case ';': return end_command();
+      case '|': command_.piped = !skip('|'); return end_command();
+      case '&': return text_.starts_with('>') ? end_word() : end_command();
+      case '<':
+      case '>': return read_redirection(letter);
+      case '#':
+        if (word_) break;
+        take_until('\n');
+        return end_line();
+      default: break;
+    }
+    if (!read_substitution(letter)) word() += letter;
+  }
+
+  void read_double_quoted() {
+    word();
+    while (!text_.empty() && !skip('"')) {
+      const char letter = take();
+      if (letter == '\\' && !text_.empty() &&
+          std::string_view("\"\\$`").find(text_.front()) != std::string_view::npos) {
+        word() += take();
+      } else if (!read_substitution(letter)) {
+        word() += letter;
+      }
+    }
+  }
+
+  bool read_substitution(char letter) {
+    if (depth_ >= deepest_substitution || (letter != '`' && (letter != '$' || !skip('('))))
+      return false;
+    ScriptReader(text_, commands_, depth_ + 1).read(letter == '`' ? '`' : ')');
+    word() += "$()";
+    return true;
+  }
+
+  void read_redirection(char letter) {
+    if (word_ && !word_->empty() && word_->find_first_not_of("0123456789") == std::string::npos)
+      word_.reset();
+    end_word();
+    if (text_.starts_with('(')) return;  // a process substitution
+    if (letter == '<') {
+      role_ = skip('<') && !skip('<') ? Role::Delimiter : Role::Source;
+      if (!skip('-')) skip('&');
+    } else {
+      if (!skip('>')) skip('|');
+      role_ = skip('&') ? Role::Source : Role::Target;
+    }
+  }
+
+  void end_word() {
+    if (!word_) return;
+    auto text = *std::exchange(word_, std::nullopt);
+    const auto role = std::exchange(role_, Role::Word);
+    if (role == Role::Target)
+      command_.redirected_to.push_back(std::move(text));
+    else if (role == Role::Delimiter)
+      delimiters_.push_back(std::move(text));
+    else if (role == Role::Word && !is_preamble(text))
+      command_.words.push_back(std::move(text));
+  }
+
+  bool is_preamble(std::string_view text) const {
+    return command_.words.empty() &&
+           (is_assignment(text) ||
+            is_one_of(text, {"if", "then", "else", "elif", "fi", "while", "until", "do", "done",
+                             "esac", "{", "}", "!", "time"}));
+  }
+
+  void end_command() {
+    end_word();
+    auto command = std::exchange(command_, {});
+    if (!command.words.empty() || !command.redirected_to.empty()) {
+      commands_.push_back(std::move(command));
+    } else if (command.piped && !commands_.empty()) {
+      commands_.back().piped = true;  // the end of a group or loop
+    }
+  }
+
+  void end_line() {
+    end_command();
+    for (const auto& delimiter : std::exchange(delimiters_, {})) {
+      while (!text_.empty() && trim(take_until('\n')) != delimiter) {
+      }
+    }
+  }
+
+  std::string_view& text_;
+  std::vector<SimpleCommand>& commands_;
+  int depth_;
+  int subshells_ = 0;
+  SimpleCommand command_;
+  std::optional<std::string> word_;
+  Role role_ = Role::Word;
+  std::vector<std::string> delimiters_;  // of here-documents that start on the next line
+};
+
+std::string_view program_name(std::string_view path) {
+  return path.substr(path.find_last_of("/\\") + 1);
+}
+
+}  // namespace
+
+std::vector<SimpleCommand> simple_commands(std::string_view script) {
+  std::vector<SimpleCommand> commands;
+  script = script.substr(0, longest_parsed_script);
+  ScriptReader(script, commands, 0).read('\0');
+  return commands;
+}
+
+std::vector<SimpleCommand> simple_commands(const Contract& contract) {
+  const auto& argv = contract.command;
+  if (argv.empty()) return simple_commands(contract.script);
+  if (argv.size() >= 3 && is_one_of(program_name(argv[0]), {"sh", "bash", "dash", "zsh", "ksh"}) &&
+      argv[1].starts_with('-') && argv[1].ends_with('c')) {
+    return simple_commands(argv[2]);
+  }
+  return {{.words = argv}};
+}
+
+std::string label_of(const Contract& contract) {
+  auto commands = simple_commands(contract);
+  std::erase_if(commands, [](const SimpleCommand& command) {
+    return command.words.empty() ||
+           is_one_of(command.words[0], {"cd", "set", "export", "source", "."});
+  });
+  if (commands.size() != 1 || is_one_of(commands[0].words[0], {"exit", "exec", "kill"})) {
+    return contract.task_id.empty() ? "The script" : one_line(contract.task_id, 60);
+  }
+  const auto& words = commands[0].words;
+  std::string label(program_name(words[0]));
+  // Only a tool's own verbs: other arguments are the user's data, and could read as a verdict.
+  if (is_one_of(label, {"cargo", "npm", "pnpm", "yarn", "npx", "bun", "go", "git", "make", "docker",
+                        "dotnet", "mvn", "gradle", "gradlew", "pip", "uv", "bazel", "kubectl",
+                        "terraform"})) {
+    for (std::size_t i = 1; i < words.size() && !words[i].starts_with('-'); ++i) {
+      label.append(" ").append(words[i]);
+      if (words[i] != "run" && words[i] != "compose") break;
+    }
+  }
+  return one_line(label, 60);
+}
+
+bool pipe_hides_codes(const Contract& contract) {
+  return std::ranges::any_of(simple_commands(contract), &SimpleCommand::piped) &&
+         command_line(contract).find("pipefail") == std::string::npos;
+}
+
+}  // namespace palms::task

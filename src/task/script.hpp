@@ -1,0 +1,32 @@
+// What can be told about a command from its text, for wording and warnings. No status rests on it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "task/contract.hpp"
+
+namespace palms::task {
+
+// One simple command of a script, with its quoting removed and nothing expanded.
+struct SimpleCommand {
+  std::vector<std::string> words;
+  std::vector<std::string> redirected_to;  // the targets of > and >>
+  bool piped = false;                      // its output goes into a pipe
+};
+
+// Splits a POSIX shell script. Reserved words and assignments before a command are dropped, and so
+// are comments and here-documents; a command substitution becomes a command of its own.
+std::vector<SimpleCommand> simple_commands(std::string_view script);
+
+// The contract's script, or that of `sh -c SCRIPT` and the like; else its command alone.
+std::vector<SimpleCommand> simple_commands(const Contract& contract);
+
+// A short subject for a sentence: "cargo build", the task's name, or "The script".
+std::string label_of(const Contract& contract);
+
+// Whether it has a pipe that gives the exit code of its last stage alone.
+bool pipe_hides_codes(const Contract& contract);
+
+}  // namespace palms::task

@@ -1,0 +1,126 @@
+#include "task/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "task/script.hpp"
+
+namespace palms::task {
+namespace {
+
+std::string sentence_ending(std::string_view text) {
+  auto line = one_line(text, 200);
+  while (line.ends_with('.')) line.pop_back();
+  return line;
+}
+
+std::string explain_code(const Contract& contract, std::int64_t code,
+                         const Circumstances& circumstances) {
+  const auto& wanted = contract.exit_criteria.success_exit_codes;
+  auto text = fmt::format("exit code {}", code);
+  if (wanted != std::vector<std::int64_t>{0}) {
+    text += fmt::format(", which is not in success_exit_codes [{}]",
+                        clip(fmt::format("{}", fmt::join(wanted, ", ")), 60));
+  }
+  if (code > 128 && code < 160) {
+    const auto& name = circumstances.code_signal;
+    text += fmt::format(
+        " (by convention 128 + signal {}{}{}, as a shell reports for a child; PALMS saw only the "
+        "code)",
+        code - 128, name.empty() ? "" : ", ", name);
+  }
+  return text;
+}
+
+std::string describe_failure(const Contract& contract, const Record& record,
+                             const Circumstances& circumstances) {
+  const auto took = describe_duration(record.duration);
+  const auto code = record.exit_code.value_or(0);
+  switch (circumstances.unmet) {
+    case Verdict::Unmet::FailurePattern:
+      return fmt::format(
+          "failed after {}: it exited with code {}, but line {} matched failure_pattern: {}", took,
+          code, circumstances.sightings.failure->number,
+          sentence_ending(circumstances.sightings.failure->line));
+    case Verdict::Unmet::SuccessPattern:
+      return fmt::format(
+          "failed after {}: it exited with code {}, but no line matched success_pattern \"{}\"",
+          took, code, one_line(contract.exit_criteria.success_pattern, 100));
+    case Verdict::Unmet::Readiness:
+      return fmt::format("failed after {}: it ended with {} before it was ready", took,
+                         explain_code(contract, code, circumstances));
+    default:
+      return fmt::format("failed after {} with {}", took,
+                         explain_code(contract, code, circumstances));
+  }
+}
+
+std::string describe_stop(const Record& record) {
+  const auto took = describe_duration(record.duration);
+  const auto by = one_line(record.stop->by, 80);
+  const auto reason = sentence_ending(record.stop->reason);
+  if (record.status == Status::Timeout)
+    return fmt::format("timed out after {} and was stopped: {}", took, reason);
+  if (record.status == Status::Superseded)
+    return fmt::format("was superseded by {} after {}: {}", by, took, reason);
+  return fmt::format("was stopped on purpose by {} after {}: {}", by, took, reason);
+}
+
+std::string describe_end(const Contract& contract, const Record& record,
+                         const Circumstances& circumstances) {
+  const auto took = describe_duration(record.duration);
+  switch (record.status) {
+    case Status::Success:
+      if (record.until_stopped)
+        return fmt::format("ended by itself after {} with exit code {}", took, *record.exit_code);
+      if (record.exit_code != 0)
+        return fmt::format("succeeded in {} with exit code {}", took, *record.exit_code);
+      return fmt::format("succeeded in {}", took);
+    case Status::Failure: return describe_failure(contract, record, circumstances);
+    case Status::Signaled:
+      return fmt::format("was ended by {} after {}; nobody asked PALMS for that{}", record.signal,
+                         took,
+                         circumstances.out_of_memory
+                             ? ", and the kernel counted an out-of-memory kill while it ran"
+                             : "");
+    case Status::Crashed: return fmt::format("crashed with {} after {}", circumstances.cause, took);
+    case Status::StartError: return fmt::format("could not start: {}", circumstances.cause);
+    case Status::Skipped: return fmt::format("was skipped: {}", circumstances.cause);
+    case Status::Lost:
+      return "is lost: its keeper died or the machine restarted, so nobody saw how it ended";
+    default: return describe_stop(record);
+  }
+}
+
+}  // namespace
+
+std::string summarise_end(const Contract& contract, const Record& record,
+                          const Circumstances& circumstances) {
+  auto summary =
+      fmt::format("{} {}", label_of(contract), describe_end(contract, record, circumstances));
+  if (const auto killed = std::ranges::count(record.leftovers, true, &Leftover::killed)) {
+    summary += fmt::format(
+        "; PALMS killed {} that outlived it",
+        count_of(static_cast<std::uint64_t>(killed), "leftover process", "leftover processes"));
+  }
+  summary += '.';
+  // After a stop on purpose, a count of errors would read as a verdict.
+  if (!circumstances.counts.empty() && record.status != Status::Terminated) {
+    summary.append(" ").append(circumstances.counts);
+  }
+  return summary;
+}
+
+std::string summarise_live(const Contract& contract, const Record& record,
+                           const std::string& detail) {
+  const auto age = describe_duration(record.duration);
+  const auto state = record.status == Status::Queued ? std::string("is queued")
+                     : record.status == Status::Ready
+                         ? fmt::format("is ready, and has been running for {}", age)
+                         : fmt::format("has been running for {}", age);
+  return fmt::format("{} {}.{}{}", label_of(contract), state, detail.empty() ? "" : " ", detail);
+}
+
+}  // namespace palms::task

@@ -1,0 +1,29 @@
+// Words a run's state in one or two sentences that are enough to act on.
+#pragma once
+
+#include <string>
+
+#include "task/contract.hpp"
+#include "task/record.hpp"
+#include "task/verdict.hpp"
+
+namespace palms::task {
+
+// What the keeper knows of an end beyond the record.
+struct Circumstances {
+  Verdict::Unmet unmet = Verdict::Unmet::Nothing;
+  Sightings sightings;
+  std::string cause;        // why it did not start, or the fault of a crash
+  std::string code_signal;  // the name of signal n, where the exit code is 128 + n
+  std::string counts;       // a sentence on errors, warnings or tests
+  bool out_of_memory = false;
+};
+
+std::string summarise_end(const Contract& contract, const Record& record,
+                          const Circumstances& circumstances);
+
+// `detail` is a sentence on what it waits for, or empty.
+std::string summarise_live(const Contract& contract, const Record& record,
+                           const std::string& detail);
+
+}  // namespace palms::task

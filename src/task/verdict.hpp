@@ -1,0 +1,36 @@
+// Decides how a run ended, from its course and its contract.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "task/contract.hpp"
+#include "task/lifecycle.hpp"
+
+namespace palms::task {
+
+struct Sighting {
+  std::uint64_t number = 0;
+  std::string line;
+};
+
+// What the contract's patterns found in all of the output.
+struct Sightings {
+  bool success = false;
+  std::optional<Sighting> failure;
+};
+
+struct Verdict {
+  // The criterion that a FAILURE did not meet.
+  enum class Unmet { Nothing, ExitCode, FailurePattern, SuccessPattern, Readiness };
+
+  Status status = Status::Success;
+  Unmet unmet = Unmet::Nothing;
+  std::optional<Stop> stop;  // present exactly when the state is Killed
+};
+
+// For a course whose lifecycle has ended.
+Verdict judge(const Contract& contract, const Course& course, const Sightings& sightings);
+
+}  // namespace palms::task
