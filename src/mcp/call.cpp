@@ -1,0 +1,66 @@
+#include "mcp/call.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <utility>
+
+#include "os/system.hpp"
+#include "task/values.hpp"
+
+namespace palms::mcp {
+namespace {
+
+constexpr Millis first_beat{1000};
+constexpr Millis beat_interval{10000};
+
+// Who is calling, and from where.
+client::SessionOptions session_options(const Request& request) {
+  const auto& meta = member(request.params, "_meta");
+  return {.dialect = client::Dialect::Mcp,
+          .caller = text_of(meta, "threadId"),
+          .client_name = request.peer.name.empty() ? "an MCP client" : request.peer.name};
+}
+
+std::optional<Millis> configured_limit() {
+  const auto limit = task::read_duration(os::variable("PALMS_CALL_LIMIT_MS"), 1,
+                                         std::numeric_limits<std::int64_t>::max() >> 16);
+  return limit ? std::optional(*limit) : std::nullopt;
+}
+
+}  // namespace
+
+Call::Call(const Request& request, Send notify)
+    : request_(request),
+      notify_(std::move(notify)),
+      progress_token_(member(member(request.params, "_meta"), "progressToken")),
+      patience_(patience_of(request.peer.name, is_id(progress_token_), configured_limit())),
+      session_(session_options(request)),
+      beat_timer_(session_.loop()),
+      began_(os::awake_now()) {
+  if (is_id(progress_token_)) beat_timer_.start(first_beat, [this] { beat(); });
+}
+
+client::WaitOptions Call::wait_options(std::optional<Millis> asked) {
+  client::WaitOptions options{.timeout = wait_time(asked), .until_notice = true};
+  if (is_id(progress_token_)) {
+    options.on_progress = [this](const client::Progress& progress) {
+      if (!progress.text.empty()) report(progress.text);
+    };
+  }
+  return options;
+}
+
+void Call::report(const std::string& message) {
+  notify_(notification_of(
+      "notifications/progress",
+      {{"progressToken", progress_token_}, {"progress", ++reports_}, {"message", message}}));
+}
+
+// It holds no output: that is sent only where the contract asks for it.
+void Call::beat() {
+  report("waiting for " + describe_duration(os::awake_now() - began_));
+  if (patience_.needs_beats) beat_timer_.start(beat_interval, [this] { beat(); });
+}
+
+}  // namespace palms::mcp

@@ -1,0 +1,48 @@
+// One request that touches runs, from its arrival to its response. It belongs to one thread.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "client/reply.hpp"
+#include "client/wait.hpp"
+#include "mcp/exchange.hpp"
+#include "mcp/patience.hpp"
+#include "mcp/revision.hpp"
+#include "os/loop.hpp"
+
+namespace palms::mcp {
+
+class Call {
+ public:
+  // `notify` takes the call's progress.
+  Call(const Request& request, Send notify);
+
+  const Request& request() const { return request_; }
+  client::Session& session() { return session_; }
+
+  // `asked`, or as long as the client allows.
+  Millis wait_time(std::optional<Millis> asked = {}) const { return patience_.allow(asked); }
+
+  // For a wait on runs: it ends on a notice or after wait_time(), and passes on streamed output.
+  client::WaitOptions wait_options(std::optional<Millis> asked);
+
+  // What the response tells. It is marked as told once the response is flushed.
+  client::Reply told;
+
+ private:
+  void report(const std::string& message);
+  void beat();
+
+  const Request& request_;
+  Send notify_;
+  Json progress_token_;
+  Patience patience_;
+  client::Session session_;
+  os::Timer beat_timer_;
+  Millis began_;
+  std::int64_t reports_ = 0;
+};
+
+}  // namespace palms::mcp

@@ -1,0 +1,56 @@
+// Runs each request on a thread of its own, so that no wait holds up another call.
+// A response counts as told only once it is flushed, and a cancelled request gets none.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <mutex>
+
+#include "base/time.hpp"
+#include "mcp/protocol.hpp"
+
+namespace palms::client {
+class Session;
+}
+
+namespace palms::mcp {
+
+constexpr std::size_t max_concurrent_calls = 1024;
+
+class Workers : public Executor {
+ public:
+  explicit Workers(Send send);
+
+  void start(Request request, std::shared_ptr<Exchange> exchange) override;
+  void cancel(const Json& id) override;
+
+  // Every call, present or later, answers with what it has now.
+  void end_waits();
+  void cancel_all();
+
+  // Whether all calls were over within `limit`. Until they are, this object must not be destroyed.
+  bool await_idle(Millis limit);
+
+ private:
+  struct Job {
+    Request request;
+    std::shared_ptr<Exchange> exchange;
+    client::Session* session = nullptr;  // while it can wait; guarded by mutex_
+    std::atomic<bool> cancelled = false;
+  };
+
+  void work(Job& job);
+  void attach(Job& job, client::Session* session);
+  void remove(std::list<Job>::iterator job);
+
+  Send send_;
+  std::mutex mutex_;
+  std::condition_variable idle_;
+  std::list<Job> jobs_;
+  bool waits_ended_ = false;
+};
+
+}  // namespace palms::mcp
