@@ -5,9 +5,11 @@ from .gate import Gate
 from .palms import Palms
 from .processes import alive, gone, send
 from .programs import child, child_script, palms_program
+from .records import assert_event, fixed_part, leftovers, told
 from .waiting import DEADLINE_SECONDS, eventually
 
 __all__ = [
-    "Call", "DEADLINE_SECONDS", "Gate", "Palms", "Reply", "alive", "child", "child_script",
-    "eventually", "gone", "palms_program", "send",
+    "Call", "DEADLINE_SECONDS", "Gate", "Palms", "Reply", "alive", "assert_event", "child",
+    "child_script", "eventually", "fixed_part", "gone", "leftovers", "palms_program", "send",
+    "told",
 ]

@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -13,8 +14,16 @@ import psutil
 from .calls import Call
 from .gate import Gate
 from .processes import send
-from .programs import palms_program
+from .programs import child, palms_program
 from .waiting import DEADLINE_SECONDS, eventually
+
+
+@dataclass
+class HeldRun:
+    id: str
+    argv: list
+    gate: Gate
+    command: psutil.Process
 
 
 class Palms:
@@ -123,6 +132,18 @@ class Palms:
     def ended(self, id):
         """Waits for the event as another caller, so that this one is told nothing."""
         return self.wait(id, caller="bystander").record
+
+    def log(self, id):
+        """The bytes that the run has printed so far."""
+        reply = self("log", id, "--raw", caller="bystander")
+        assert reply.code == 0, reply
+        return reply.stdout
+
+    def hold(self, *flags, before=(), then=(), **options):
+        """Starts a run of the test child, and returns once it waits between those steps."""
+        gate = self.gate()
+        argv = child(*before, *gate.steps, *then)
+        return HeldRun(self.start(argv, *flags, **options), argv, gate, gate.reached())
 
     # Files, gates and processes
 
