@@ -1,0 +1,188 @@
+#include "cli/contract_flags.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "os/fs.hpp"
+#include "os/system.hpp"
+#include "task/values.hpp"
+
+namespace palms::cli {
+namespace {
+
+using task::Field;
+using task::FieldType;
+
+constexpr std::string_view unset_flag = "unset-env";
+
+std::string dashed(std::string_view name, FieldType type) {
+  if (type == FieldType::Duration && name.ends_with("_ms")) name.remove_suffix(3);
+  std::string flag(name);
+  std::ranges::replace(flag, '_', '-');
+  std::ranges::replace(flag, '.', '-');
+  return flag;
+}
+
+bool keeps_group(const Field& field) {
+  const auto group = field.group();
+  return !group.empty() && group != "exit_criteria" && group != "output_policy";
+}
+
+std::string flag_name(const Field& field) {
+  return dashed(keeps_group(field) ? field.path : field.name(), field.type);
+}
+
+std::string_view placeholder(const Field& field) {
+  switch (field.type) {
+    case FieldType::Text: return field.path == "cwd" ? "FOLDER" : "TEXT";
+    case FieldType::Name: return "NAME";
+    case FieldType::Pattern: return "RE";
+    case FieldType::Choice: return field.choices;
+    case FieldType::Number: return "N";
+    case FieldType::Duration: return "TIME";
+    case FieldType::TextList: return "ITEM";
+    case FieldType::NumberList: return "N,…";
+    case FieldType::Environment: return "NAME=VALUE";
+    case FieldType::Flag: break;
+  }
+  return {};
+}
+
+std::string_view section_of(const Field& field) {
+  const auto group = field.group();
+  if (group == "exit_criteria") return "When it is done";
+  if (group == "output_policy") return "Output";
+  if (group == "ready" || group == "notify") return "Servers and watchers";
+  return group == "guard" ? "Write guard" : "What to run";
+}
+
+// The field that a flag sets; `setting` may be the "-ms" spelling of a time.
+const Field* field_set_by(const Arguments::Setting& setting, std::span<const Field> fields) {
+  const auto found = std::ranges::find_if(fields, [&](const Field& field) {
+    const auto name = flag_name(field);
+    return setting.name == name ||
+           (field.type == FieldType::Duration && setting.name == name + "-ms") ||
+           (field.type == FieldType::Environment && setting.name == unset_flag);
+  });
+  return found == fields.end() ? nullptr : &*found;
+}
+
+// A file may hold an object as a JSON string, or null in its place.
+Result<> make_object(Json& value, std::string_view name) {
+  if (value.is_null() || value == "") value = Json::object();
+  auto object = task::read_object(value);
+  if (!object) return fail(Errc::BadInput, fmt::format("{} {}", name, object.error().message));
+  value = std::move(*object);
+  return {};
+}
+
+Result<> set_variable(Json& env, const Arguments::Setting& setting) {
+  PALMS_TRY(make_object(env, "env"));
+  const auto equals = setting.value.find('=');
+  if (setting.name == unset_flag) {
+    env[setting.value] = nullptr;
+  } else if (equals != std::string::npos) {
+    env[setting.value.substr(0, equals)] = setting.value.substr(equals + 1);
+  } else {
+    return fail(Errc::BadInput,
+                fmt::format("--env takes NAME=VALUE, not \"{}\"; --{} NAME removes a variable",
+                            one_line(setting.value, 60), unset_flag));
+  }
+  return {};
+}
+
+Result<> set_field(Json& target, const Field& field, const Arguments::Setting& setting) {
+  const auto& value = setting.value;
+  const bool numeric = field.type == FieldType::Number || field.type == FieldType::Duration;
+  // An empty string means "the default" in a request: an unset shell variable would drop a limit.
+  if (numeric && value.empty()) {
+    return fail(Errc::BadInput, fmt::format("--{} is empty; give it a value", setting.name));
+  }
+  if (field.type == FieldType::Environment) return set_variable(target, setting);
+  if (field.type == FieldType::Duration && !setting.name.ends_with("-ms")) {
+    return duration_of(setting).map([&](Millis time) { target = time.count(); });
+  }
+  if (field.type == FieldType::NumberList) {
+    const bool bracketed = value.starts_with('[') && value.ends_with(']');
+    const auto items = bracketed ? value.substr(1, value.size() - 2) : value;
+    for (const auto item : split(items, ',')) target.push_back(item);
+  } else if (field.type == FieldType::TextList && field.path != "command") {
+    if (!value.empty() && value != "[]") target.push_back(value);
+  } else {
+    target = value;
+  }
+  return {};
+}
+
+Result<Json> read_spec(const std::string& path) {
+  const bool from_input = path == "-";
+  const auto bytes = from_input ? os::standard_input().read_all(max_request_bytes)
+                                : os::read_file(path, max_request_bytes);
+  auto request = bytes.and_then(task::parse_contract_file);
+  if (request) return request;
+  return fail(Errc::BadInput,
+              fmt::format("--spec {}: {}", one_line(path, 200), request.error().message));
+}
+
+}  // namespace
+
+std::vector<Flag> contract_flags(std::span<const Field> fields) {
+  std::vector<Flag> flags{{"spec", "FILE", "a JSON contract, which flags override; - is stdin"}};
+  for (const auto& field : fields) {
+    Flag flag{flag_name(field), placeholder(field), field.help, 0, {}, section_of(field)};
+    if (keeps_group(field) && std::ranges::count(fields, field.name(), &Field::name) == 1) {
+      flag.aliases.push_back(dashed(field.name(), field.type));
+    }
+    if (field.path == "command") flag.help = {};  // the usage lines show it, after "--"
+    if (field.path == "script") flag.letter = 'c';
+    if (field.type == FieldType::Environment) flag.help = "set a variable; repeat it for more";
+    flags.push_back(flag);
+    if (field.type == FieldType::Environment) {
+      flags.push_back({std::string(unset_flag), "NAME", "remove a variable", 0, {}, flag.section});
+    } else if (field.type == FieldType::Duration) {
+      for (auto& alias : flag.aliases) alias += "-ms";
+      flags.push_back({flag.name + "-ms", "N", "", 0, flag.aliases, flag.section});
+    }
+  }
+  return flags;
+}
+
+Result<Json> with_flags(Json request, const Arguments& arguments, std::span<const Field> fields) {
+  PALMS_TRY(make_object(request, "the contract"));
+  if (!arguments.command.empty() || arguments.value("script") || arguments.value("command")) {
+    request.erase("command");
+    request.erase("script");
+  }
+  std::set<const Field*> seen;
+  for (const auto& setting : arguments.settings) {
+    const auto* field = field_set_by(setting, fields);
+    if (field == nullptr) continue;
+    auto& group = field->group().empty() ? request : request[std::string(field->group())];
+    if (!group.is_object()) PALMS_TRY(make_object(group, field->group()));
+    auto& target = group[std::string(field->name())];
+    const bool is_list = field->type == FieldType::TextList || field->type == FieldType::NumberList;
+    if (is_list && seen.insert(field).second) target = Json::array();
+    PALMS_TRY(set_field(target, *field, setting));
+  }
+  if (!arguments.command.empty()) request["command"] = arguments.command;
+  return request;
+}
+
+Result<task::Contract> contract_from(const Arguments& arguments) {
+  const auto spec = arguments.value("spec");
+  if (!spec && arguments.command.empty() && !arguments.value("script") &&
+      !arguments.value("command")) {
+    return fail(Errc::BadInput,
+                "a command or script is required: give `-- ARGV…`, `-c SCRIPT` or `--spec FILE`");
+  }
+  auto request = spec ? read_spec(*spec) : Json::object();
+  PALMS_TRY(request);
+  return with_flags(std::move(*request), arguments).and_then(task::parse_contract);
+}
+
+}  // namespace palms::cli

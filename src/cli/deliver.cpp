@@ -1,0 +1,60 @@
+#include "cli/deliver.hpp"
+
+#include "base/json.hpp"
+#include "cli/console.hpp"
+#include "cli/render.hpp"
+#include "client/notices.hpp"
+
+namespace palms::cli {
+namespace {
+
+constexpr std::size_t most_other_notices = 5;
+
+std::string render_notices(const client::Reply& reply, const Style& style) {
+  std::string text;
+  for (const auto& notice : reply.notices) text += render_notice(notice, style);
+  return text;
+}
+
+// The result is already out, so a failure here only leaves the notices for a later call.
+void tell_other_notices(client::Session& session, const Style& style) {
+  client::Reply others;
+  if (!client::add_notices(session, others, {.limit = most_other_notices})) return;
+  if (others.notices.empty()) return;
+  auto text = "\n" + style.paint(Tone::Strong, "Meanwhile") + "\n" + render_notices(others, style);
+  if (others.more > 0) text += "There are more: palms events\n";
+  if (print(text)) client::acknowledge(session, others);
+}
+
+}  // namespace
+
+Result<> deliver(client::Session& session, const client::Reply& reply, std::string_view text) {
+  PALMS_TRY(print(text));
+  client::acknowledge(session, reply);
+  return {};
+}
+
+std::string records_as_json(const client::Reply& reply, task::Detail detail) {
+  std::string lines;
+  for (const auto& record : reply.runs) {
+    auto object = task::to_json(record, detail);
+    for (const auto& notice : reply.notices) {
+      if (notice.run.run_id == record.run_id) object["notices"].push_back(task::to_json(notice));
+    }
+    lines += json_line(object);
+  }
+  return lines;
+}
+
+Result<> deliver_records(client::Session& session, const client::Reply& reply,
+                         const Arguments& arguments) {
+  if (arguments.json()) return deliver(session, reply, records_as_json(reply, task::Detail::Event));
+  const auto style = output_style();
+  std::string text;
+  for (const auto& record : reply.runs) text += render_record(record, style);
+  PALMS_TRY(deliver(session, reply, text + render_notices(reply, style)));
+  if (style.columns) tell_other_notices(session, style);
+  return {};
+}
+
+}  // namespace palms::cli

@@ -1,0 +1,80 @@
+#include "cli/live_line.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+
+#include "cli/console.hpp"
+#include "cli/layout.hpp"
+#include "os/system.hpp"
+#include "os/terminal.hpp"
+
+namespace palms::cli {
+namespace {
+
+constexpr Millis first_draw_delay{150};  // a quick command shows no flicker
+constexpr Millis tick{1000};
+
+constexpr std::string_view erase_line = "\r\033[K";
+// Terminals disagree on some characters' widths, and a line that wrapped could not be erased.
+constexpr std::string_view wrapping_off = "\033[?7l";
+constexpr std::string_view wrapping_on = "\033[?7h";
+
+std::string clock_time(Millis elapsed) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(elapsed).count();
+  if (seconds < 3600) return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
+  return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
+}  // namespace
+
+LiveLine::LiveLine(os::Loop& loop, client::WaitOptions& wait, Options options)
+    : timer_(loop), draws_(!options.json && can_redraw(os::standard_error())) {
+  if (!draws_ && !options.stream) return;
+  wait.on_progress = [this, options](const client::Progress& progress) {
+    if (options.stream && !progress.text.empty()) {
+      erase();
+      print_aside(printable_lines(progress.text));
+    }
+    if (draws_) update(progress);
+  };
+}
+
+LiveLine::~LiveLine() {
+  erase();
+}
+
+void LiveLine::update(const client::Progress& progress) {
+  latest_ = progress;
+  reported_at_ = os::awake_now();
+  if (drawn_) {
+    draw();
+  } else if (!timer_.active()) {
+    timer_.start(first_draw_delay, [this] { draw(); });
+  }
+}
+
+void LiveLine::draw() {
+  auto now = latest_;
+  now.elapsed += os::awake_now() - reported_at_;
+  timer_.start(tick - now.elapsed % tick, [this] { draw(); });
+  if (os::in_background(os::standard_error())) return;
+  const auto line = render_progress(now, style_of(os::standard_error()));
+  print_aside(fmt::format("{}{}{}{}", erase_line, wrapping_off, line, wrapping_on));
+  drawn_ = true;
+}
+
+void LiveLine::erase() {
+  if (drawn_ && !os::in_background(os::standard_error())) print_aside(erase_line);
+  drawn_ = false;
+}
+
+std::string render_progress(const client::Progress& progress, const Style& style) {
+  const auto room = style.columns.value_or(os::TerminalSize{}.columns) - 1;
+  const auto lead =
+      fit(fmt::format("{} {}  ", name_of(progress.status), clock_time(progress.elapsed)), room);
+  const auto latest = fit(printable(progress.latest_line), room - width_of(lead));
+  return style.paint(Tone::Active, lead) + style.paint(Tone::Faint, latest);
+}
+
+}  // namespace palms::cli

@@ -1,0 +1,93 @@
+#include "cli/main.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "cli/console.hpp"
+#include "cli/help.hpp"
+#include "cli/layout.hpp"
+#include "cli/parser.hpp"
+#include "cli/verbs.hpp"
+#include "os/system.hpp"
+
+namespace palms::cli {
+namespace {
+
+// Decided without the parser, since it must also hold for a line that does not parse.
+bool asks_for_json(std::span<const std::string> words) {
+  return std::any_of(words.begin(), std::ranges::find(words, "--"), [](const std::string& word) {
+    return word == "--json" || word == "--json=true";
+  });
+}
+
+Result<const Verb*> verb_named(std::string_view name) {
+  const auto verbs = all_verbs();
+  const auto found = std::ranges::find(verbs, name, &Verb::name);
+  if (found != verbs.end()) return &*found;
+  if (name == "--" || name == "-c") {
+    return fail(Errc::BadInput, fmt::format("a command comes first, as in `palms run {} …`", name));
+  }
+  const bool is_flag = name.starts_with('-');
+  std::vector<std::string_view> names{"--help", "--version"};
+  if (!is_flag) {
+    names.clear();
+    for (const auto& verb : verbs) names.push_back(verb.name);
+  }
+  return fail(Errc::BadInput,
+              fmt::format("unknown {} \"{}\"; the nearest known one is \"{}\". See `palms --help`",
+                          is_flag ? "flag" : "command", one_line(name, 80),
+                          nearest(lower_ascii(name), names)));
+}
+
+Result<int> print_text(const std::string& text) {
+  return print(text).map([] { return 0; });
+}
+
+Result<int> dispatch(std::span<const std::string> all_words) {
+  std::vector<std::string> words(all_words.begin(), all_words.end());
+  const auto first = std::ranges::find_if(words, [](const auto& word) { return word != "--json"; });
+  if (first == words.end()) {
+    if (words.empty()) print_aside(overview_help(style_of(os::standard_error())) + "\n");
+    return fail(Errc::BadInput, "no command was given; try `palms run -- make`");
+  }
+  const std::string name = std::move(*first);
+  words.erase(first);
+
+  if (name == "--version" || name == "-V" || name == "version") {
+    return print_text(asks_for_json(words) ? json_line({{"version", PALMS_VERSION}})
+                                           : "palms " PALMS_VERSION "\n");
+  }
+  const bool asks_for_help = name == "--help" || name == "-h" || name == "help";
+  if (asks_for_help && (words.empty() || words[0].starts_with('-'))) {
+    return print_text(overview_help(output_style()));
+  }
+  const auto verb = verb_named(asks_for_help ? words[0] : name);
+  PALMS_TRY(verb);
+  if (asks_for_help) return print_text(verb_help(**verb, output_style()));
+  const auto arguments = parse_arguments(name, syntax_of(**verb), words);
+  PALMS_TRY(arguments);
+  if (arguments->on("help")) return print_text(verb_help(**verb, output_style()));
+  return (*verb)->perform(*arguments);
+}
+
+}  // namespace
+
+int run_command_line(std::span<const std::string> words) {
+  const auto code = dispatch(words);
+  return code ? *code : report_error(code.error(), words);
+}
+
+int report_error(const Error& error, std::span<const std::string> words) {
+  const Json object{{"error", {{"code", name_of(error.code)}, {"message", error.message}}}};
+  if (!asks_for_json(words) || !print(json_line(object))) {
+    const auto style = style_of(os::standard_error());
+    print_aside(style.paint(Tone::Bad, "palms:") + " " + printable_lines(error.message));
+  }
+  return exit_fault;
+}
+
+}  // namespace palms::cli

@@ -1,0 +1,159 @@
+#include "cli/render.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <vector>
+
+#include "base/text.hpp"
+#include "cli/layout.hpp"
+
+namespace palms::cli {
+namespace {
+
+constexpr std::size_t label_width = 10;
+
+// Lines of the form "label  text".
+class Facts {
+ public:
+  explicit Facts(const Style& style) : style_(style) {}
+
+  void add(std::string_view label, std::string_view text, Tone tone = Tone::Faint) {
+    if (text.empty()) return;
+    text_ += fmt::format("  {}{}\n", style_.paint(tone, pad(label, label_width)), printable(text));
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  Style style_;
+  std::string text_;
+};
+
+std::string describe_bytes(std::uint64_t bytes) {
+  if (bytes < 1024) return count_of(bytes, "byte");
+  auto size = static_cast<double>(bytes) / 1024;
+  for (const auto* unit : {"KiB", "MiB"}) {
+    if (size < 1024) return fmt::format("{:.1f} {}", size, unit);
+    size /= 1024;
+  }
+  return fmt::format("{:.1f} GiB", size);
+}
+
+std::string describe_age(Millis age) {
+  using namespace std::chrono;
+  if (age < minutes(1)) return fmt::format("{} s ago", floor<seconds>(max(age, Millis())).count());
+  if (age < hours(1)) return fmt::format("{} min ago", floor<minutes>(age).count());
+  if (age < days(2)) return fmt::format("{} h ago", floor<hours>(age).count());
+  return fmt::format("{} d ago", floor<days>(age).count());
+}
+
+std::string describe_paths(const task::PathList& list) {
+  auto text = fmt::format("{}", fmt::join(list.paths, ", "));
+  if (list.count > list.paths.size()) {
+    text += fmt::format(" and {} more", list.count - list.paths.size());
+  }
+  return text;
+}
+
+std::string describe_log(const task::LogInfo& log) {
+  if (log.path.empty()) return {};
+  const auto dropped = log.dropped_bytes == 0
+                           ? std::string()
+                           : fmt::format(", {} dropped", describe_bytes(log.dropped_bytes));
+  return fmt::format("{} ({}, {}{})", log.path, count_of(log.lines, "line"),
+                     describe_bytes(log.bytes), dropped);
+}
+
+std::string own_name(const task::Record& record) {
+  return record.task_id == record.run_id ? "" : record.task_id;
+}
+
+std::string status_line(const task::Record& record, const Style& style) {
+  const auto name = fit(printable(own_name(record)), 60);
+  const auto id = fmt::format("[{}{}{}]", name, name.empty() ? "" : " ", record.run_id);
+  return fmt::format("{}  {}  {}\n", style.paint(tone_of(record.status), name_of(record.status)),
+                     printable(record.summary), style.paint(Tone::Faint, id));
+}
+
+std::string render_attention(const task::Record& record, const Style& style) {
+  Facts facts(style);
+  for (const auto& conflict : record.conflicts) {
+    facts.add("conflict", fmt::format("{} ({})", conflict.path, name_of(conflict.kind)), Tone::Bad);
+  }
+  for (const auto& leftover : record.leftovers) {
+    facts.add("leftover", fmt::format("{} (pid {}, {})", leftover.command, leftover.pid,
+                                      leftover.killed ? "killed" : "kept"));
+  }
+  facts.add("changed", describe_paths(record.changed_files));
+  facts.add("staged", describe_paths(record.staged));
+  facts.add("prompt", record.prompt, Tone::Warning);
+  for (const auto& warning : record.warnings) facts.add("warning", warning, Tone::Warning);
+  facts.add("next", record.next);
+  return facts.text();
+}
+
+}  // namespace
+
+std::string render_record(const task::Record& record, const Style& style) {
+  return printable_lines(record.output) + status_line(record, style) +
+         render_attention(record, style);
+}
+
+std::string render_details(const task::Record& record, const Style& style) {
+  Facts facts(style);
+  facts.add("command", record.command);
+  facts.add("folder", record.cwd);
+  facts.add("caller", record.caller);
+  facts.add("started", iso_time(record.started_at));
+  facts.add("time", describe_duration(record.duration));
+  if (record.exit_code) facts.add("exit code", std::to_string(*record.exit_code));
+  facts.add("signal", record.signal);
+  if (const auto& stop = record.stop) {
+    facts.add("stopped",
+              fmt::format("by {}{}{}", stop->by, stop->reason.empty() ? "" : ": ", stop->reason));
+  }
+  if (const auto& usage = record.usage) {
+    facts.add("usage", fmt::format("{} of CPU, {} of memory at most", describe_duration(usage->cpu),
+                                   describe_bytes(usage->peak_memory_bytes)));
+  }
+  facts.add("log", describe_log(record.log));
+  auto text = status_line(record, style) + facts.text() + render_attention(record, style);
+  if (!record.history.empty()) text += "\n" + style.paint(Tone::Strong, "History") + "\n";
+  for (const auto& entry : record.history) {
+    const auto event = entry.detail.empty() ? entry.event : entry.event + ": " + entry.detail;
+    text +=
+        fmt::format("  {}  {}\n", style.paint(Tone::Faint, iso_time(entry.at)), printable(event));
+  }
+  if (!record.output.empty()) text += "\n" + style.paint(Tone::Strong, "Output") + "\n";
+  return text + printable_lines(record.output);
+}
+
+std::string render_list(std::span<const task::Record> records, WallTime now, const Style& style) {
+  std::vector<std::vector<Cell>> rows;
+  for (const auto& record : records) {
+    const bool stopped = task::state_of(record.status) == task::State::Killed;
+    rows.push_back({{record.run_id},
+                    {own_name(record)},
+                    {std::string(name_of(record.status)), tone_of(record.status)},
+                    {record.exit_code && !stopped ? std::to_string(*record.exit_code) : ""},
+                    {describe_duration(record.duration)},
+                    {describe_age(now - record.started_at)},
+                    {record.command}});
+  }
+  return render_table(
+      {{"RUN"}, {"NAME", true}, {"STATUS"}, {"EXIT"}, {"TIME"}, {"STARTED"}, {"COMMAND", true}},
+      std::move(rows), style);
+}
+
+std::string render_notice(const task::Notice& notice, const Style& style) {
+  auto text = style.paint(Tone::Faint, fmt::format("{}:", name_of(notice.kind))) + " " +
+              status_line(notice.run, style);
+  for (const auto& line : notice.lines) text += "  " + printable(line) + "\n";
+  if (notice.suppressed > 0) {
+    text += fmt::format("  and {}\n", count_of(notice.suppressed, "more line"));
+  }
+  return text + render_attention(notice.run, style);
+}
+
+}  // namespace palms::cli

@@ -1,0 +1,24 @@
+// Runs and notices as people read them. Control characters in them never reach the terminal.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/time.hpp"
+#include "cli/style.hpp"
+#include "task/record.hpp"
+
+namespace palms::cli {
+
+// The output, then the status line, then whatever else needs attention.
+std::string render_record(const task::Record& record, const Style& style);
+
+// Everything that is known of a run, with its history.
+std::string render_details(const task::Record& record, const Style& style);
+
+std::string render_list(std::span<const task::Record> records, WallTime now, const Style& style);
+
+// The notice's kind and status line, and the lines of a match.
+std::string render_notice(const task::Notice& notice, const Style& style);
+
+}  // namespace palms::cli
