@@ -2,25 +2,76 @@
 
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "base/text.hpp"
+#include "output/bytes.hpp"
+#include "output/condenser.hpp"
+#include "output/decoder.hpp"
+#include "output/evidence.hpp"
+#include "output/line_search.hpp"
+#include "output/stems.hpp"
+#include "output/tally.hpp"
 
 namespace palms::output {
 
-struct Digest::Parts {
-  Budget budget;
-  std::map<WatchId, std::pair<Pattern, OnMatch>> watches;
-  WatchId last_id = 0;
+class Digest::Parts final : public LineSink {
+ public:
+  explicit Parts(Budget limits) : budget(limits), evidence(limits.max_bytes) {}
+
+  void take_lines(std::string_view text) override {
+    keep_watches([&](LineSearch& search) { return search.search_lines(text, lines + 1); });
+    gather(text);
+  }
+
+  void take_piece(std::string_view piece, bool starts_line) override {
+    for (auto& [id, search] : watches) search.search_piece(piece, starts_line);
+  }
+
+  void take_long_line(std::string_view last_piece, std::string_view abridged) override {
+    keep_watches([&](LineSearch& search) { return search.end_long_line(last_piece, lines + 1); });
+    gather(abridged);
+  }
+
+  const Budget budget;
+  Decoder decoder{*this};
+  Evidence evidence;
+  Tally tally;
   std::uint64_t lines = 0;
-  std::string open, latest, recent;
+  std::map<WatchId, LineSearch> watches;
+  WatchId last_watch = 0;
+
+ private:
+  void keep_watches(const auto& goes_on) {
+    for (auto watch = watches.begin(); watch != watches.end();) {
+      watch = goes_on(watch->second) ? std::next(watch) : watches.erase(watch);
+    }
+  }
+
+  // Only a line with a stem is looked at; the others are counted and copied in bulk.
+  void gather(std::string_view text) {
+    std::size_t done = 0;
+    for (auto stem = find_stem(text); stem != std::string_view::npos;
+         stem = find_stem(text, done)) {
+      const auto line = line_around(text, stem);
+      const std::size_t start = offset_in(text, line);
+      lines += count_newlines(text.substr(done, start - done)) + 1;
+      tally.count(line);
+      evidence.consider({lines, line}, start);
+      done = start + line.size() + 1;
+    }
+    lines += count_newlines(text.substr(done));
+    evidence.add(text);
+  }
 };
 
-Digest::Digest(Budget budget) : parts_(new Parts{budget}) {}
+Digest::Digest(Budget budget) : parts_(std::make_unique<Parts>(budget)) {}
+
 Digest::~Digest() = default;
 
 Digest::WatchId Digest::watch(Pattern pattern, OnMatch on_match) {
-  parts_->watches.emplace(++parts_->last_id, std::pair(std::move(pattern), std::move(on_match)));
-  return parts_->last_id;
+  parts_->watches.try_emplace(++parts_->last_watch, std::move(pattern), std::move(on_match));
+  return parts_->last_watch;
 }
 
 void Digest::unwatch(WatchId id) {
@@ -28,44 +79,40 @@ void Digest::unwatch(WatchId id) {
 }
 
 void Digest::feed(std::string_view bytes) {
-  auto& parts = *parts_;
-  for (const char byte : bytes) {
-    if (byte != '\n') {
-      if (parts.open.size() < 65536) parts.open += byte;
-      continue;
-    }
-    parts.latest = one_line(std::exchange(parts.open, {}), 65536);
-    ++parts.lines;
-    std::erase_if(parts.watches, [&](const auto& entry) {
-      return entry.second.first.matches(parts.latest) &&
-             !entry.second.second(parts.lines, parts.latest);
-    });
-    parts.recent += parts.latest + '\n';
-    while (parts.recent.size() > parts.budget.max_bytes)
-      parts.recent.erase(0, parts.recent.find('\n') + 1);
-  }
+  parts_->decoder.feed(bytes);
 }
 
 void Digest::finish() {
-  if (!parts_->open.empty()) feed("\n");
+  parts_->decoder.finish();
 }
+
 std::uint64_t Digest::lines() const {
   return parts_->lines;
 }
+
 std::string Digest::open_line() const {
-  return valid_utf8(parts_->open);
+  return parts_->decoder.open_line();
 }
+
 std::string Digest::latest_line() const {
-  return parts_->open.empty() ? parts_->latest : open_line();
+  std::string open = open_line();
+  return trim(open).empty() ? std::string(parts_->evidence.latest()) : open;
 }
-std::string Digest::condense(bool) const {
-  return parts_->recent;
+
+std::string Digest::condense(bool failed) const {
+  const std::string open = open_line();
+  auto kept = failed ? parts_->evidence.all(lines()) : parts_->evidence.ending(lines());
+  kept.push_back({lines() + 1, open});
+  return failed ? condense_failure(std::move(kept), parts_->budget)
+                : condense_success(std::move(kept), parts_->budget);
 }
-std::string Digest::counts(bool) const {
-  return {};
+
+std::string Digest::counts(bool failed) const {
+  return parts_->tally.sentence(failed, reports_errors(), parts_->evidence.ending(lines()));
 }
+
 bool Digest::reports_errors() const {
-  return parts_->recent.find("error:") != std::string::npos;
+  return parts_->evidence.strongest() >= Sign::Failure;
 }
 
 }  // namespace palms::output

@@ -1,21 +1,16 @@
 // Everything that PALMS learns from a run's output, gathered in one pass and in bounded memory.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "output/budget.hpp"
 #include "output/pattern.hpp"
 
 namespace palms::output {
-
-struct Budget {
-  std::size_t max_bytes = 4096;
-  std::size_t closing_lines = 20;
-};
 
 class Digest {
  public:
@@ -50,7 +45,7 @@ class Digest {
   bool reports_errors() const;
 
  private:
-  struct Parts;
+  class Parts;
   std::unique_ptr<Parts> parts_;
 };
 

@@ -1,0 +1,131 @@
+#include "output/condenser.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_set>
+
+#include "base/text.hpp"
+#include "output/page.hpp"
+#include "output/relevance.hpp"
+
+namespace palms::output {
+namespace {
+
+// A line is clipped to this until every chosen line has its place.
+constexpr double first_width = 400;
+// The very last line ranks with the errors, and the other closing lines with their context.
+constexpr double last_line_value = 0.6;
+constexpr double last_line_fade = 0.7;
+constexpr double closing_value = 0.15;
+// Where the cause has no known shape, it is most likely near the end.
+constexpr double near_end_value = 0.2;
+constexpr double near_end_fade = 0.97;
+constexpr double near_end_lines = 100;
+constexpr double repeat_share = 0.5;
+constexpr double cost_power = 0.2;
+
+bool is_blank_line(const NumberedLine& line) {
+  return trim(line.text).empty();
+}
+
+void drop_blank_ending(std::vector<NumberedLine>& lines) {
+  while (!lines.empty() && is_blank_line(lines.back())) lines.pop_back();
+}
+
+// Asking for fewer closing lines than usual is asking for an output without padding.
+bool may_pad(const Budget& budget) {
+  return budget.closing_lines >= Budget{}.closing_lines;
+}
+
+std::optional<std::string> whole_output(std::span<const NumberedLine> lines,
+                                        std::size_t max_bytes) {
+  if (lines.back().number != lines.size()) return std::nullopt;
+  Page page(max_bytes, lines.size());
+  const auto fits = [&](const NumberedLine& line) { return page.show(line, line.text.size()); };
+  return std::ranges::all_of(lines, fits) ? std::optional(page.text()) : std::nullopt;
+}
+
+// Shows what fits of `wanted`, which is in order of priority. Room that is left goes to the lines
+// that were clipped.
+std::string fill(Page page, std::span<const NumberedLine> wanted, bool skip_misfits) {
+  const auto width = static_cast<std::size_t>(first_width);
+  std::vector<NumberedLine> clipped;
+  for (const auto& line : wanted) {
+    if (page.empty() ? page.squeeze(line, width) : page.show(line, width)) {
+      if (line.text.size() > width) clipped.push_back(line);
+    } else if (!skip_misfits) {
+      break;
+    }
+  }
+  for (const auto& line : clipped) page.squeeze(line, line.text.size());
+  return page.text();
+}
+
+double value_of_place(std::uint64_t lines_after, const Budget& budget) {
+  const auto distance = static_cast<double>(lines_after);
+  double value = 0;
+  if (lines_after < budget.closing_lines) {
+    value = std::max(closing_value, last_line_value * std::pow(last_line_fade, distance));
+  }
+  if (may_pad(budget) && distance < near_end_lines) {
+    value = std::max(value, near_end_value * std::pow(near_end_fade, distance));
+  }
+  return value;
+}
+
+std::vector<NumberedLine> by_priority(std::span<const NumberedLine> lines, const Budget& budget) {
+  constexpr double usual_line_bytes = 60;
+  auto values = relevance_of(lines);
+  std::vector<std::size_t> order;
+  for (std::size_t i = lines.size(); i-- > 0;) {
+    values[i] = std::max(values[i], value_of_place(lines.back().number - lines[i].number, budget));
+    const double bytes = std::min(static_cast<double>(lines[i].text.size()), first_width);
+    values[i] /= std::pow(usual_line_bytes + bytes, cost_power);
+    if (values[i] > 0) order.push_back(i);
+  }
+  const auto sort = [&] {
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return values[i]; });
+  };
+  sort();
+  std::unordered_set<std::string_view> seen;
+  for (const std::size_t i : order) {
+    if (!seen.insert(trim(lines[i].text)).second) values[i] *= repeat_share;
+  }
+  sort();
+  std::vector<NumberedLine> wanted;
+  wanted.reserve(order.size());
+  for (const std::size_t i : order) wanted.push_back(lines[i]);
+  return wanted;
+}
+
+}  // namespace
+
+std::string condense_success(std::vector<NumberedLine> ending, const Budget& budget) {
+  drop_blank_ending(ending);
+  if (ending.empty()) return {};
+  std::ranges::reverse(ending);
+  const Page page(budget.max_bytes, ending.front().number);
+  return fill(page, std::span(ending).first(std::min(ending.size(), budget.closing_lines)), false);
+}
+
+std::string condense_failure(std::vector<NumberedLine> lines, const Budget& budget) {
+  drop_blank_ending(lines);
+  if (lines.empty()) return {};
+  if (may_pad(budget) || lines.size() <= budget.closing_lines) {
+    if (auto whole = whole_output(lines, budget.max_bytes)) return *whole;
+  }
+  std::vector<std::uint64_t> blanks;
+  for (const auto& line : lines) {
+    if (is_blank_line(line)) blanks.push_back(line.number);
+  }
+  std::erase_if(lines, is_blank_line);
+  return fill(Page(budget.max_bytes, lines.back().number, blanks), by_priority(lines, budget),
+              true);
+}
+
+}  // namespace palms::output

@@ -1,0 +1,236 @@
+#include "output/decoder.hpp"
+
+#include <utf8.h>
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "output/bytes.hpp"
+
+namespace palms::output {
+namespace {
+
+// Under the line limit, so a line inside one slice is never long; and small enough to stay in the
+// processor's nearest cache while the sink reads it again.
+constexpr std::size_t slice_bytes = std::size_t{16} << 10;
+constexpr std::size_t min_uncopied_bytes = 2048;
+constexpr std::size_t abridged_end_bytes = 8192;
+constexpr std::size_t max_cursor_move = 500;
+constexpr char cancel = 0x18;
+constexpr char substitute = 0x1A;
+constexpr char escape = 0x1B;
+
+bool is_unseen(std::string_view character) {
+  return character == "\uFEFF" || (character >= "\xC2\x80" && character <= "\xC2\x9F");
+}
+
+}  // namespace
+
+Decoder::Decoder(LineSink& sink, Transcoder transcoder)
+    : sink_(sink), transcoder_(std::move(transcoder)) {}
+
+void Decoder::feed(std::string_view bytes) {
+  // Transcoding makes text half as long again at most.
+  for (std::size_t at = 0; at < bytes.size(); at += slice_bytes) {
+    decode(transcoder_.feed(bytes.substr(at, slice_bytes)));
+  }
+  flush();
+}
+
+void Decoder::finish() {
+  decode(transcoder_.finish());
+  if (line_.size() > 0 || !long_start_.empty() || !character_.empty()) decode("\n");
+  flush();
+}
+
+std::string Decoder::open_line() const {
+  const auto text = line_.text();
+  if (long_start_.empty()) return std::string(text);
+  const auto end = character_start(text, text.size() - std::min(text.size(), piece_overlap_bytes));
+  return (long_start_ + "…").append(text.substr(end));
+}
+
+void Decoder::decode(std::string_view text) {
+  while (!text.empty()) {
+    if (!line_begun_) text.remove_prefix(pass_plain_lines(text));
+    if (state_ == State::Text && character_.empty()) text.remove_prefix(take_text(text));
+    if (text.empty()) break;
+    take_byte(text.front());
+    text.remove_prefix(1);
+  }
+}
+
+// Most output is whole lines that need no decoding.
+std::size_t Decoder::pass_plain_lines(std::string_view text) {
+  const auto lines = text.substr(0, text.substr(0, plain_prefix(text)).rfind('\n') + 1);
+  if (lines.size() >= min_uncopied_bytes) {
+    flush();
+    sink_.take_lines(lines);
+  } else {
+    batch_ += lines;
+    if (batch_.size() >= slice_bytes) flush();
+  }
+  return lines.size();
+}
+
+std::size_t Decoder::take_text(std::string_view text) {
+  const std::size_t size = plain_run(text);
+  for (auto rest = text.substr(0, size); !rest.empty();) {
+    // A long line must be cut at the same places however it arrives.
+    const auto part =
+        rest.substr(0, line_.size() < max_line_bytes ? max_line_bytes - line_.size() : 1);
+    put(part);
+    rest.remove_prefix(part.size());
+  }
+  return size;
+}
+
+void Decoder::take_byte(char byte) {
+  line_begun_ = true;
+  if (!character_.empty() && !continues_character(byte)) end_character();
+  const auto value = static_cast<unsigned char>(byte);
+  if (value < 0x20 || value == 0x7F) {
+    take_control(byte);
+  } else if (state_ == State::String) {
+    return;
+  } else if (value >= 0x80) {
+    state_ = State::Text;
+    character_ += byte;
+    const int size = std::countl_one(static_cast<unsigned char>(character_.front()));
+    if (size > 4 || std::cmp_equal(size, character_.size())) end_character();
+  } else if (state_ == State::Text) {
+    put({&byte, 1});
+  } else if (state_ == State::Sequence) {
+    take_sequence(byte);
+  } else {
+    take_escape(byte);
+  }
+}
+
+void Decoder::take_control(char byte) {
+  if (byte == '\n') {
+    end_line();
+  } else if (byte == escape) {
+    state_ = State::Escape;
+  } else if (byte == cancel || byte == substitute || (byte == '\a' && state_ == State::String)) {
+    state_ = State::Text;
+  } else if (state_ == State::String) {
+    return;
+  } else if (byte == '\r') {
+    line_.go_to_start();
+  } else if (byte == '\b') {
+    line_.go_left(1);
+  } else if (byte == '\t') {
+    put("\t");
+  }
+}
+
+void Decoder::take_escape(char byte) {
+  const bool first = state_ == State::Escape;
+  state_ = byte < '0' ? State::Intermediate : State::Text;
+  if (!first) return;
+  switch (byte) {
+    case '[':
+      state_ = State::Sequence;
+      parameter_ = 0;
+      parameter_ended_ = false;
+      break;
+    case ']':
+    case 'P':
+    case 'X':
+    case '^':
+    case '_': state_ = State::String; break;
+    case '7': line_.save_cursor(); break;
+    case '8': line_.restore_cursor(); break;
+    default: break;
+  }
+}
+
+void Decoder::take_sequence(char byte) {
+  if (byte >= '@') {
+    state_ = State::Text;
+    run_sequence(byte);
+  } else if (byte < '0' || byte > '9') {
+    parameter_ended_ = true;
+  } else if (!parameter_ended_) {
+    parameter_ = std::min(parameter_ * 10 + static_cast<std::size_t>(byte - '0'), max_line_bytes);
+  }
+}
+
+// Only what acts within the line counts: a line that has ended stays as it is.
+void Decoder::run_sequence(char command) {
+  const std::size_t columns = std::max<std::size_t>(parameter_, 1);
+  switch (command) {
+    case 'C':
+      prepare_edit();
+      line_.go_right(std::min(columns, max_cursor_move));
+      break;
+    case 'D': line_.go_left(columns); break;
+    case 'G':
+      line_.go_to_start();
+      line_.go_right(std::min(columns - 1, max_cursor_move));
+      break;
+    case 'J':
+    case 'K':
+      prepare_edit();
+      if (parameter_ != 1) line_.erase_from_cursor();
+      if (parameter_ != 0 && command == 'K') {
+        line_.erase_to_cursor();
+        long_start_.clear();
+      }
+      break;
+    case 's': line_.save_cursor(); break;
+    case 'u': line_.restore_cursor(); break;
+    default: break;
+  }
+}
+
+void Decoder::end_character() {
+  if (!utf8::is_valid(character_)) {
+    put("\uFFFD");
+  } else if (!is_unseen(character_)) {
+    put(character_);
+  }
+  character_.clear();
+}
+
+void Decoder::put(std::string_view characters) {
+  line_begun_ = true;
+  prepare_edit();
+  line_.put(characters);
+}
+
+void Decoder::prepare_edit() {
+  if (line_.at_start() && (!long_start_.empty() || line_.size() >= max_line_bytes)) {
+    // The start of a long line is no longer here to be overwritten, so a redraw replaces it all.
+    line_.clear();
+    long_start_.clear();
+  } else if (line_.size() >= max_line_bytes) {
+    const auto text = line_.text();
+    flush();
+    if (!text.empty()) sink_.take_piece(text, long_start_.empty());
+    if (long_start_.empty())
+      long_start_ = text.substr(0, character_start(text, abridged_end_bytes));
+    line_.keep_last(piece_overlap_bytes);
+  }
+}
+
+void Decoder::end_line() {
+  if (long_start_.empty()) {
+    batch_.append(line_.text()).push_back('\n');
+  } else {
+    sink_.take_long_line(line_.text(), open_line() + '\n');
+  }
+  line_.clear();
+  long_start_.clear();
+  line_begun_ = false;
+  state_ = State::Text;
+}
+
+void Decoder::flush() {
+  if (!batch_.empty()) sink_.take_lines(batch_);
+  batch_.clear();
+}
+
+}  // namespace palms::output

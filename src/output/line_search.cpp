@@ -1,0 +1,39 @@
+#include "output/line_search.hpp"
+
+#include <cstddef>
+
+#include "output/bytes.hpp"
+#include "output/clip.hpp"
+
+namespace palms::output {
+
+bool LineSearch::search_lines(std::string_view lines, std::uint64_t first_number) {
+  while (const auto line = pattern_.first_line(lines)) {
+    const std::size_t start = offset_in(lines, *line);
+    first_number += count_newlines(lines.substr(0, start));
+    if (!on_match_(first_number++, *line)) return false;
+    lines.remove_prefix(start + line->size() + 1);
+  }
+  return true;
+}
+
+void LineSearch::search_piece(std::string_view piece, bool starts_line) {
+  if (starts_line) long_match_.reset();
+  search(piece, starts_line, false);
+}
+
+bool LineSearch::end_long_line(std::string_view last_piece, std::uint64_t number) {
+  search(last_piece, false, true);
+  const auto match = std::exchange(long_match_, std::nullopt);
+  return !match || on_match_(number, *match);
+}
+
+void LineSearch::search(std::string_view piece, bool starts_line, bool ends_line) {
+  constexpr std::size_t shown_bytes = 400;
+  if (long_match_) return;
+  if (const auto match = pattern_.find(piece, starts_line, ends_line)) {
+    long_match_ = clip_around(piece, offset_in(piece, *match), shown_bytes);
+  }
+}
+
+}  // namespace palms::output

@@ -1,0 +1,134 @@
+#include "output/relevance.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <unordered_map>
+
+#include "output/sign.hpp"
+#include "output/words.hpp"
+
+namespace palms::output {
+namespace {
+
+// What a line is worth by its own sign. A plain error is worth 1.
+constexpr double failure_worth = 1.0;
+constexpr double complaint_worth = 0.7;
+constexpr double exit_worth = 0.7;
+constexpr double trouble_worth = 0.45;
+constexpr double detail_worth = 0.45;
+constexpr double location_worth = 0.3;
+constexpr double mention_worth = 0.2;
+constexpr double warning_worth = 0.15;
+constexpr double frame_worth = 0.15;
+// Later errors often follow from the first.
+constexpr double first_error_worth = 1.0;
+
+// The share of its value that a line passes on to the next one.
+constexpr double fade_down = 0.85;
+constexpr double fade_into_block = 0.93;
+constexpr double fade_up = 0.7;
+constexpr double fade_up_from_exit = 0.88;
+constexpr double fade_over_pass = 0.3;
+// Signs that stand close together support each other.
+constexpr double support_share = 0.1;
+
+// A run usually ends soon after its cause: what it survived for long counts for less.
+constexpr double old_line_share = 0.5;
+constexpr double half_age_lines = 200;
+constexpr double look_alike_power = 0.25;
+constexpr double negligible = 0.02;
+
+double worth_of(Sign sign) {
+  switch (sign) {
+    case Sign::Error: return 1;
+    case Sign::Failure: return failure_worth;
+    case Sign::Complaint: return complaint_worth;
+    case Sign::Exit: return exit_worth;
+    case Sign::Trouble: return trouble_worth;
+    case Sign::Detail: return detail_worth;
+    case Sign::Location: return location_worth;
+    case Sign::Mention: return mention_worth;
+    case Sign::Warning: return warning_worth;
+    case Sign::Frame: return frame_worth;
+    case Sign::Passed:
+    case Sign::None: break;
+  }
+  return 0;
+}
+
+struct Judged {
+  Sign sign = Sign::None;
+  double worth = 0;
+  std::size_t indent = 0;
+  bool after_gap = false;
+};
+
+std::vector<Judged> judge(std::span<const NumberedLine> lines) {
+  constexpr std::uint64_t max_blank_lines = 5;
+  std::vector<Judged> judged;
+  judged.reserve(lines.size());
+  std::unordered_map<std::uint64_t, double> look_alikes;
+  bool error_seen = false;
+  std::uint64_t previous = 0;
+  for (const auto& [number, text] : lines) {
+    const Sign sign = sign_of(text);
+    double worth = worth_of(sign);
+    if (worth > 0) {
+      const auto age = static_cast<double>(lines.back().number - number);
+      worth *= old_line_share + (1 - old_line_share) / (1 + age / half_age_lines);
+      worth /= std::pow(++look_alikes[shape_of(text)], look_alike_power);
+    }
+    if (sign == Sign::Error && !error_seen) worth = std::max(worth, first_error_worth);
+    error_seen = error_seen || sign == Sign::Error;
+    judged.push_back(
+        {sign, worth, leading(text, is_blank).size(), number - previous > max_blank_lines + 1});
+    previous = number;
+  }
+  return judged;
+}
+
+// What follows an error explains it, above all while it is indented under it.
+void spread_down(std::span<const Judged> lines, std::span<double> values) {
+  double carried = 0;
+  std::size_t indent = 0;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Judged& line = lines[i];
+    if (line.after_gap) carried = 0;
+    carried *= line.indent > indent ? fade_into_block : fade_down;
+    if (line.sign == Sign::Passed) carried *= fade_over_pass;
+    values[i] = std::max(carried, line.worth) + support_share * std::min(carried, line.worth);
+    if (line.worth >= carried) indent = line.indent;
+    if (line.sign != Sign::Exit) carried = values[i];
+  }
+}
+
+void spread_up(std::span<const Judged> lines, std::span<double> values) {
+  double carried = 0;
+  double from_exit = 0;
+  for (std::size_t i = lines.size(); i-- > 0;) {
+    const Judged& line = lines[i];
+    const double kept = line.sign == Sign::Passed ? fade_over_pass : 1;
+    carried *= fade_up * kept;
+    from_exit *= fade_up_from_exit * kept;
+    const double context = std::max(carried, from_exit);
+    values[i] = std::max(values[i], context) + support_share * std::min(values[i], context);
+    carried = std::max(carried, line.worth);
+    if (line.sign == Sign::Exit) from_exit = std::max(from_exit, line.worth);
+    if (line.after_gap) carried = from_exit = 0;
+  }
+}
+
+}  // namespace
+
+std::vector<double> relevance_of(std::span<const NumberedLine> lines) {
+  const auto judged = judge(lines);
+  std::vector<double> values(lines.size());
+  spread_down(judged, values);
+  spread_up(judged, values);
+  std::ranges::replace_if(values, [](double value) { return value < negligible; }, 0);
+  return values;
+}
+
+}  // namespace palms::output

@@ -1,0 +1,209 @@
+#include "output/sign.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+
+#include "base/text.hpp"
+#include "output/bytes.hpp"
+#include "output/stems.hpp"
+#include "output/vocabulary.hpp"
+#include "output/words.hpp"
+
+namespace palms::output {
+namespace {
+
+constexpr std::size_t judged_bytes = 400;
+
+// A run of letters in its line.
+struct Word {
+  std::string_view before;
+  std::string_view text;
+  std::string_view after;
+  bool first = false;
+
+  char previous() const { return before.empty() ? ' ' : before.back(); }
+  char next() const { return after.empty() ? ' ' : after.front(); }
+  bool shouted() const { return std::ranges::all_of(text, is_upper); }
+};
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });
+}
+
+bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> ends) {
+  return std::ranges::any_of(ends, [&](auto end) { return text.ends_with(end); });
+}
+
+// Part of a path, a flag or an identifier, such as test_error or error.c.
+bool is_in_name(const Word& word) {
+  if (is_one_of(word.next(), "_/\\=") || is_digit(word.next())) return true;
+  if (is_one_of(word.next(), ".-") && word.after.size() > 1 && is_alphanumeric(word.after[1])) {
+    return true;
+  }
+  if (word.after.starts_with("::") || word.before.ends_with("::")) return true;
+  if (word.before.ends_with("..")) return false;
+  return is_one_of(word.previous(), "_\\.-$@") || (word.previous() == '/' && word.next() != ':');
+}
+
+bool starts_with_zero(std::string_view text) {
+  const auto start = text.find_first_not_of(":= (");
+  return start != std::string_view::npos && leading(text.substr(start), is_digit) == "0";
+}
+
+// The number in "2 failed" or "2 tests failed".
+std::string_view count_before(const Word& word) {
+  std::string_view text = word.before;
+  for (const std::string_view noun : {" tests ", " test ", " "}) {
+    if (!text.ends_with(noun)) continue;
+    text.remove_suffix(noun.size());
+    const auto start = text.find_last_not_of("0123456789") + 1;
+    return start == 0 || is_one_of(text[start - 1], " (") ? text.substr(start) : "";
+  }
+  return {};
+}
+
+bool is_denied(const Word& word) {
+  return count_before(word) == "0" || starts_with_zero(word.after) ||
+         ends_with_any(word.before, {"no ", "No ", "without ", "xpected ", "on "});
+}
+
+bool is_label(const Word& word) {
+  return is_one_of(word.next(), ":[]!") || word.shouted() || word.before.ends_with(": ") ||
+         (word.before.ends_with("  ") && word.after.starts_with("  ")) ||
+         starts_with_any(word.after, {" TS", " at ", " in "});
+}
+
+Sign sign_of_type_name(const Word& word) {
+  if (word.text.starts_with("test") || word.text.starts_with("Test")) return Sign::None;
+  const bool thrown = (word.next() == ':' && !word.after.starts_with("::")) ||
+                      word.after.starts_with(" [") || (word.first && word.next() == ')');
+  if (thrown) return Sign::Error;
+  return is_one_of(word.next(), " ,)") ? Sign::Trouble : Sign::None;
+}
+
+Sign sign_of_word(const Word& word, Meaning meaning) {
+  if (meaning == Meaning::None) {
+    if (word.text.size() < 7) return Sign::None;
+    if (ends_with_any(word.text, {"Error", "Exception", "Sanitizer"}))
+      return sign_of_type_name(word);
+    return word.text.ends_with("Warning") && word.next() == ':' ? Sign::Warning : Sign::None;
+  }
+  if (is_in_name(word) || is_denied(word)) return Sign::None;
+  const bool counted = !count_before(word).empty();
+  const bool opens = word.first && is_upper(word.text[0]);
+  switch (meaning) {
+    case Meaning::Error:
+      if (is_label(word)) return Sign::Error;
+      return counted || opens || (word.first && word.before.empty()) ? Sign::Complaint
+                                                                     : Sign::Mention;
+    case Meaning::Fail:
+    case Meaning::Failed:
+      if (word.shouted() || counted) return Sign::Failure;
+      if (opens || word.next() == ':') return Sign::Complaint;
+      return meaning == Meaning::Failed ? Sign::Trouble : Sign::Mention;
+    case Meaning::Warning: return Sign::Warning;
+    case Meaning::Crash: return Sign::Error;
+    case Meaning::Trouble: return opens || word.shouted() ? Sign::Complaint : Sign::Trouble;
+    case Meaning::Exit: return word.after.ends_with(" 0") ? Sign::None : Sign::Exit;
+    case Meaning::Detail: return Sign::Detail;
+    case Meaning::None: break;
+  }
+  return Sign::None;
+}
+
+Sign sign_of_words(std::string_view line) {
+  Sign strongest = Sign::None;
+  WordKey previous = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (!is_letter(line[at])) continue;
+    const auto text = leading(line.substr(at), is_letter);
+    const Word word{line.substr(0, at), text, line.substr(at + text.size()), previous == 0};
+    const WordKey key = key_of(text);
+    const Sign sign = sign_of_word(word, meaning_of(previous, key));
+    // The first label says what the line is, whatever its message goes on to mention.
+    if (sign == Sign::Error) return sign;
+    if (sign == Sign::Warning && strongest < sign && (word.first || is_label(word))) return sign;
+    if (strongest != Sign::Exit) strongest = sign == Sign::Exit ? sign : std::max(strongest, sign);
+    previous = key;
+    at += text.size();
+  }
+  return strongest;
+}
+
+bool tells_of_pass(std::string_view line) {
+  return starts_with_any(line, {"✓", "✔", "√", "ok ", "ok\t", "PASS", "--- PASS", "=== RUN", "SKIP",
+                                "[       OK ]", "[ RUN ", "# Subtest", "checking ", "XFAIL"}) ||
+         ends_with_any(line, {" ok", " OK", " PASSED", " PASS", " SKIPPED", "... ignored"}) ||
+         holds(line, " PASSED ") || holds(line, "   Passed ");
+}
+
+bool is_frame(std::string_view line, bool indented) {
+  return (indented && starts_with_any(line, {"at ", "from ", "File \""})) ||
+         (line.size() > 2 && line[0] == '#' && is_digit(line[1]));
+}
+
+// "3) adds two numbers", as many test runners number their failures.
+bool is_numbered_failure(std::string_view line) {
+  const auto number = leading(line, is_digit);
+  return !number.empty() && line.substr(number.size()).starts_with(") ");
+}
+
+// "name.ext:12" or "name.ext(12," in the first word, or "line 12" anywhere.
+bool has_location(std::string_view line) {
+  const auto name = line.substr(0, line.find(' '));
+  const auto end = name.find_first_of(":(", name.find('.'));
+  if (end != std::string_view::npos && end + 1 < name.size() && is_digit(name[end + 1]) &&
+      is_letter(name[end - 1])) {
+    return true;
+  }
+  const auto word = line.find(" line ");
+  return word != std::string_view::npos && !leading(line.substr(word + 6), is_digit).empty();
+}
+
+bool shows_detail(std::string_view line) {
+  return starts_with_any(line, {"@@ ", "--- ", "+++ ", "--> ", "diff "}) ||
+         (holds(line, "^") && line.find_first_not_of("^~-| ") == std::string_view::npos);
+}
+
+Sign sign_of_shape(std::string_view line, std::string_view unindented) {
+  if (starts_with_any(unindented, {"✗", "✖", "✕", "✘", "×", "●", "❌", "not ok "})) {
+    return Sign::Failure;
+  }
+  if (line.starts_with("E   ") || line.starts_with("E: ")) return Sign::Error;
+  if (is_numbered_failure(unindented) || holds(line, ": *** ")) return Sign::Complaint;
+  if (shows_detail(unindented)) return Sign::Detail;
+  return has_location(unindented) ? Sign::Location : Sign::None;
+}
+
+}  // namespace
+
+Sign sign_of(std::string_view line) {
+  const auto text = trim(line);
+  if (text.empty()) return Sign::None;
+  if (tells_of_pass(text)) return Sign::Passed;
+  if (is_frame(text, is_blank(line[0]))) return Sign::Frame;
+  Sign sign = sign_of_words(text.substr(0, judged_bytes));
+  if (text.size() > judged_bytes && sign != Sign::Warning) {
+    if (const auto stem = find_stem(text, judged_bytes - 20); stem != std::string_view::npos) {
+      sign = std::max(sign, sign_of_words(text.substr(stem - 40, judged_bytes)));
+    }
+  }
+  return sign == Sign::Warning ? sign : std::max(sign, sign_of_shape(line, text));
+}
+
+std::uint64_t shape_of(std::string_view line) {
+  line = line.substr(0, judged_bytes);
+  std::uint64_t shape = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const auto token = leading(line.substr(at), is_alphanumeric);
+    if (token.empty()) continue;
+    if (token == "0" || std::ranges::none_of(token, is_digit)) {
+      shape = (shape ^ key_of(token)) * 0x9E3779B97F4A7C15;
+    }
+    at += token.size();
+  }
+  return shape;
+}
+
+}  // namespace palms::output

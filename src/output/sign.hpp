@@ -1,0 +1,31 @@
+// What one line says about a failure, judged by its shape and its words alone. The rules know
+// common English and the habits of compilers and test runners, and no single project.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace palms::output {
+
+// From the least telling to the most.
+enum class Sign {
+  None,
+  Passed,     // "ok 3 - handles an error"
+  Frame,      // "at Parser.parse (parser.js:12:3)"
+  Warning,    // "warning: unused variable"
+  Mention,    // "checking error handling"
+  Location,   // "src/a.py:3:80: line too long"
+  Detail,     // "Expected: 3", a diff, a caret under a line
+  Trouble,    // "no such file", "timed out"
+  Exit,       // "exited with code 2": the cause stands above it
+  Complaint,  // "Failed to open a.txt"
+  Failure,    // "FAILED test_adds", "2 failed"
+  Error,      // "a.c:3:1: error: boom", "ValueError: bad"
+};
+
+Sign sign_of(std::string_view line);
+
+// Equal for lines that differ only in numbers, ids and punctuation. Zero is not like other numbers.
+std::uint64_t shape_of(std::string_view line);
+
+}  // namespace palms::output

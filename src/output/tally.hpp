@@ -1,0 +1,30 @@
+// Counts a run's diagnostics and words them, with a test runner's totals, for its summary. A count
+// that is not known is left out, and so is one that would make a failure sound harmless.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "output/evidence.hpp"
+#include "output/test_totals.hpp"
+
+namespace palms::output {
+
+class Tally {
+ public:
+  // Takes each line that holds a stem.
+  void count(std::string_view line);
+
+  // `errors_reported` says that some line tells of an error, in a form that is counted or not.
+  std::string sentence(bool failed, bool errors_reported,
+                       std::span<const NumberedLine> ending) const;
+
+ private:
+  std::uint64_t errors_ = 0;
+  std::uint64_t warnings_ = 0;
+  TestTotals cargo_tests_;
+};
+
+}  // namespace palms::output
