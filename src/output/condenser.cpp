@@ -4,10 +4,12 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 
 #include "base/text.hpp"
 #include "output/page.hpp"
@@ -89,7 +91,8 @@ std::vector<NumberedLine> by_priority(std::span<const NumberedLine> lines, const
     if (values[i] > 0) order.push_back(i);
   }
   const auto sort = [&] {
-    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return values[i]; });
+    std::ranges::sort(order, std::greater{},
+                      [&](std::size_t i) { return std::pair(values[i], i); });
   };
   sort();
   std::unordered_set<std::string_view> seen;

@@ -113,8 +113,10 @@ std::vector<NumberedLine> Evidence::all(std::uint64_t last_number) const {
     std::ranges::for_each(shelf.first, append);
     std::ranges::for_each(shelf.latest, append);
   }
-  // Stable, so that a whole line of the ending wins over a passage's clipped copy.
-  std::ranges::stable_sort(lines, {}, &NumberedLine::number);
+  // Of two copies of a line, the one that was not clipped comes first and stays.
+  std::ranges::sort(lines, [](const NumberedLine& a, const NumberedLine& b) {
+    return a.number != b.number ? a.number < b.number : a.text.size() > b.text.size();
+  });
   lines.erase(std::ranges::unique(lines, {}, &NumberedLine::number).begin(), lines.end());
   return lines;
 }

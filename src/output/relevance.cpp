@@ -4,7 +4,10 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "output/sign.hpp"
 #include "output/words.hpp"
@@ -37,6 +40,10 @@ constexpr double support_share = 0.1;
 // A run usually ends soon after its cause: what it survived for long counts for less.
 constexpr double old_line_share = 0.5;
 constexpr double half_age_lines = 200;
+// What stands shortly before a report of a failed exit counts for more.
+constexpr double exit_bonus = 0.5;
+constexpr double half_exit_lines = 30;
+constexpr double rank_power = 0.1;
 constexpr double look_alike_power = 0.25;
 constexpr double negligible = 0.02;
 
@@ -59,6 +66,7 @@ double worth_of(Sign sign) {
 }
 
 struct Judged {
+  std::uint64_t number = 0;
   Sign sign = Sign::None;
   double worth = 0;
   std::size_t indent = 0;
@@ -70,23 +78,46 @@ std::vector<Judged> judge(std::span<const NumberedLine> lines) {
   std::vector<Judged> judged;
   judged.reserve(lines.size());
   std::unordered_map<std::uint64_t, double> look_alikes;
-  bool error_seen = false;
   std::uint64_t previous = 0;
   for (const auto& [number, text] : lines) {
     const Sign sign = sign_of(text);
     double worth = worth_of(sign);
-    if (worth > 0) {
-      const auto age = static_cast<double>(lines.back().number - number);
-      worth *= old_line_share + (1 - old_line_share) / (1 + age / half_age_lines);
-      worth /= std::pow(++look_alikes[shape_of(text)], look_alike_power);
-    }
-    if (sign == Sign::Error && !error_seen) worth = std::max(worth, first_error_worth);
-    error_seen = error_seen || sign == Sign::Error;
-    judged.push_back(
-        {sign, worth, leading(text, is_blank).size(), number - previous > max_blank_lines + 1});
-    previous = number;
+    if (worth > 0) worth /= std::pow(++look_alikes[shape_of(text)], look_alike_power);
+    const bool after_gap = number - std::exchange(previous, number) > max_blank_lines + 1;
+    judged.push_back({number, sign, worth, leading(without_tag(text), is_blank).size(), after_gap});
   }
   return judged;
+}
+
+double nearness(std::uint64_t lines, double half_lines) {
+  return 1 / (1 + static_cast<double>(lines) / half_lines);
+}
+
+void weigh_by_place(std::span<Judged> lines) {
+  std::optional<std::uint64_t> next_exit;
+  for (std::size_t i = lines.size(); i-- > 0;) {
+    Judged& line = lines[i];
+    const double near_end = nearness(lines.back().number - line.number, half_age_lines);
+    line.worth *= old_line_share + (1 - old_line_share) * near_end;
+    if (next_exit)
+      line.worth *= 1 + exit_bonus * nearness(*next_exit - line.number, half_exit_lines);
+    if (line.sign == Sign::Exit) next_exit = line.number;
+  }
+}
+
+// A few errors with their context explain more than many without.
+void favour_the_best(std::span<Judged> lines) {
+  std::vector<Judged*> ranked;
+  for (Judged& line : lines) {
+    if (line.worth > 0) ranked.push_back(&line);
+  }
+  std::ranges::sort(ranked, std::greater{},
+                    [](const Judged* line) { return std::pair(line->worth, line->number); });
+  double rank = 0;
+  for (Judged* line : ranked) line->worth /= std::pow(1 + rank++ / 4, rank_power);
+  const auto first_error = std::ranges::find(lines, Sign::Error, &Judged::sign);
+  if (first_error != lines.end())
+    first_error->worth = std::max(first_error->worth, first_error_worth);
 }
 
 // What follows an error explains it, above all while it is indented under it.
@@ -123,7 +154,9 @@ void spread_up(std::span<const Judged> lines, std::span<double> values) {
 }  // namespace
 
 std::vector<double> relevance_of(std::span<const NumberedLine> lines) {
-  const auto judged = judge(lines);
+  auto judged = judge(lines);
+  weigh_by_place(judged);
+  favour_the_best(judged);
   std::vector<double> values(lines.size());
   spread_down(judged, values);
   spread_up(judged, values);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
+#include <string>
 
 #include "base/text.hpp"
 #include "output/bytes.hpp"
@@ -21,6 +22,7 @@ struct Word {
   std::string_view text;
   std::string_view after;
   bool first = false;
+  bool opens = false;  // it, or the pair that it ends, opens the line with a capital
 
   char previous() const { return before.empty() ? ' ' : before.back(); }
   char next() const { return after.empty() ? ' ' : after.front(); }
@@ -63,9 +65,11 @@ std::string_view count_before(const Word& word) {
   return {};
 }
 
+// "0 errors", "failed: 0", "no failures", "stop on error"
 bool is_denied(const Word& word) {
   return count_before(word) == "0" || starts_with_zero(word.after) ||
-         ends_with_any(word.before, {"no ", "No ", "without ", "xpected ", "on "});
+         ends_with_any(word.before, {" no ", "without ", "xpected ", " on "}) ||
+         word.before == "No " || word.before == "no ";
 }
 
 bool is_label(const Word& word) {
@@ -89,9 +93,9 @@ Sign sign_of_word(const Word& word, Meaning meaning) {
       return sign_of_type_name(word);
     return word.text.ends_with("Warning") && word.next() == ':' ? Sign::Warning : Sign::None;
   }
-  if (is_in_name(word) || is_denied(word)) return Sign::None;
+  if (is_in_name(word) || (meaning != Meaning::Trouble && is_denied(word))) return Sign::None;
   const bool counted = !count_before(word).empty();
-  const bool opens = word.first && is_upper(word.text[0]);
+  const bool opens = word.opens;
   switch (meaning) {
     case Meaning::Error:
       if (is_label(word)) return Sign::Error;
@@ -115,12 +119,18 @@ Sign sign_of_word(const Word& word, Meaning meaning) {
 Sign sign_of_words(std::string_view line) {
   Sign strongest = Sign::None;
   WordKey previous = 0;
+  std::size_t words = 0;
+  bool capital = false;
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (!is_letter(line[at])) continue;
     const auto text = leading(line.substr(at), is_letter);
-    const Word word{line.substr(0, at), text, line.substr(at + text.size()), previous == 0};
     const WordKey key = key_of(text);
-    const Sign sign = sign_of_word(word, meaning_of(previous, key));
+    const Meaning of_pair = meaning_of(previous, key);
+    const bool first = ++words == 1;
+    if (first) capital = is_upper(text[0]);
+    const Word word{line.substr(0, at), text, line.substr(at + text.size()), first,
+                    capital && (first || (words == 2 && of_pair != Meaning::None))};
+    const Sign sign = sign_of_word(word, of_pair != Meaning::None ? of_pair : meaning_of(key));
     // The first label says what the line is, whatever its message goes on to mention.
     if (sign == Sign::Error) return sign;
     if (sign == Sign::Warning && strongest < sign && (word.first || is_label(word))) return sign;
@@ -166,6 +176,19 @@ bool shows_detail(std::string_view line) {
          (holds(line, "^") && line.find_first_not_of("^~-| ") == std::string_view::npos);
 }
 
+// Saved logs often hold colour codes spelled out, as "^[[31m", which would join the next word.
+std::string without_spelled_codes(std::string_view line) {
+  std::string plain;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line.substr(at).starts_with("^[[")) {
+      at = std::min(line.find_first_not_of("0123456789;", at + 3), line.size());
+    } else {
+      plain += line[at];
+    }
+  }
+  return plain;
+}
+
 Sign sign_of_shape(std::string_view line, std::string_view unindented) {
   if (starts_with_any(unindented, {"✗", "✖", "✕", "✘", "×", "●", "❌", "not ok "})) {
     return Sign::Failure;
@@ -178,18 +201,27 @@ Sign sign_of_shape(std::string_view line, std::string_view unindented) {
 
 }  // namespace
 
+std::string_view without_tag(std::string_view line) {
+  constexpr std::size_t max_tag_bytes = 32;
+  const auto end = line.starts_with('[') ? line.substr(0, max_tag_bytes).find("] ") : line.npos;
+  return end == line.npos ? line : line.substr(end + 2);
+}
+
 Sign sign_of(std::string_view line) {
+  std::string plain;
+  if (holds(line, "^[[")) line = plain = without_spelled_codes(line);
   const auto text = trim(line);
+  const auto message = trim(without_tag(line));
   if (text.empty()) return Sign::None;
   if (tells_of_pass(text)) return Sign::Passed;
-  if (is_frame(text, is_blank(line[0]))) return Sign::Frame;
+  if (is_frame(message, message.data() != line.data())) return Sign::Frame;
   Sign sign = sign_of_words(text.substr(0, judged_bytes));
   if (text.size() > judged_bytes && sign != Sign::Warning) {
     if (const auto stem = find_stem(text, judged_bytes - 20); stem != std::string_view::npos) {
       sign = std::max(sign, sign_of_words(text.substr(stem - 40, judged_bytes)));
     }
   }
-  return sign == Sign::Warning ? sign : std::max(sign, sign_of_shape(line, text));
+  return sign == Sign::Warning ? sign : std::max(sign, sign_of_shape(line, message));
 }
 
 std::uint64_t shape_of(std::string_view line) {

@@ -25,6 +25,9 @@ enum class Sign {
 
 Sign sign_of(std::string_view line);
 
+// `line` without an opening "[info] " or "[12:00:01] ", under which the real indentation starts.
+std::string_view without_tag(std::string_view line);
+
 // Equal for lines that differ only in numbers, ids and punctuation. Zero is not like other numbers.
 std::uint64_t shape_of(std::string_view line);
 

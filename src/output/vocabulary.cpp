@@ -56,17 +56,19 @@ constexpr Vocabulary vocabulary = [] {
              "undefined symbol", "undefined symbols", "syntax error", "parse error", "fatal error",
              "assertion failed", "assertion failure", "recent call", "uncaught exception",
              "unhandled exception", "exception in", "error occurred", "bus error"});
-  words.add(
-      Meaning::Trouble,
-      {"cannot",    "unable",       "denied",    "refused",      "aborted",       "aborting",
-       "killed",    "crashed",      "undefined", "unresolved",   "unexpected",    "invalid",
-       "illegal",   "missing",      "mismatch",  "unrecognized", "unsupported",   "unavailable",
-       "forbidden", "unauthorized", "conflict",  "rejected",     "violation",     "exceeded",
-       "incorrect", "incompatible", "unmet",     "corrupt",      "deadlock",      "terminated",
-       "uncaught",  "unhandled",    "not found", "no such",      "could not",     "couldn t",
-       "can t",     "didn t",       "doesn t",   "did not",      "does not",      "timed out",
-       "of memory", "no space",     "no rule",   "not defined",  "not allowed",   "not permitted",
-       "too long",  "too many",     "caused by", "went wrong",   "stack overflow"});
+  words.add(Meaning::Trouble,
+            {"cannot",        "unable",      "denied",         "refused",        "aborted",
+             "aborting",      "killed",      "crashed",        "undefined",      "unresolved",
+             "unexpected",    "invalid",     "illegal",        "missing",        "mismatch",
+             "unrecognized",  "unsupported", "unavailable",    "forbidden",      "unauthorized",
+             "conflict",      "rejected",    "violation",      "exceeded",       "incorrect",
+             "incompatible",  "unmet",       "corrupt",        "deadlock",       "terminated",
+             "uncaught",      "unhandled",   "not found",      "no such",        "could not",
+             "couldn t",      "can t",       "didn t",         "doesn t",        "did not",
+             "does not",      "timed out",   "of memory",      "no space",       "no rule",
+             "not defined",   "not allowed", "not permitted",  "too long",       "too many",
+             "caused by",     "went wrong",  "stack overflow", "not assignable", "not exist",
+             "not supported", "not match",   "not installed"});
   words.add(Meaning::Exit, {"exit code", "exit status", "exited with", "exit value", "return code",
                             "error code", "exited abnormally", "zero exit"});
   words.add(Meaning::Detail, {"expected", "actual", "assert", "assertion", "but got", "but was",
@@ -76,9 +78,12 @@ constexpr Vocabulary vocabulary = [] {
 
 }  // namespace
 
-Meaning meaning_of(WordKey previous, WordKey word) {
-  const Meaning of_pair = vocabulary.find(pair_key(previous, word));
-  return of_pair != Meaning::None ? of_pair : vocabulary.find(word);
+Meaning meaning_of(WordKey word) {
+  return vocabulary.find(word);
+}
+
+Meaning meaning_of(WordKey first, WordKey second) {
+  return first == 0 ? Meaning::None : vocabulary.find(pair_key(first, second));
 }
 
 }  // namespace palms::output

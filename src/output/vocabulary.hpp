@@ -27,6 +27,7 @@ constexpr WordKey key_of(std::string_view word) {
   return key;
 }
 
-Meaning meaning_of(WordKey previous, WordKey word);
+Meaning meaning_of(WordKey word);
+Meaning meaning_of(WordKey first, WordKey second);
 
 }  // namespace palms::output
