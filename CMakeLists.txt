@@ -33,6 +33,11 @@ add_executable(palms src/main.cpp)
 target_link_libraries(palms PRIVATE palms_core)
 if(PALMS_STATIC)
   target_link_options(palms PRIVATE -static -Wl,--gc-sections)
+  if(LINUX)
+    # See src/os/static_glibc_linux.cpp.
+    target_link_options(palms PRIVATE
+      -Wl,--wrap=dlopen,--wrap=getpwuid_r,--undefined=__wrap_dlopen)
+  endif()
 endif()
 install(TARGETS palms)
 

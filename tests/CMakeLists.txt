@@ -7,6 +7,8 @@ target_include_directories(palms_unit_tests PRIVATE unit)
 target_compile_definitions(palms_unit_tests
   PRIVATE PALMS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(palms_unit_tests PRIVATE palms_core GTest::gmock GTest::gtest_main rapidcheck)
+# Optimising the tests' own code would cost far more time than they take to run.
+target_compile_options(palms_unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND palms_unit_tests)
 
 add_subdirectory(child)

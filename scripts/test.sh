@@ -1,0 +1,24 @@
+# ./dev test
+
+BLACKBOX_PACKAGES=(git procps tmux python3-jsonschema python3-psutil python3-pytest
+  python3-pytest-timeout python3-pytest-xdist)
+
+dev_test() {
+  local folder=$ROOT/build
+  need_test_packages "${BLACKBOX_PACKAGES[@]}"
+  need_node_modules "$ROOT/tests/sdk"
+  if [ "${1:-}" = --sanitize ]; then
+    shift
+    folder=$ROOT/build/sanitize
+    # Optimising under the sanitizers takes longer than it saves in the tests.
+    configure "$folder" -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O0 -g1' \
+      -DPALMS_SANITIZE=ON
+  else
+    configure_release -DPALMS_TESTS=ON
+  fi
+  compile "$folder"
+  cd "$ROOT" || return
+  ctest --test-dir "$folder" --output-on-failure --no-tests=error
+  # Debian's Python, which has the packages above, whichever one is first in PATH.
+  PALMS_BIN=$folder/palms /usr/bin/python3 -m pytest --quiet --numprocesses "$(cores)" "$@"
+}
