@@ -74,7 +74,8 @@ const Field* field_set_by(const Arguments::Setting& setting, std::span<const Fie
 
 // A file may hold an object as a JSON string, or null in its place.
 Result<> make_object(Json& value, std::string_view name) {
-  if (value.is_null() || value == "") value = Json::object();
+  const bool blank = value.is_string() && value.get_ref<const std::string&>().empty();
+  if (value.is_null() || blank) value = Json::object();
   auto object = task::read_object(value);
   if (!object) return fail(Errc::BadInput, fmt::format("{} {}", name, object.error().message));
   value = std::move(*object);

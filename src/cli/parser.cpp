@@ -37,6 +37,7 @@ tl::unexpected<Error> refuse_flag(std::string_view verb, const Syntax& syntax,
                                   std::string_view word) {
   word = word.substr(0, word.find('='));
   std::vector<std::string_view> names;
+  names.reserve(syntax.flags.size());
   for (const auto& flag : syntax.flags) names.emplace_back(flag.name);
   const auto bare = word.substr(std::min(word.find_first_not_of('-'), word.size()));
   return fail(Errc::BadInput,
@@ -99,7 +100,7 @@ CLI::Option* declare(CLI::App& app, const Flag& flag) {
 }
 
 Result<std::string> switch_value(const Flag& flag, const std::string& given) {
-  const auto word = lower_ascii(given);
+  auto word = lower_ascii(given);
   if (word == "true" || word == "false") return word;
   return fail(Errc::BadInput, fmt::format("--{} must be true or false, not \"{}\"", flag.name,
                                           one_line(given, 60)));
