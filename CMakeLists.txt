@@ -3,6 +3,7 @@ project(palms VERSION 0.1.0 DESCRIPTION "Process-Aware Lifecycle Management Syst
 
 option(PALMS_STATIC "Link the program statically" OFF)
 option(PALMS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PALMS_FUZZ "Build the libFuzzer targets, with both sanitizers; needs Clang" OFF)
 option(PALMS_TESTS "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -18,7 +19,10 @@ include(cmake/sources.cmake)
 
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
-if(PALMS_SANITIZE)
+if(PALMS_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+if(PALMS_SANITIZE OR PALMS_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
@@ -44,4 +48,7 @@ install(TARGETS palms)
 if(PALMS_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(PALMS_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

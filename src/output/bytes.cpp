@@ -9,8 +9,10 @@ namespace {
 
 constexpr std::size_t lanes = sizeof(Bytes);
 
+using Halves = std::array<std::uint64_t, 2>;
+
 bool any_lane(Bytes mask) {
-  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(mask);
+  const auto halves = std::bit_cast<Halves>(mask);
   return (halves[0] | halves[1]) != 0;
 }
 
@@ -20,14 +22,43 @@ Bytes special_lanes(Bytes bytes, signed char allowed) {
 }
 
 std::size_t plain_from(std::string_view text, std::size_t at, signed char allowed) {
-  while (at + lanes <= text.size() && !any_lane(special_lanes(load<Bytes>(&text[at]), allowed))) {
-    at += lanes;
+  for (; at + lanes <= text.size(); at += lanes) {
+    const auto [low, high] = std::bit_cast<Halves>(special_lanes(load<Bytes>(&text[at]), allowed));
+    if ((low | high) == 0) continue;
+    const int bit = low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high);
+    return at + static_cast<std::size_t>(bit / 8);
   }
   for (; at < text.size(); ++at) {
     const auto byte = static_cast<signed char>(text[at]);
     if (byte == 0x7F || (byte < ' ' && byte != '\t' && byte != allowed)) break;
   }
   return at;
+}
+
+// Compares bytes with the bits of `Ignored` set.
+template <char Ignored>
+std::size_t find_ignoring(std::string_view text, std::string_view needle, std::size_t from) {
+  if (needle.empty()) return text.find(needle, from);
+  const auto search = [&](std::string_view part) {
+    const auto same = [](char a, char b) { return (a | Ignored) == (b | Ignored); };
+    const auto found = std::search(part.begin(), part.end(), needle.begin(), needle.end(), same);
+    return found == part.end() ? part.npos : from + static_cast<std::size_t>(found - part.begin());
+  };
+  const std::size_t last = needle.size() - 1;
+  const auto spread = [&](std::size_t i) {
+    return Bytes{} + static_cast<signed char>(needle[i] | Ignored);
+  };
+  const std::array wanted{spread(0), spread(last / 2), spread(last)};
+  const auto candidates = [&](std::size_t at) {
+    const auto in = [&](std::size_t i) { return load<Bytes>(&text[at + i]) | Ignored; };
+    return (in(0) == wanted[0]) & (in(last / 2) == wanted[1]) & (in(last) == wanted[2]);
+  };
+  for (; from + last + 2 * lanes <= text.size(); from += 2 * lanes) {
+    if (!any_lane(candidates(from) | candidates(from + lanes))) continue;
+    if (const auto found = search(text.substr(from, last + 2 * lanes)); found != text.npos)
+      return found;
+  }
+  return search(text.substr(std::min(from, text.size())));
 }
 
 }  // namespace
@@ -65,21 +96,11 @@ std::size_t plain_run(std::string_view text) {
 }
 
 std::size_t find_bytes(std::string_view text, std::string_view needle, std::size_t from) {
-  if (needle.size() < 2) return text.find(needle, from);
-  const std::size_t last = needle.size() - 1;
-  const Bytes first_byte = Bytes{} + static_cast<signed char>(needle[0]);
-  const Bytes middle_byte = Bytes{} + static_cast<signed char>(needle[last / 2]);
-  const Bytes last_byte = Bytes{} + static_cast<signed char>(needle[last]);
-  const auto candidates = [&](std::size_t at) {
-    return (load<Bytes>(&text[at]) == first_byte) & (load<Bytes>(&text[at + last]) == last_byte) &
-           (load<Bytes>(&text[at + last / 2]) == middle_byte);
-  };
-  for (; from + last + 2 * lanes <= text.size(); from += 2 * lanes) {
-    if (!any_lane(candidates(from) | candidates(from + lanes))) continue;
-    const auto found = text.substr(from, last + 2 * lanes).find(needle);
-    if (found != std::string_view::npos) return from + found;
-  }
-  return text.find(needle, from);
+  return find_ignoring<0>(text, needle, from);
+}
+
+bool may_hold_in_any_case(std::string_view text, std::string_view needle) {
+  return find_ignoring<0x20>(text, needle, 0) != std::string_view::npos;
 }
 
 std::string_view line_around(std::string_view text, std::size_t position) {

@@ -2,12 +2,15 @@
 // SSE2 on x86-64 and NEON on arm64.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
 
 namespace palms::output {
+
+static_assert(std::endian::native == std::endian::little);
 
 using Bytes = signed char __attribute__((vector_size(16)));
 
@@ -28,6 +31,9 @@ std::size_t plain_run(std::string_view text);
 
 // Like string_view::find, but quick also where the needle's first byte is common.
 std::size_t find_bytes(std::string_view text, std::string_view needle, std::size_t from = 0);
+
+// Never false where `text` holds `needle` in any case of ASCII, and seldom true otherwise.
+bool may_hold_in_any_case(std::string_view text, std::string_view needle);
 
 // The line that holds the byte at `position`, without its newline.
 std::string_view line_around(std::string_view text, std::size_t position);

@@ -28,7 +28,7 @@ constexpr double closing_value = 0.15;
 constexpr double near_end_value = 0.2;
 constexpr double near_end_fade = 0.97;
 constexpr double near_end_lines = 100;
-constexpr double repeat_share = 0.5;
+constexpr double repeat_share = 0.25;
 constexpr double cost_power = 0.2;
 
 bool is_blank_line(const NumberedLine& line) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "output/bytes.hpp"
+#include "output/words.hpp"
 
 namespace palms::output {
 namespace {
@@ -23,6 +24,15 @@ constexpr char escape = 0x1B;
 
 bool is_unseen(std::string_view character) {
   return character == "\uFEFF" || (character >= "\xC2\x80" && character <= "\xC2\x9F");
+}
+
+// Of the code that opens `text`, if that sets a colour or erases the empty rest of a line; else 0.
+std::size_t colour_code_size(std::string_view text) {
+  if (!text.starts_with("\x1B[")) return 0;
+  const auto parameters =
+      leading(text.substr(2), [](char byte) { return is_digit(byte) || byte == ';'; });
+  const auto command = text.substr(2 + parameters.size(), 1);
+  return command == "m" || (command == "K" && parameters.empty()) ? parameters.size() + 3 : 0;
 }
 
 }  // namespace
@@ -53,7 +63,12 @@ std::string Decoder::open_line() const {
 
 void Decoder::decode(std::string_view text) {
   while (!text.empty()) {
-    if (!line_begun_) text.remove_prefix(pass_plain_lines(text));
+    while (!line_begun_) {
+      text.remove_prefix(pass_plain_lines(text));
+      const std::size_t passed = pass_simple_lines(text);
+      if (passed == 0) break;
+      text.remove_prefix(passed);
+    }
     if (state_ == State::Text && character_.empty()) text.remove_prefix(take_text(text));
     if (text.empty()) break;
     take_byte(text.front());
@@ -63,15 +78,36 @@ void Decoder::decode(std::string_view text) {
 
 // Most output is whole lines that need no decoding.
 std::size_t Decoder::pass_plain_lines(std::string_view text) {
-  const auto lines = text.substr(0, text.substr(0, plain_prefix(text)).rfind('\n') + 1);
-  if (lines.size() >= min_uncopied_bytes) {
-    flush();
-    sink_.take_lines(lines);
-  } else {
-    batch_ += lines;
-    if (batch_.size() >= slice_bytes) flush();
-  }
+  const std::size_t plain = plain_prefix(text);
+  if (plain < min_uncopied_bytes) return 0;
+  const auto lines = text.substr(0, text.rfind('\n', plain - 1) + 1);
+  flush();
+  if (!lines.empty()) sink_.take_lines(lines);
   return lines.size();
+}
+
+// Most of the rest only has colours, or a carriage return before each newline.
+std::size_t Decoder::pass_simple_lines(std::string_view text) {
+  std::size_t passed = 0;
+  std::size_t whole_size = batch_.size();
+  for (std::size_t at = 0; at < text.size() && passed < min_uncopied_bytes;) {
+    const auto run = text.substr(at, plain_run(text.substr(at)));
+    batch_ += run;
+    at += run.size();
+    const auto rest = text.substr(at);
+    if (rest.starts_with('\n') || rest.starts_with("\r\n")) {
+      batch_ += '\n';
+      whole_size = batch_.size();
+      passed = at += rest.front() == '\r' ? 2 : 1;
+    } else if (const std::size_t size = colour_code_size(rest)) {
+      at += size;
+    } else {
+      break;
+    }
+  }
+  batch_.resize(whole_size);
+  if (batch_.size() >= slice_bytes) flush();
+  return passed;
 }
 
 std::size_t Decoder::take_text(std::string_view text) {

@@ -44,6 +44,7 @@ class Decoder {
 
   void decode(std::string_view text);
   std::size_t pass_plain_lines(std::string_view text);
+  std::size_t pass_simple_lines(std::string_view text);
   std::size_t take_text(std::string_view text);
   void take_byte(char byte);
   void take_control(char byte);

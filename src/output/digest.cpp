@@ -56,8 +56,11 @@ class Digest::Parts final : public LineSink {
       const auto line = line_around(text, stem);
       const std::size_t start = offset_in(text, line);
       lines += count_newlines(text.substr(done, start - done)) + 1;
-      tally.count(line);
-      evidence.consider({lines, line}, start);
+      if (tally.count(line) == Diagnostic::Warning) {
+        evidence.keep({lines, line}, start, Sign::Warning);
+      } else {
+        evidence.consider({lines, line}, start);
+      }
       done = start + line.size() + 1;
     }
     lines += count_newlines(text.substr(done));

@@ -62,8 +62,10 @@ void Evidence::add(std::string_view lines) {
 }
 
 void Evidence::consider(const NumberedLine& line, std::size_t offset) {
-  if (!is_fresh(line.text)) return;
-  const Sign sign = sign_of(line.text);
+  if (is_fresh(line.text)) keep(line, offset, sign_of(line.text));
+}
+
+void Evidence::keep(const NumberedLine& line, std::size_t offset, Sign sign) {
   strongest_ = std::max(strongest_, sign);
   if (sign < Sign::Warning) return;
   Shelf& shelf = shelves_[shelf_for(sign)];

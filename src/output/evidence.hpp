@@ -28,6 +28,8 @@ class Evidence {
   void add(std::string_view lines);
   // Considers a line that the next `add` will bring, `offset` bytes into its text.
   void consider(const NumberedLine& line, std::size_t offset);
+  // The same, where its sign is known.
+  void keep(const NumberedLine& line, std::size_t offset, Sign sign);
 
   // The strongest sign among the lines considered.
   Sign strongest() const { return strongest_; }

@@ -8,6 +8,7 @@
 namespace palms::output {
 
 bool LineSearch::search_lines(std::string_view lines, std::uint64_t first_number) {
+  if (!pattern_.may_match(lines)) return true;
   while (const auto line = pattern_.first_line(lines)) {
     const std::size_t start = offset_in(lines, *line);
     first_number += count_newlines(lines.substr(0, start));

@@ -1,9 +1,12 @@
 #include "output/pattern.hpp"
 
+#include <re2/filtered_re2.h>
 #include <re2/re2.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "output/bytes.hpp"
 
@@ -11,6 +14,9 @@ namespace palms::output {
 namespace {
 
 constexpr std::int64_t max_pattern_memory = std::int64_t{2} << 20;
+constexpr int min_word_bytes = 3;
+// Looking for more words than this takes longer than the search that it would spare.
+constexpr std::size_t max_words = 32;
 
 // Whether `source` may tell a line alone from one among others: by \A, \z or \C, or by turning a
 // flag off.
@@ -25,32 +31,56 @@ bool sees_past_line(std::string_view source) {
 
 }  // namespace
 
+struct Pattern::Compiled {
+  const RE2& regex() const { return filter.GetRE2(0); }
+
+  re2::FilteredRE2 filter{min_word_bytes};
+  std::vector<std::string> words;  // in lower case
+  bool needs_single_lines = false;
+};
+
 Result<Pattern> Pattern::compile(const std::string& source) {
   RE2::Options options;
   options.set_log_errors(false);
   options.set_max_mem(max_pattern_memory);
   options.set_never_capture(true);
-  // With these two, one search covers many lines and no match spans two.
+  // With this and (?m), one search covers many lines and no match spans two.
   options.set_never_nl(true);
-  constexpr std::string_view multi_line = "(?m)";
-  Pattern pattern;
-  pattern.regex_ = std::make_shared<const RE2>(std::string(multi_line) + source, options);
-  // RE2 would take a leading repetition as one of the flag group.
-  if (!pattern.regex_->ok() || source.find_first_of("*+?{") == 0) {
-    if (const RE2 alone(source, options); !alone.ok()) return fail(Errc::BadInput, alone.error());
+  // Alone first, so that an error quotes only the user's text, and FilteredRE2 has none to log.
+  if (const RE2 alone(source, options); !alone.ok()) return fail(Errc::BadInput, alone.error());
+  auto compiled = std::make_shared<Compiled>();
+  int id = 0;
+  if (compiled->filter.Add("(?m)" + source, options, &id) != RE2::NoError) {
+    return fail(Errc::BadInput, "the pattern is too large");
   }
-  if (!pattern.regex_->ok()) return fail(Errc::BadInput, pattern.regex_->error());
-  pattern.needs_single_lines_ = sees_past_line(source);
+  compiled->filter.Compile(&compiled->words);
+  compiled->needs_single_lines = sees_past_line(source);
+  Pattern pattern;
+  pattern.compiled_ = std::move(compiled);
   return pattern;
 }
 
 bool Pattern::matches(std::string_view line) const {
-  return RE2::PartialMatch({line.data(), line.size()}, *regex_);
+  return RE2::PartialMatch({line.data(), line.size()}, compiled_->regex());
+}
+
+bool Pattern::may_match(std::string_view lines) const {
+  const auto& words = compiled_->words;
+  // Case is only simple in ASCII.
+  if (words.empty() || words.size() > max_words || plain_prefix(lines) < lines.size()) return true;
+  std::vector<int> found;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const bool ascii = plain_prefix(words[i]) == words[i].size();
+    if (ascii && may_hold_in_any_case(lines, words[i])) found.push_back(static_cast<int>(i));
+  }
+  std::vector<int> possible;
+  compiled_->filter.AllPotentials(found, &possible);
+  return !possible.empty();
 }
 
 std::optional<std::string_view> Pattern::first_line(std::string_view lines) const {
   if (lines.empty()) return std::nullopt;
-  if (!needs_single_lines_) {
+  if (!compiled_->needs_single_lines) {
     const auto match = find(lines.substr(0, lines.size() - 1), true, true);
     if (!match) return std::nullopt;
     return line_around(lines, offset_in(lines, *match));
@@ -69,7 +99,8 @@ std::optional<std::string_view> Pattern::find(std::string_view piece, bool start
   const std::size_t start = starts_line ? 0 : 1;
   const std::size_t end = piece.size() - (ends_line ? 0 : 1);
   re2::StringPiece match;
-  if (!regex_->Match({piece.data(), piece.size()}, start, end, RE2::UNANCHORED, &match, 1)) {
+  if (!compiled_->regex().Match({piece.data(), piece.size()}, start, end, RE2::UNANCHORED, &match,
+                                1)) {
     return std::nullopt;
   }
   return std::string_view(match.data(), match.size());

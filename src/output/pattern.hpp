@@ -8,10 +8,6 @@
 
 #include "base/result.hpp"
 
-namespace re2 {
-class RE2;
-}
-
 namespace palms::output {
 
 class Pattern {
@@ -22,6 +18,10 @@ class Pattern {
   // Whether the pattern occurs in one decoded line.
   bool matches(std::string_view line) const;
 
+  // A quick test of many lines at once, by the words that a match must hold. False means that
+  // none of them matches.
+  bool may_match(std::string_view lines) const;
+
   // The first matching line of `lines`, each of which ends with a newline.
   std::optional<std::string_view> first_line(std::string_view lines) const;
 
@@ -30,8 +30,8 @@ class Pattern {
                                        bool ends_line) const;
 
  private:
-  std::shared_ptr<const re2::RE2> regex_;
-  bool needs_single_lines_ = false;
+  struct Compiled;
+  std::shared_ptr<const Compiled> compiled_;
 };
 
 }  // namespace palms::output

@@ -16,10 +16,11 @@ namespace palms::output {
 namespace {
 
 // What a line is worth by its own sign. A plain error is worth 1.
-constexpr double failure_worth = 1.0;
+constexpr double diagnostic_worth = 1.2;
+constexpr double failure_worth = 1.2;
 constexpr double complaint_worth = 0.7;
 constexpr double exit_worth = 0.7;
-constexpr double trouble_worth = 0.45;
+constexpr double trouble_worth = 0.35;
 constexpr double detail_worth = 0.45;
 constexpr double location_worth = 0.3;
 constexpr double mention_worth = 0.2;
@@ -30,7 +31,8 @@ constexpr double first_error_worth = 1.0;
 
 // The share of its value that a line passes on to the next one.
 constexpr double fade_down = 0.85;
-constexpr double fade_into_block = 0.93;
+constexpr double fade_into_block = 0.96;
+constexpr double fade_to_heading = 0.7;
 constexpr double fade_up = 0.7;
 constexpr double fade_up_from_exit = 0.88;
 constexpr double fade_over_pass = 0.3;
@@ -49,6 +51,7 @@ constexpr double negligible = 0.02;
 
 double worth_of(Sign sign) {
   switch (sign) {
+    case Sign::Diagnostic: return diagnostic_worth;
     case Sign::Error: return 1;
     case Sign::Failure: return failure_worth;
     case Sign::Complaint: return complaint_worth;
@@ -115,7 +118,8 @@ void favour_the_best(std::span<Judged> lines) {
                     [](const Judged* line) { return std::pair(line->worth, line->number); });
   double rank = 0;
   for (Judged* line : ranked) line->worth /= std::pow(1 + rank++ / 4, rank_power);
-  const auto first_error = std::ranges::find(lines, Sign::Error, &Judged::sign);
+  const auto first_error =
+      std::ranges::find_if(lines, [](const Judged& line) { return line.sign >= Sign::Error; });
   if (first_error != lines.end())
     first_error->worth = std::max(first_error->worth, first_error_worth);
 }
@@ -151,6 +155,20 @@ void spread_up(std::span<const Judged> lines, std::span<double> values) {
   }
 }
 
+// An indented error needs the line that it stands under: the name of its file or its test.
+void lift_headings(std::span<const Judged> lines, std::span<double> values) {
+  constexpr std::size_t max_distance = 30;
+  for (std::size_t i = 1; i < lines.size(); ++i) {
+    if (lines[i].indent == 0 || lines[i].sign < Sign::Complaint) continue;
+    for (std::size_t above = i;
+         above-- > 0 && i - above <= max_distance && !lines[above + 1].after_gap;) {
+      if (lines[above].indent >= lines[i].indent) continue;
+      values[above] = std::max(values[above], values[i] * fade_to_heading);
+      break;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<double> relevance_of(std::span<const NumberedLine> lines) {
@@ -160,6 +178,7 @@ std::vector<double> relevance_of(std::span<const NumberedLine> lines) {
   std::vector<double> values(lines.size());
   spread_down(judged, values);
   spread_up(judged, values);
+  lift_headings(judged, values);
   std::ranges::replace_if(values, [](double value) { return value < negligible; }, 0);
   return values;
 }

@@ -73,9 +73,14 @@ bool is_denied(const Word& word) {
 }
 
 bool is_label(const Word& word) {
-  return is_one_of(word.next(), ":[]!") || word.shouted() || word.before.ends_with(": ") ||
+  // "npm error Missing script"
+  const bool before_sentence =
+      word.next() == ' ' && word.after.size() > 1 && is_upper(word.after[1]) &&
+      word.before.find(' ') + 1 == word.before.size() && !is_upper(word.text[0]);
+  return before_sentence || is_one_of(word.next(), ":[]!") || word.shouted() ||
+         word.before.ends_with(": ") ||
          (word.before.ends_with("  ") && word.after.starts_with("  ")) ||
-         starts_with_any(word.after, {" TS", " at ", " in "});
+         starts_with_any(word.after, {" at ", " in "});
 }
 
 Sign sign_of_type_name(const Word& word) {
@@ -94,6 +99,8 @@ Sign sign_of_word(const Word& word, Meaning meaning) {
     return word.text.ends_with("Warning") && word.next() == ':' ? Sign::Warning : Sign::None;
   }
   if (is_in_name(word) || (meaning != Meaning::Trouble && is_denied(word))) return Sign::None;
+  // In quotes it is mostly code or data.
+  if (is_one_of(word.previous(), "\"'`") && meaning != Meaning::Warning) return Sign::Mention;
   const bool counted = !count_before(word).empty();
   const bool opens = word.opens;
   switch (meaning) {
@@ -107,6 +114,7 @@ Sign sign_of_word(const Word& word, Meaning meaning) {
       if (opens || word.next() == ':') return Sign::Complaint;
       return meaning == Meaning::Failed ? Sign::Trouble : Sign::Mention;
     case Meaning::Warning: return Sign::Warning;
+    case Meaning::Chatter: break;
     case Meaning::Crash: return Sign::Error;
     case Meaning::Trouble: return opens || word.shouted() ? Sign::Complaint : Sign::Trouble;
     case Meaning::Exit: return word.after.ends_with(" 0") ? Sign::None : Sign::Exit;
@@ -118,6 +126,7 @@ Sign sign_of_word(const Word& word, Meaning meaning) {
 
 Sign sign_of_words(std::string_view line) {
   Sign strongest = Sign::None;
+  Sign ceiling = starts_with_any(line, {"$ ", "// "}) ? Sign::Mention : Sign::Error;
   WordKey previous = 0;
   std::size_t words = 0;
   bool capital = false;
@@ -130,15 +139,18 @@ Sign sign_of_words(std::string_view line) {
     if (first) capital = is_upper(text[0]);
     const Word word{line.substr(0, at), text, line.substr(at + text.size()), first,
                     capital && (first || (words == 2 && of_pair != Meaning::None))};
-    const Sign sign = sign_of_word(word, of_pair != Meaning::None ? of_pair : meaning_of(key));
+    const Meaning meaning = of_pair != Meaning::None ? of_pair : meaning_of(key);
+    const Sign sign = sign_of_word(word, meaning);
+    if (meaning == Meaning::Chatter && strongest == Sign::None && word.shouted())
+      ceiling = Sign::Trouble;
     // The first label says what the line is, whatever its message goes on to mention.
-    if (sign == Sign::Error) return sign;
+    if (sign == Sign::Error) return std::min(sign, ceiling);
     if (sign == Sign::Warning && strongest < sign && (word.first || is_label(word))) return sign;
     if (strongest != Sign::Exit) strongest = sign == Sign::Exit ? sign : std::max(strongest, sign);
     previous = key;
     at += text.size();
   }
-  return strongest;
+  return std::min(strongest, ceiling);
 }
 
 bool tells_of_pass(std::string_view line) {
@@ -157,6 +169,12 @@ bool is_frame(std::string_view line, bool indented) {
 bool is_numbered_failure(std::string_view line) {
   const auto number = leading(line, is_digit);
   return !number.empty() && line.substr(number.size()).starts_with(") ");
+}
+
+// "____ test_adds ____" or "---- adds stdout ----"
+bool is_failure_heading(std::string_view line) {
+  return (line.starts_with("__") && line.ends_with("__") && holds(line, "_ ")) ||
+         (line.starts_with("---- ") && line.ends_with(" stdout ----"));
 }
 
 // "name.ext:12" or "name.ext(12," in the first word, or "line 12" anywhere.
@@ -194,7 +212,8 @@ Sign sign_of_shape(std::string_view line, std::string_view unindented) {
     return Sign::Failure;
   }
   if (line.starts_with("E   ") || line.starts_with("E: ")) return Sign::Error;
-  if (is_numbered_failure(unindented) || holds(line, ": *** ")) return Sign::Complaint;
+  if (is_numbered_failure(unindented) || is_failure_heading(line) || holds(line, ": *** "))
+    return Sign::Complaint;
   if (shows_detail(unindented)) return Sign::Detail;
   return has_location(unindented) ? Sign::Location : Sign::None;
 }
@@ -221,20 +240,31 @@ Sign sign_of(std::string_view line) {
       sign = std::max(sign, sign_of_words(text.substr(stem - 40, judged_bytes)));
     }
   }
-  return sign == Sign::Warning ? sign : std::max(sign, sign_of_shape(line, message));
+  const Sign shape = sign_of_shape(line, message);
+  if (shape == Sign::Location && sign == Sign::Error) return Sign::Diagnostic;
+  if (shape == Sign::Location && (sign == Sign::Trouble || sign == Sign::Detail))
+    return Sign::Complaint;
+  return sign == Sign::Warning && shape < Sign::Failure ? sign : std::max(sign, shape);
 }
 
 std::uint64_t shape_of(std::string_view line) {
-  line = line.substr(0, judged_bytes);
   std::uint64_t shape = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const auto token = leading(line.substr(at), is_alphanumeric);
-    if (token.empty()) continue;
-    if (token == "0" || std::ranges::none_of(token, is_digit)) {
-      shape = (shape ^ key_of(token)) * 0x9E3779B97F4A7C15;
+  std::uint64_t token = 0;
+  bool numeric = false;
+  const auto end_token = [&] {
+    if (token != 0 && (!numeric || token == '0')) shape = (shape ^ token) * 0x9E3779B97F4A7C15;
+    token = 0;
+    numeric = false;
+  };
+  for (const char byte : line.substr(0, judged_bytes)) {
+    if (is_alphanumeric(byte)) {
+      token = token * 33 + static_cast<unsigned char>(byte);
+      numeric = numeric || is_digit(byte);
+    } else {
+      end_token();
     }
-    at += token.size();
   }
+  end_token();
   return shape;
 }
 

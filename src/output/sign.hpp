@@ -10,17 +10,18 @@ namespace palms::output {
 // From the least telling to the most.
 enum class Sign {
   None,
-  Passed,     // "ok 3 - handles an error"
-  Frame,      // "at Parser.parse (parser.js:12:3)"
-  Warning,    // "warning: unused variable"
-  Mention,    // "checking error handling"
-  Location,   // "src/a.py:3:80: line too long"
-  Detail,     // "Expected: 3", a diff, a caret under a line
-  Trouble,    // "no such file", "timed out"
-  Exit,       // "exited with code 2": the cause stands above it
-  Complaint,  // "Failed to open a.txt"
-  Failure,    // "FAILED test_adds", "2 failed"
-  Error,      // "a.c:3:1: error: boom", "ValueError: bad"
+  Passed,      // "ok 3 - handles an error"
+  Frame,       // "at Parser.parse (parser.js:12:3)"
+  Warning,     // "warning: unused variable"
+  Mention,     // "checking error handling"
+  Location,    // "src/a.py:3:80: line too long"
+  Detail,      // "Expected: 3", a diff, a caret under a line
+  Trouble,     // "no such file", "timed out"
+  Exit,        // "exited with code 2": the cause stands above it
+  Complaint,   // "Failed to open a.txt"
+  Failure,     // "FAILED test_adds", "2 failed"
+  Error,       // "error: boom", "ValueError: bad"
+  Diagnostic,  // an error with its place: "a.c:3:1: error: boom"
 };
 
 Sign sign_of(std::string_view line);

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "output/bytes.hpp"
+#include "output/words.hpp"
 
 namespace palms::output {
 namespace {
@@ -22,8 +23,6 @@ constexpr auto stems = std::to_array<std::string_view>({
     "nvalid ", "xpected",  "nitizer:", "o rule t", ": *** ",   "onflict ", " ✗ ",      " ✖ ",
     " ✕ ",     " ✘ ",      " ● ",
 });
-
-static_assert(std::endian::native == std::endian::little);
 
 constexpr int slot_bits = 15;
 constexpr std::uint16_t slot_factor = 0x5E3B;
@@ -98,9 +97,7 @@ constexpr std::size_t stride_reads = stride + 8;
   return stride;
 }
 
-}  // namespace
-
-std::size_t find_stem(std::string_view text, std::size_t from) {
+std::size_t next_stem(std::string_view text, std::size_t from) {
   for (; from + stride_reads <= text.size(); from += stride) {
     if (const auto found = stem_in_stride(&text[from]); found < stride) return from + found;
   }
@@ -110,6 +107,23 @@ std::size_t find_stem(std::string_view text, std::size_t from) {
     if (const auto found = stem_in_stride(padded.data()); found < stride) return from + found;
   }
   return std::string_view::npos;
+}
+
+// Build commands are full of -Werror, error.c and src/errors/.
+bool names_file_or_flag(std::string_view text, std::size_t stem) {
+  if (!is_letter(text[stem]) || is_upper(text[stem])) return false;
+  if (stem > 0 && is_one_of(text[stem - 1], "W_/-")) return true;
+  const auto after = text.substr(stem + leading(text.substr(stem, 16), is_letter).size());
+  return after.size() > 1 && is_one_of(after[0], "_/.") && is_alphanumeric(after[1]);
+}
+
+}  // namespace
+
+std::size_t find_stem(std::string_view text, std::size_t from) {
+  std::size_t stem = next_stem(text, from);
+  while (stem != std::string_view::npos && names_file_or_flag(text, stem))
+    stem = next_stem(text, stem + 1);
+  return stem;
 }
 
 }  // namespace palms::output

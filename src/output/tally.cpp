@@ -11,8 +11,6 @@
 namespace palms::output {
 namespace {
 
-enum class Diagnostic { None, Warning, Error };
-
 // Labelled like diagnostics, these only sum up the ones above them.
 bool sums_up(std::string_view message) {
   constexpr auto starts = std::to_array<std::string_view>(
@@ -80,11 +78,12 @@ std::string describe_tests(const TestTotals& tests) {
 
 }  // namespace
 
-void Tally::count(std::string_view line) {
+Diagnostic Tally::count(std::string_view line) {
   add_cargo_totals(line, cargo_tests_);
   const Diagnostic diagnostic = diagnostic_in(line);
   if (diagnostic == Diagnostic::Error) ++errors_;
   if (diagnostic == Diagnostic::Warning) ++warnings_;
+  return diagnostic;
 }
 
 std::string Tally::sentence(bool failed, bool errors_reported,

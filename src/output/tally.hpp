@@ -12,10 +12,12 @@
 
 namespace palms::output {
 
+enum class Diagnostic { None, Warning, Error };
+
 class Tally {
  public:
-  // Takes each line that holds a stem.
-  void count(std::string_view line);
+  // Takes each line that holds a stem, and says what it was counted as.
+  Diagnostic count(std::string_view line);
 
   // `errors_reported` says that some line tells of an error, in a form that is counted or not.
   std::string sentence(bool failed, bool errors_reported,

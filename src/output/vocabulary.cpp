@@ -55,24 +55,27 @@ constexpr Vocabulary vocabulary = [] {
             {"panicked", "segfault", "segmentation fault", "core dumped", "undefined reference",
              "undefined symbol", "undefined symbols", "syntax error", "parse error", "fatal error",
              "assertion failed", "assertion failure", "recent call", "uncaught exception",
-             "unhandled exception", "exception in", "error occurred", "bus error"});
+             "unhandled exception", "exception in", "error occurred", "error ts", "bus error"});
   words.add(Meaning::Trouble,
-            {"cannot",        "unable",      "denied",         "refused",        "aborted",
-             "aborting",      "killed",      "crashed",        "undefined",      "unresolved",
-             "unexpected",    "invalid",     "illegal",        "missing",        "mismatch",
-             "unrecognized",  "unsupported", "unavailable",    "forbidden",      "unauthorized",
-             "conflict",      "rejected",    "violation",      "exceeded",       "incorrect",
-             "incompatible",  "unmet",       "corrupt",        "deadlock",       "terminated",
-             "uncaught",      "unhandled",   "not found",      "no such",        "could not",
-             "couldn t",      "can t",       "didn t",         "doesn t",        "did not",
-             "does not",      "timed out",   "of memory",      "no space",       "no rule",
-             "not defined",   "not allowed", "not permitted",  "too long",       "too many",
-             "caused by",     "went wrong",  "stack overflow", "not assignable", "not exist",
-             "not supported", "not match",   "not installed"});
+            {"cannot",       "unable",        "denied",         "refused",      "aborted",
+             "aborting",     "killed",        "crashed",        "undefined",    "unresolved",
+             "unexpected",   "invalid",       "illegal",        "missing",      "mismatch",
+             "unrecognized", "unsupported",   "unavailable",    "forbidden",    "unauthorized",
+             "conflict",     "rejected",      "violation",      "exceeded",     "incorrect",
+             "incompatible", "unmet",         "corrupt",        "deadlock",     "terminated",
+             "uncaught",     "unhandled",     "not found",      "no such",      "could not",
+             "couldn t",     "can t",         "didn t",         "doesn t",      "did not",
+             "does not",     "timed out",     "of memory",      "no space",     "no rule",
+             "not defined",  "not allowed",   "not permitted",  "too long",     "too many",
+             "caused by",    "went wrong",    "stack overflow", "timeout",      "unknown",
+             "offense",      "offenses",      "overflow",       "leak",         "leaked",
+             "broken",       "stalled",       "should be",      "must be",      "not assignable",
+             "not exist",    "not supported", "not match",      "not installed"});
   words.add(Meaning::Exit, {"exit code", "exit status", "exited with", "exit value", "return code",
                             "error code", "exited abnormally", "zero exit"});
   words.add(Meaning::Detail, {"expected", "actual", "assert", "assertion", "but got", "but was",
                               "stacktrace", "backtrace", "traceback", "stack trace"});
+  words.add(Meaning::Chatter, {"debug", "trace"});
   return words;
 }();
 

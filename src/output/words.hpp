@@ -32,7 +32,8 @@ constexpr bool holds(std::string_view text, std::string_view part) {
 }
 
 // The leading bytes of `text` that are all of one class.
-constexpr std::string_view leading(std::string_view text, bool (*in_class)(char)) {
+[[gnu::always_inline]] constexpr std::string_view leading(std::string_view text,
+                                                          bool (*in_class)(char)) {
   std::size_t size = 0;
   while (size < text.size() && in_class(text[size])) ++size;
   return text.substr(0, size);

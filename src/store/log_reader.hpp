@@ -36,7 +36,7 @@ class LogReader {
 
   // In order of offset. Neighbours may overlap.
   const std::vector<Stretch>& stretches() const { return stretches_; }
-  std::uint64_t end() const { return stretches_.empty() ? 0 : stretches_.back().end(); }
+
   output::Encoding encoding() const { return encoding_; }
 
   // Gives every kept byte from `offset` on, in blocks.
