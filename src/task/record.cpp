@@ -64,11 +64,12 @@ Json to_json(const Record& record, Detail detail) {
                                  {"command", leftover.command},
                                  {"action", leftover.killed ? "killed" : "kept"}});
   }
-  if (!record.log.path.empty()) {
-    json["log"] = {{"path", record.log.path},
-                   {"bytes", record.log.bytes},
-                   {"lines", record.log.lines},
-                   {"dropped_bytes", record.log.dropped_bytes}};
+  if (!record.log.path.empty() || record.log.bytes > 0) {
+    auto& log = json["log"];
+    put_text(log, "path", record.log.path);
+    log["bytes"] = record.log.bytes;
+    log["lines"] = record.log.lines;
+    log["dropped_bytes"] = record.log.dropped_bytes;
   }
   put_text(json, "prompt", record.prompt);
   put_paths(json, "changed_files", record.changed_files);

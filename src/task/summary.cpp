@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "task/script.hpp"
 
@@ -100,10 +98,9 @@ std::string summarise_end(const Contract& contract, const Record& record,
                           const Circumstances& circumstances) {
   auto summary =
       fmt::format("{} {}", label_of(contract), describe_end(contract, record, circumstances));
-  if (const auto killed = std::ranges::count(record.leftovers, true, &Leftover::killed)) {
-    summary += fmt::format(
-        "; PALMS killed {} that outlived it",
-        count_of(static_cast<std::uint64_t>(killed), "leftover process", "leftover processes"));
+  if (const auto killed = circumstances.killed_leftovers) {
+    summary += fmt::format("; PALMS killed {} that outlived it",
+                           count_of(killed, "leftover process", "leftover processes"));
   }
   summary += '.';
   // After a stop on purpose, a count of errors would read as a verdict.

@@ -1,6 +1,7 @@
 // Words a run's state in one or two sentences that are enough to act on.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "task/contract.hpp"
@@ -16,6 +17,7 @@ struct Circumstances {
   std::string cause;        // why it did not start, or the fault of a crash
   std::string code_signal;  // the name of signal n, where the exit code is 128 + n
   std::string counts;       // a sentence on errors, warnings or tests
+  std::uint64_t killed_leftovers = 0;
   bool out_of_memory = false;
 };
 

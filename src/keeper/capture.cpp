@@ -1,0 +1,67 @@
+#include "keeper/capture.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace palms::keeper {
+
+Capture::Capture(os::Loop& loop, const std::string& run_folder, const task::OutputPolicy& policy,
+                 std::vector<std::string> secrets, OnOutput on_output)
+    : loop_(loop),
+      log_path_(store::log_path(run_folder)),
+      secrets_(std::move(secrets)),
+      on_output_(std::move(on_output)),
+      log_(run_folder, static_cast<std::uint64_t>(policy.max_log_bytes)),
+      digest_({static_cast<std::size_t>(policy.max_bytes),
+               static_cast<std::size_t>(policy.summary_last_n_lines)}) {}
+
+os::Stream& Capture::add(os::File source, bool errors) {
+  auto& added = sources_.emplace_back(loop_, std::move(source), secrets_);
+  added.stream.read(
+      [this, &added, errors](std::string_view raw) {
+        if (finished_) return;
+        store(added.masker.feed(raw));
+        on_output_(raw, errors);
+      },
+      [&added] { added.open = false; });
+  return added.stream;
+}
+
+void Capture::store(std::string_view masked) {
+  if (masked.empty()) return;
+  log_.append(masked);
+  digest_.feed(masked);
+}
+
+void Capture::set_paused(bool paused) {
+  paused = paused && !finished_;
+  if (std::exchange(paused_, paused) == paused) return;
+  for (auto& source : sources_) paused ? source.stream.pause() : source.stream.resume();
+}
+
+void Capture::finish() {
+  for (auto& source : sources_) {
+    source.stream.drain();
+    store(source.masker.finish());
+  }
+  finished_ = true;
+  log_.finish();
+  digest_.finish();
+  set_paused(false);
+}
+
+bool Capture::closed() const {
+  return std::ranges::none_of(sources_, &Source::open);
+}
+
+void Capture::report(task::Record& record, bool failed) const {
+  record.output = digest_.condense(failed);
+  record.log = {log_path_, log_.bytes(), digest_.lines(), log_.dropped_bytes()};
+  if (!log_.fault().empty() && log_.dropped_bytes() > 0) {
+    record.warnings.push_back(fmt::format("output was dropped from the log: {}", log_.fault()));
+  }
+}
+
+}  // namespace palms::keeper

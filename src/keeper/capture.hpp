@@ -1,0 +1,63 @@
+// Reads a command's output, and passes it through the masker to the log and the digest.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/stream.hpp"
+#include "output/digest.hpp"
+#include "output/masker.hpp"
+#include "store/log_writer.hpp"
+#include "task/contract.hpp"
+#include "task/record.hpp"
+
+namespace palms::keeper {
+
+class Capture {
+ public:
+  // Gets each chunk as it was read, after the log and the digest have had it.
+  using OnOutput = std::function<void(std::string_view raw, bool errors)>;
+
+  Capture(os::Loop& loop, const std::string& run_folder, const task::OutputPolicy& policy,
+          std::vector<std::string> secrets, OnOutput on_output);
+
+  os::Stream& add(os::File source, bool errors);
+  void set_paused(bool paused);
+
+  // Takes in what the command left unread. From then on output is read and thrown away.
+  void finish();
+  // Whether every writer has closed its end.
+  bool closed() const;
+
+  output::Digest& digest() { return digest_; }
+  const output::Digest& digest() const { return digest_; }
+  // Sets `output` and `log`, and warns of what the disk refused.
+  void report(task::Record& record, bool failed) const;
+
+ private:
+  struct Source {
+    Source(os::Loop& loop, os::File file, const std::vector<std::string>& secrets)
+        : stream(loop, std::move(file)), masker(secrets) {}
+
+    os::Stream stream;
+    output::Masker masker;
+    bool open = true;
+  };
+
+  void store(std::string_view masked);
+
+  os::Loop& loop_;
+  std::string log_path_;
+  std::vector<std::string> secrets_;
+  OnOutput on_output_;
+  store::LogWriter log_;
+  output::Digest digest_;
+  std::list<Source> sources_;
+  bool paused_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace palms::keeper

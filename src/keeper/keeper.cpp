@@ -1,0 +1,126 @@
+#include "keeper/keeper.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/json.hpp"
+#include "os/signals.hpp"
+
+namespace palms::keeper {
+namespace {
+
+constexpr Millis outcome_retry{5000};
+constexpr Millis longest_farewell{5000};
+// Waiting for the disk slows every other start, and a short run is cheap to repeat.
+constexpr Millis shortest_synced_run{2000};
+
+}  // namespace
+
+Keeper::Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inherited)
+    : loop_(loop),
+      peers_(peers),
+      launch_(std::move(launch)),
+      inherited_(std::move(inherited)),
+      secrets_(store::secrets_of(launch_.contract)),
+      folder_(launch_.home, launch_.manifest.run_id),
+      events_(folder_.events_path()),
+      family_(loop, [this] { sweep_.look_again(); }),
+      capture_(loop, folder_.path(), launch_.contract.output_policy, secrets_,
+               [this](std::string_view raw, bool errors) { on_output(raw, errors); }),
+      input_(loop),
+      progress_(loop, peers, capture_.digest(), launch_.contract.output_policy.stream_to_agent),
+      noticeboard_(folder_, events_, peers),
+      criteria_(loop, launch_.contract, capture_.digest(), noticeboard_,
+                [this](task::Status status, std::string_view by, std::string_view reason) {
+                  ask_stop(status, by, reason);
+                }),
+      sweep_(loop, family_, launch_.contract, {launch_.home, launch_.shared_helpers, secrets_},
+             {.on_gone = [this] { apply(task::event::TreeGone{}); },
+              .on_stuck = [this] { peers_.tell_all(news("stuck")); }}),
+      retry_(loop) {}
+
+void Keeper::begin() {
+  if (inherited_.endpoint) {
+    listener_.emplace(loop_, folder_.path(), std::move(inherited_.endpoint),
+                      [this](os::File socket) {
+                        peers_.add(std::make_unique<store::Channel>(loop_, std::move(socket)));
+                      });
+  }
+  if (inherited_.lifeline) {
+    lifeline_.emplace(loop_, std::move(inherited_.lifeline));
+    lifeline_->read([](std::string_view) {},
+                    [this] {
+                      ask_stop(task::Status::Terminated, launch_.manifest.caller,
+                               "its caller is gone, and its lifetime is \"caller\"");
+                    });
+  }
+  start_command();
+}
+
+void Keeper::apply(const task::Event& event) {
+  const auto& stop = lifecycle_.course().stop;
+  switch (lifecycle_.on(event)) {
+    case task::Effect::None: return;
+    case task::Effect::Announce: return peers_.tell_all(news("changed"));
+    case task::Effect::Note: {
+      const auto& declared = std::get<task::event::Declared>(event).declaration.stop;
+      return events_.note("declared", fmt::format("by {}: {}", declared.by, declared.reason));
+    }
+    case task::Effect::StopTree:
+      events_.stop(*stop);
+      criteria_.stop_clocks();
+      return sweep_.stop();
+    case task::Effect::StopUnborn: events_.stop(*stop); return finish();
+    case task::Effect::Sweep:
+      criteria_.stop_clocks();
+      return sweep_.after_exit(launch_.passthrough == store::Passthrough::None);
+    case task::Effect::Finish: return finish();
+  }
+}
+
+void Keeper::ask_stop(task::Status status, std::string_view by, std::string_view reason) {
+  family_.collect();  // an exit that came first, though not yet seen, stands
+  apply(task::event::StopAsked{stop_record(status, by, reason)});
+}
+
+void Keeper::finish() {
+  input_.close();
+  capture_.finish();
+  progress_.flush();
+  outcome_ = final_record();
+  store_outcome();
+  peers_.tell_all(news("ended"));
+}
+
+// Freeing the lock without an outcome would make the run LOST. So while the disk refuses, the
+// keeper stays and answers for it.
+void Keeper::store_outcome() {
+  if (!outcome_writer_) outcome_writer_.emplace(folder_);
+  const auto written = outcome_writer_->write(*outcome_);
+  finished_ = written || written.error().code == Errc::NotFound || !listener_;
+  if (!finished_) retry_.start(outcome_retry, [this] { store_outcome(); });
+}
+
+void Keeper::on_flow() {
+  capture_.set_paused(peers_.output_is_backed_up());
+}
+
+void Keeper::leave() {
+  listener_.reset();
+  lifeline_.reset();
+  inherited_.lock.close();
+  os::remove_endpoint(folder_.path());
+
+  bool late = false;
+  retry_.start(longest_farewell, [&] { late = true; });
+  loop_.run_until([&] { return peers_.flushed(late ? &Peer::wants_output : nullptr); });
+  retry_.stop();
+  peers_.close_all();
+
+  if (outcome_->duration >= shortest_synced_run) outcome_writer_->sync();
+  os::restore_default_signal("SIGTERM");
+  loop_.run_until([&] { return capture_.closed(); });
+}
+
+}  // namespace palms::keeper

@@ -1,0 +1,101 @@
+// Supervises one run: feeds what happens to the lifecycle, and carries out what that returns.
+//
+// A run ends in a fixed order: see the exit, deal with what is left of the tree, drain the output,
+// write the outcome, tell, free the lock.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "keeper/capture.hpp"
+#include "keeper/criteria.hpp"
+#include "keeper/input.hpp"
+#include "keeper/noticeboard.hpp"
+#include "keeper/peers.hpp"
+#include "keeper/progress.hpp"
+#include "keeper/sweep.hpp"
+#include "os/endpoint.hpp"
+#include "os/family.hpp"
+#include "store/launch.hpp"
+#include "store/outcome_writer.hpp"
+#include "store/run_folder.hpp"
+#include "task/lifecycle.hpp"
+
+namespace palms::keeper {
+
+// The files of store::Passed that outlast the launch.
+struct Inherited {
+  os::File lock;
+  os::File endpoint;
+  os::File lifeline;
+  os::File input;
+};
+
+class Keeper {
+ public:
+  Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inherited);
+
+  void begin();
+  void on_message(Peer& peer, const Json& message);
+  void on_flow();
+
+  // Whether the outcome is stored, or never can be.
+  bool finished() const { return finished_; }
+  // After that: lets the waiters take the event, frees the lock, and stays for kept processes.
+  void leave();
+
+ private:
+  // keeper.cpp: the lifecycle
+  void apply(const task::Event& event);
+  void ask_stop(task::Status status, std::string_view by, std::string_view reason);
+  void finish();
+  void store_outcome();
+
+  // start.cpp
+  void start_command();
+  Result<> connect_streams(os::Program& program, std::vector<os::File>& childs_ends);
+  void on_output(std::string_view raw, bool errors);
+  void on_exit(const os::Exit& exit);
+
+  // requests.cpp
+  void declare(const Json& message);
+  task::Stop stop_record(task::Status status, std::string_view by, std::string_view reason) const;
+  Json news(const char* op) const;
+
+  // report.cpp
+  task::Record outline() const;
+  task::Record live_record() const;
+  task::Record final_record() const;
+
+  os::Loop& loop_;
+  Peers& peers_;
+  store::Launch launch_;
+  Inherited inherited_;
+  std::vector<std::string> secrets_;
+  store::RunFolder folder_;
+  store::EventWriter events_;
+  task::Lifecycle lifecycle_;
+  os::Family family_;
+  Capture capture_;
+  Input input_;
+  Progress progress_;
+  Noticeboard noticeboard_;
+  Criteria criteria_;
+  Sweep sweep_;
+  os::Timer retry_;
+  std::optional<store::OutcomeWriter> outcome_writer_;
+  std::optional<os::Listener> listener_;
+  std::optional<os::Stream> lifeline_;
+
+  std::optional<WallTime> started_at_;
+  Millis started_{};  // on the awake clock, like `exited_`
+  std::optional<Millis> exited_;
+  bool program_missing_ = false;
+  std::optional<std::uint64_t> memory_kills_at_start_;
+  std::optional<task::Record> outcome_;
+  bool finished_ = false;
+};
+
+}  // namespace palms::keeper

@@ -1,0 +1,25 @@
+// Posts a live run's notices: first in its folder, then to whoever waits.
+#pragma once
+
+#include <vector>
+
+#include "keeper/peers.hpp"
+#include "store/run_folder.hpp"
+
+namespace palms::keeper {
+
+class Noticeboard {
+ public:
+  Noticeboard(const store::RunFolder& folder, store::EventWriter& events, Peers& peers)
+      : folder_(folder), events_(events), peers_(peers) {}
+
+  void post(store::LiveNotice notice);
+
+ private:
+  const store::RunFolder& folder_;
+  store::EventWriter& events_;
+  Peers& peers_;
+  std::vector<store::LiveNotice> notices_;
+};
+
+}  // namespace palms::keeper

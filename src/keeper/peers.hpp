@@ -1,0 +1,47 @@
+// The callers that are connected to a keeper. None of them can hold the keeper up, except the shell
+// prefix, whose reading paces the command as a pipe would.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+
+#include "base/json_fwd.hpp"
+#include "store/channel.hpp"
+
+namespace palms::keeper {
+
+struct Peer {
+  std::unique_ptr<store::Channel> channel;
+  bool wants_progress = false;
+  bool wants_output = false;
+};
+
+class Peers {
+ public:
+  struct Handlers {
+    std::function<void(Peer&, const Json&)> on_message;
+    std::function<void()> on_flow;  // a peer has caught up or gone
+  };
+
+  explicit Peers(Handlers handlers) : handlers_(std::move(handlers)) {}
+
+  Peer& add(std::unique_ptr<store::Channel> channel);
+
+  void tell_all(const Json& message);
+  void tell(bool Peer::* wish, const Json& message);
+  bool any(bool Peer::* wish) const;
+
+  // Whether a peer that takes the raw output is too far behind.
+  bool output_is_backed_up() const;
+  // Whether all was taken by every peer, or by those with that wish.
+  bool flushed(bool Peer::* wish = nullptr) const;
+  bool empty() const { return peers_.empty(); }
+  void close_all() { peers_.clear(); }
+
+ private:
+  Handlers handlers_;
+  std::list<Peer> peers_;
+};
+
+}  // namespace palms::keeper

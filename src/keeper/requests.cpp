@@ -1,0 +1,57 @@
+// The Keeper's answers to its callers. store/launch.hpp lists the messages.
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "keeper/keeper.hpp"
+#include "output/masker.hpp"
+
+namespace palms::keeper {
+
+void Keeper::on_message(Peer& peer, const Json& message) {
+  if (outcome_) {
+    return peer.channel->send(news("ended"));
+  }
+  const auto op = text_of(message, "op");
+  if (op == "watch") {
+    peer.wants_progress = flag_of(message, "progress");
+    peer.channel->send(news("changed"));
+    if (peer.wants_progress) progress_.on_watcher();
+  } else if (op == "status") {
+    peer.channel->send(news("answer"));
+  } else if (op == "join") {
+    events_.joined({text_of(message, "caller"), text_of(message, "request_id")});
+  } else if (op == "stop") {
+    const auto status =
+        task::status_named(text_of(message, "status")).value_or(task::Status::Terminated);
+    if (task::state_of(status) != task::State::Killed) return;
+    ask_stop(status, text_of(message, "by"), text_of(message, "reason"));
+    if (sweep_.stuck()) peer.channel->send(news("stuck"));
+  } else if (op == "declare") {
+    declare(message);
+    if (!outcome_) peer.channel->send(news("answer"));
+  }
+}
+
+void Keeper::declare(const Json& message) {
+  using Scope = task::Declaration::Scope;
+  family_.collect();  // a declaration covers no exit that came before it
+  apply(
+      task::event::Declared{{.id = text_of(message, "id"),
+                             .scope = flag_of(message, "any_end") ? Scope::AnyEnd : Scope::KillEnd,
+                             .stop = stop_record(task::Status::Terminated, text_of(message, "by"),
+                                                 text_of(message, "reason")),
+                             .until = os::awake_now() + Millis(number_of(message, "for_ms"))}});
+}
+
+task::Stop Keeper::stop_record(task::Status status, std::string_view by,
+                               std::string_view reason) const {
+  constexpr std::size_t most_bytes = 1000;
+  return {status, clip(by, most_bytes), clip(output::mask(reason, secrets_), most_bytes),
+          os::wall_now()};
+}
+
+Json Keeper::news(const char* op) const {
+  return {{"op", op},
+          {"record", task::to_json(outcome_ ? *outcome_ : live_record(), task::Detail::Full)}};
+}
+
+}  // namespace palms::keeper

@@ -1,0 +1,83 @@
+// The Keeper's dealings with the command's process.
+#include <utility>
+
+#include "base/json.hpp"
+#include "keeper/command.hpp"
+#include "keeper/keeper.hpp"
+#include "output/masker.hpp"
+
+namespace palms::keeper {
+
+void Keeper::start_command() {
+  auto program = program_for(launch_);
+  std::vector<os::File> childs_ends;
+  const auto on_born = [this](os::ProcessId child) {
+    started_at_ = os::wall_now();
+    started_ = os::awake_now();
+    events_.born({child, os::process_realm(), *started_at_});
+    sweep_.set_child(child);
+  };
+  const auto child = connect_streams(program, childs_ends).and_then([&] {
+    return family_.start(program, on_born, [this](const os::Exit& exit) { on_exit(exit); });
+  });
+  childs_ends.clear();
+  inherited_.input.close();
+  if (!child) {
+    program_missing_ = child.error().code == Errc::NotFound;
+    return apply(task::event::NotStarted{task::Status::StartError,
+                                         output::mask(child.error().message, secrets_)});
+  }
+  criteria_.start_clocks();
+  apply(task::event::Started{});
+  if (!outcome_writer_) outcome_writer_.emplace(folder_);
+  memory_kills_at_start_ = os::out_of_memory_kills();
+}
+
+// Pipes, so that `>/dev/stdout` works and cannot cut the log short. One for both streams keeps
+// their order.
+Result<> Keeper::connect_streams(os::Program& program, std::vector<os::File>& childs_ends) {
+  childs_ends.reserve(3);  // `program` points into it
+  const auto add_output = [&](bool errors) -> Result<const os::File*> {
+    auto pipe = os::Pipe::make(os::Pipe::Use::WeRead);
+    if (!pipe) return fail(pipe.error());
+    capture_.add(std::move(pipe->read_end), errors);
+    return &childs_ends.emplace_back(std::move(pipe->write_end));
+  };
+  const auto output = add_output(false);
+  const auto errors =
+      launch_.passthrough == store::Passthrough::TwoStreams ? add_output(true) : output;
+  if (!output || !errors) return fail(output ? errors.error() : output.error());
+  program.output = *output;
+  program.errors = *errors;
+
+  auto& contract = launch_.contract;
+  // Many watchers quit when their input ends.
+  const bool stays_open = contract.exit_criteria.until_stopped;
+  if (inherited_.input) {
+    program.input = &inherited_.input;
+  } else if (stays_open || !contract.stdin_text.empty()) {
+    auto pipe = os::Pipe::make(os::Pipe::Use::WeWrite);
+    if (!pipe) return fail(pipe.error());
+    program.input = &childs_ends.emplace_back(std::move(pipe->read_end));
+    input_.open(std::move(pipe->write_end));
+    input_.write(std::exchange(contract.stdin_text, {}));
+    if (!stays_open) input_.end();
+  }
+  return {};
+}
+
+void Keeper::on_output(std::string_view raw, bool errors) {
+  criteria_.on_output();
+  progress_.on_output();
+  if (peers_.any(&Peer::wants_output)) {
+    peers_.tell(&Peer::wants_output, {{"op", "output"}, {"bytes", raw}, {"errors", errors}});
+    on_flow();
+  }
+}
+
+void Keeper::on_exit(const os::Exit& exit) {
+  exited_ = os::awake_now();
+  apply(task::event::Exited{{exit.code, exit.signal, exit.crash}, *exited_});
+}
+
+}  // namespace palms::keeper

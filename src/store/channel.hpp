@@ -1,0 +1,41 @@
+// Messages between PALMS's own processes, over a socket or a pair of pipes. Each is a JSON object
+// with an "op", sent as its length and its MessagePack form. An unknown op or member is ignored, so
+// that a keeper and a caller of different versions can talk.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/json_fwd.hpp"
+#include "os/stream.hpp"
+
+namespace palms::store {
+
+class Channel {
+ public:
+  Channel(os::Loop& loop, os::File socket);
+  Channel(os::Loop& loop, os::File incoming, os::File outgoing);
+
+  // `on_close` comes once, and may destroy the channel. `on_message` must not.
+  void listen(std::function<void(const Json&)> on_message, std::function<void()> on_close);
+  void send(const Json& message);
+
+  // Of what was sent, the bytes that the other side has not taken yet.
+  std::size_t queued() const;
+  void on_flushed(std::function<void()> callback);
+
+ private:
+  void take(std::string_view bytes);
+
+  os::Stream incoming_;
+  std::unique_ptr<os::Stream> own_outgoing_;
+  os::Stream* outgoing_;
+  std::function<void(const Json&)> on_message_;
+  std::string pending_;
+  bool broken_ = false;
+};
+
+}  // namespace palms::store

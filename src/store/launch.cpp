@@ -1,0 +1,28 @@
+#include "store/launch.hpp"
+
+#include "base/json.hpp"
+
+namespace palms::store {
+
+Json to_json(const Launch& launch) {
+  return {{"op", "launch"},
+          {"state", launch.home.state},
+          {"manifest", to_json(launch.manifest)},
+          {"contract", task::to_json(launch.contract)},
+          {"passthrough", static_cast<int>(launch.passthrough)},
+          {"shared_helpers", launch.shared_helpers},
+          {"warnings", launch.warnings}};
+}
+
+std::optional<Launch> launch_from(const Json& json) {
+  auto manifest = manifest_from(member(json, "manifest"));
+  if (!manifest) return std::nullopt;
+  return Launch{.home = {.state = text_of(json, "state")},
+                .manifest = std::move(*manifest),
+                .contract = task::stored_contract(member(json, "contract")),
+                .passthrough = static_cast<Passthrough>(number_of(json, "passthrough")),
+                .shared_helpers = texts_of(json, "shared_helpers"),
+                .warnings = texts_of(json, "warnings")};
+}
+
+}  // namespace palms::store

@@ -1,0 +1,48 @@
+// What a caller hands to the keeper that it starts, and the messages that follow.
+//
+// To the keeper:   launch, watch {progress}, status, join {caller, request_id},
+//                  stop {status, by, reason}, declare {id, any_end, for_ms, by, reason}
+// From the keeper: changed {record}, answer {record}, notice, progress {line, text},
+//                  output {bytes, errors}, stuck {record}, ended {record}
+// `status` and `declare` each get one `answer`, unless `ended` comes first.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.hpp"
+#include "store/home.hpp"
+#include "store/manifest.hpp"
+#include "task/contract.hpp"
+
+namespace palms::store {
+
+// The places of the files that a keeper inherits.
+enum class Passed : std::size_t {
+  Lock,
+  Endpoint,  // none in standalone mode
+  Incoming,
+  Outgoing,
+  Lifeline,  // with lifetime "caller": it reaches its end when the caller is gone
+  Input,     // under the prefix: the caller's standard input
+  Count,
+};
+
+// Under the shell prefix, the caller gets the raw output and the command gets no added variable.
+enum class Passthrough { None, OneStream, TwoStreams };
+
+struct Launch {
+  Home home;
+  Manifest manifest;
+  task::Contract contract;  // unmasked, so never stored
+  Passthrough passthrough = Passthrough::None;
+  std::vector<std::string> shared_helpers;
+  std::vector<std::string> warnings;
+};
+
+Json to_json(const Launch& launch);
+std::optional<Launch> launch_from(const Json& json);
+
+}  // namespace palms::store

@@ -1,0 +1,35 @@
+// What still runs of a run whose keeper is gone: the stored child, its process session and their
+// descendants. What has left both cannot be found.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "store/census.hpp"
+#include "store/run_folder.hpp"
+
+namespace palms::store {
+
+// The variable that marks a run's processes, except under the shell prefix.
+constexpr std::string_view run_id_variable = "PALMS_RUN_ID";
+
+class LostTree {
+ public:
+  LostTree(const Home& home, const RunFolder& folder, std::vector<std::string> shared_helpers);
+
+  bool child_lives() const;
+  // For the record's `leftovers`.
+  std::vector<task::Leftover> survivors();
+  // Stops the tree as its keeper would have, within a bound. False when some of it remains.
+  bool end();
+
+ private:
+  Census census();
+
+  std::string run_id_;
+  std::optional<Birth> birth_;  // only when it is from this boot and this set of pids
+  task::Contract contract_;
+  CensusTaker taker_;
+};
+
+}  // namespace palms::store

@@ -1,0 +1,47 @@
+#include "store/outcome_writer.hpp"
+
+#include "os/fs.hpp"
+
+namespace palms::store {
+namespace {
+
+constexpr std::size_t reserved_outcome_bytes = std::size_t{12} << 10;
+
+}  // namespace
+
+OutcomeWriter::OutcomeWriter(const RunFolder& folder)
+    : path_(folder.outcome_path()), draft_path_(path_ + ".draft") {
+  if (auto draft = os::File::open(draft_path_, os::File::Mode::Update)) {
+    draft_ = std::move(*draft);
+    (void)draft_.write(std::string(reserved_outcome_bytes, '\n'));
+  }
+}
+
+Result<> OutcomeWriter::write_whole(const task::Record& record) {
+  if (!draft_ || !os::exists(draft_path_)) {
+    auto draft = os::File::open(draft_path_, os::File::Mode::Update);
+    if (!draft) return fail(draft.error());
+    draft_ = std::move(*draft);
+  }
+  const auto text = dump_outcome(record);
+  PALMS_TRY(draft_.write_at(0, text));
+  PALMS_TRY(draft_.truncate(text.size()));
+  return os::rename(draft_path_, path_);
+}
+
+Result<> OutcomeWriter::write(task::Record& record) {
+  auto written = write_whole(record);
+  if (written || written.error().code != Errc::NoSpace || record.output.empty()) return written;
+  auto smaller = record;
+  smaller.output.clear();
+  smaller.warnings.emplace_back("the disk was full, so the condensed output was dropped");
+  PALMS_TRY(write_whole(smaller));
+  record = std::move(smaller);
+  return {};
+}
+
+void OutcomeWriter::sync() const {
+  if (draft_) (void)draft_.sync();
+}
+
+}  // namespace palms::store

@@ -1,0 +1,139 @@
+#include "store/run_folder.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "os/fs.hpp"
+#include "os/lock.hpp"
+#include "os/path.hpp"
+#include "os/system.hpp"
+#include "store/log_writer.hpp"
+#include "store/lost_output.hpp"
+#include "task/summary.hpp"
+
+namespace palms::store {
+namespace {
+
+// Escaping can make a stored contract several times the size of its request.
+constexpr std::size_t most_run_file_bytes = std::size_t{64} << 20;
+
+std::string read_run_file(const std::string& path) {
+  return os::read_file(path, most_run_file_bytes).value_or("");
+}
+
+}  // namespace
+
+// The second line is a checksum of the first, so that damage never reads as another status.
+std::string dump_outcome(const task::Record& record) {
+  const auto line = dump_json(task::to_json(record, task::Detail::Full));
+  return line + "\n\"" + hash_of(line) + "\"\n";
+}
+
+RunFolder::RunFolder(const Home& home, std::string_view run_id)
+    : run_id_(run_id), path_(home.run(run_id)) {}
+
+std::string RunFolder::file(std::string_view name) const {
+  return os::join(path_, name);
+}
+
+std::string RunFolder::events_path() const {
+  return file("events.jsonl");
+}
+
+std::string RunFolder::outcome_path() const {
+  return file("outcome.jsonl");
+}
+
+Result<os::File> RunFolder::create(const Manifest& manifest) const {
+  PALMS_TRY(os::make_folders(path_));
+  auto lock = os::take_lock(file("lock"));
+  if (lock) PALMS_TRY(os::write_file(file("run.json"), dump_json(to_json(manifest)) + "\n"));
+  return lock;
+}
+
+std::optional<task::Record> RunFolder::read_outcome() const {
+  const auto text = read_run_file(outcome_path());
+  const auto lines = split(text, '\n');
+  if (lines.size() < 2 || lines[1] != '"' + hash_of(lines[0]) + '"') return std::nullopt;
+  auto record = task::record_from(parse_json(lines[0], most_run_file_bytes).value_or(Json()));
+  if (!record || !record->ended() || record->run_id != run_id_) return std::nullopt;
+  if (!record->log.path.empty()) record->log.path = log_path(path_);  // the folder may have moved
+  return record;
+}
+
+bool RunFolder::is_live() const {
+  return !os::exists(outcome_path()) && os::is_locked(file("lock")).value_or(true);
+}
+
+Sighted RunFolder::look() const {
+  using enum Sighted::As;
+  if (auto outcome = read_outcome()) return {Ended, std::move(outcome)};
+  if (os::is_locked(file("lock")).value_or(true)) return {Live};
+  // The keeper may have written the outcome and freed the lock between the two steps above.
+  if (auto outcome = read_outcome()) return {Ended, std::move(outcome)};
+  if (!os::exists(outcome_path()) && !os::exists(events_path())) return {Void};
+  auto lost = lost_record();
+  const auto published = os::publish_file(outcome_path(), dump_outcome(lost));
+  if (!published && published.error().code == Errc::Exists) {
+    if (auto outcome = read_outcome()) return {Ended, std::move(outcome)};
+    lost.summary = "Its stored outcome is damaged, so how it ended is not known.";
+  }
+  return {Ended, std::move(lost)};
+}
+
+std::optional<Manifest> RunFolder::manifest() const {
+  auto manifest = manifest_from(
+      parse_json(read_run_file(file("run.json")), most_run_file_bytes).value_or(Json()));
+  if (manifest) manifest->run_id = run_id_;
+  return manifest;
+}
+
+Events RunFolder::events() const {
+  return parse_events(read_run_file(events_path()));
+}
+
+std::vector<LiveNotice> RunFolder::live_notices() const {
+  return parse_live_notices(read_run_file(file("notices.json")));
+}
+
+Result<> RunFolder::store_live_notices(const std::vector<LiveNotice>& notices) const {
+  return os::replace_file(file("notices.json"), dump_live_notices(notices));
+}
+
+task::Record RunFolder::live_record() const {
+  const auto known = manifest().value_or(Manifest{.run_id = run_id_});
+  const auto seen = events();
+  auto record = record_outline(known);
+  const bool waits = !known.queue.empty() || !known.contract.after.empty();
+  if (seen.birth) {
+    record.status = seen.ready ? task::Status::Ready : task::Status::Running;
+    record.started_at = seen.birth->at;
+    record.duration = std::max(os::wall_now() - seen.birth->at, Millis(0));
+  } else if (waits) {
+    record.status = task::Status::Queued;
+  }
+  record.summary = task::summarise_live(known.contract, record, "");
+  return record;
+}
+
+task::Record RunFolder::lost_record() const {
+  const auto known = manifest().value_or(Manifest{.run_id = run_id_});
+  const auto seen = events();
+  auto record = record_outline(known);
+  record.status = task::Status::Lost;
+  if (seen.birth) {
+    // How long it is known to have run: up to its last sign of life.
+    auto last = seen.history.back().at;
+    if (const auto log = os::info_of(log_path(path_)))
+      last = std::max(last, std::chrono::floor<Millis>(log->modified));
+    record.started_at = seen.birth->at;
+    record.duration = std::max(last - seen.birth->at, Millis(0));
+    recover_output(path_, known.contract.output_policy, record);
+  }
+  record.summary = task::summarise_end(known.contract, record, {});
+  return record;
+}
+
+}  // namespace palms::store

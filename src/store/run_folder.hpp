@@ -1,0 +1,69 @@
+// A run's folder, the one home of its facts. Its lock is held exactly while the run is live.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "os/file.hpp"
+#include "store/events.hpp"
+#include "store/home.hpp"
+#include "store/live_notices.hpp"
+#include "store/manifest.hpp"
+#include "task/record.hpp"
+
+namespace palms::store {
+
+struct Sighted {
+  enum class As {
+    Live,
+    Ended,
+    Void,  // the folder is gone, or no keeper ever took it over
+  };
+
+  As as = As::Void;
+  std::optional<task::Record> outcome;  // when Ended
+};
+
+class RunFolder {
+ public:
+  // `run_id` has passed is_run_id.
+  RunFolder(const Home& home, std::string_view run_id);
+
+  const std::string& path() const { return path_; }
+  const std::string& run_id() const { return run_id_; }
+
+  // Makes the folder with its manifest, and returns its lock, taken.
+  Result<os::File> create(const Manifest& manifest) const;
+
+  // How the run stands. Whoever finds the lock free and no outcome makes the outcome LOST.
+  Sighted look() const;
+  // Whether look() would say Live, without reading the outcome.
+  bool is_live() const;
+
+  std::optional<Manifest> manifest() const;
+  Events events() const;
+  std::vector<LiveNotice> live_notices() const;
+  // The record of a live run, as far as the folder tells it.
+  task::Record live_record() const;
+
+  // For the keeper.
+  std::string events_path() const;
+  std::string outcome_path() const;
+  Result<> store_live_notices(const std::vector<LiveNotice>& notices) const;
+
+ private:
+  std::string file(std::string_view name) const;
+  std::optional<task::Record> read_outcome() const;
+  task::Record lost_record() const;
+
+  std::string run_id_;
+  std::string path_;
+};
+
+// The form in which an outcome is stored.
+std::string dump_outcome(const task::Record& record);
+
+}  // namespace palms::store

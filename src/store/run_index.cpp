@@ -1,0 +1,135 @@
+#include "store/run_index.hpp"
+
+#include <algorithm>
+
+namespace palms::store {
+namespace {
+
+constexpr Millis shortest_listed_prefix_run{5000};
+// A folder and its small files take a block each.
+constexpr std::uint64_t folder_overhead_bytes = std::uint64_t{20} << 10;
+
+std::optional<RunRow> first_run(Rows rows) {
+  return rows.next() ? std::optional(run_row(rows)) : std::nullopt;
+}
+
+void add_to_total(Sqlite& database, std::int64_t bytes) {
+  database.run(
+      "INSERT INTO totals VALUES('disk_bytes', ?1) ON CONFLICT DO UPDATE SET value = value + ?1",
+      bytes);
+}
+
+}  // namespace
+
+RunRow run_row(const Rows& rows) {
+  return {rows.number(0),
+          rows.text(1),
+          rows.text(2),
+          rows.text(3),
+          rows.text(4),
+          rows.number(5) != 0,
+          static_cast<Standing>(std::clamp<std::int64_t>(rows.number(6), 0, 2))};
+}
+
+std::vector<RunRow> run_rows(Rows rows) {
+  std::vector<RunRow> runs;
+  while (rows.next()) runs.push_back(run_row(rows));
+  return runs;
+}
+
+RunRow add_run(Sqlite& database, const Manifest& manifest) {
+  auto run = *first_run(database.query(
+      "INSERT OR REPLACE INTO runs(run_id, workspace, task_id, queue, caller, hash, from_prefix) "
+      "VALUES(?, ?, ?, ?, ?, ?, ?) RETURNING " PALMS_RUN_COLUMNS,
+      manifest.run_id, manifest.workspace, or_null(manifest.task_id), or_null(manifest.queue),
+      manifest.caller, manifest.hash, manifest.from_prefix));
+  add_request(database, manifest.request_id, run.seq);
+  return run;
+}
+
+void add_request(Sqlite& database, std::string_view request_id, std::int64_t seq) {
+  if (!request_id.empty())
+    database.run("INSERT OR REPLACE INTO requests VALUES(?, ?)", request_id, seq);
+}
+
+void forget_run(Sqlite& database, const RunRow& run) {
+  // By its id, since a forgotten run's place in the order may have been given to another.
+  std::int64_t seq = 0;
+  std::int64_t bytes = 0;
+  if (auto rows =
+          database.query("DELETE FROM runs WHERE run_id = ? RETURNING seq, disk_bytes", run.run_id);
+      rows.next()) {
+    seq = rows.number(0);
+    bytes = rows.number(1);
+  }
+  if (bytes != 0) add_to_total(database, -bytes);
+  database.run("DELETE FROM requests WHERE run = ?", seq);
+  database.run("DELETE FROM subscriptions WHERE run = ?", seq);
+}
+
+void note_end(Sqlite& database, const RunRow& run, const task::Record& record) {
+  if (run.standing != Standing::Live) return;
+  const bool hidden = run.from_prefix && record.duration < shortest_listed_prefix_run &&
+                      record.status != task::Status::Lost;
+  const auto bytes = static_cast<std::int64_t>(
+      record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes) +
+      record.output.size() + folder_overhead_bytes);
+  const bool changed =
+      database
+          .query(
+              "UPDATE runs SET standing = ?, ended_at = ?, disk_bytes = ? "
+              "WHERE run_id = ? AND standing = 0 RETURNING 1",
+              static_cast<std::int64_t>(hidden ? Standing::Hidden : Standing::Ended),
+              (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id)
+          .next();
+  if (changed) add_to_total(database, bytes);
+}
+
+std::optional<RunRow> run_by_id(Sqlite& database, std::string_view run_id) {
+  return first_run(
+      database.query("SELECT " PALMS_RUN_COLUMNS " FROM runs WHERE run_id = ?", run_id));
+}
+
+std::optional<RunRow> run_by_request(Sqlite& database, std::string_view request_id) {
+  return first_run(database.query("SELECT " PALMS_RUN_COLUMNS
+                                  " FROM requests JOIN runs ON seq = run WHERE request_id = ?",
+                                  request_id));
+}
+
+std::vector<RunRow> runs_by_name(Sqlite& database, std::string_view workspace,
+                                 std::string_view task_id) {
+  return run_rows(
+      database.query("SELECT " PALMS_RUN_COLUMNS
+                     " FROM runs WHERE workspace = ? AND task_id = ? ORDER BY seq DESC LIMIT 8",
+                     workspace, task_id));
+}
+
+std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace) {
+  if (workspace.empty()) {
+    return run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
+                                   " FROM runs WHERE standing = 0 ORDER BY seq DESC"));
+  }
+  return run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
+                                 " FROM runs INDEXED BY runs_by_workspace WHERE workspace = ? AND "
+                                 "standing = 0 ORDER BY seq DESC",
+                                 workspace));
+}
+
+std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std::int64_t limit) {
+  if (workspace.empty()) {
+    return run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
+                                   " FROM runs WHERE standing > 0 ORDER BY seq DESC LIMIT ?",
+                                   limit));
+  }
+  return run_rows(
+      database.query("SELECT " PALMS_RUN_COLUMNS
+                     " FROM runs WHERE workspace = ? AND standing = 1 ORDER BY seq DESC LIMIT ?",
+                     workspace, limit));
+}
+
+std::uint64_t ended_disk_bytes(Sqlite& database) {
+  auto rows = database.query("SELECT max(value, 0) FROM totals WHERE name = 'disk_bytes'");
+  return rows.next() ? static_cast<std::uint64_t>(rows.number(0)) : 0;
+}
+
+}  // namespace palms::store

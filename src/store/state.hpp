@@ -1,0 +1,51 @@
+// An open state folder, with the database of what runs share.
+//
+// The run folders are the truth. A database that is damaged or gone is set aside and rebuilt from
+// them, in the middle of any call, and the call goes on.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/result.hpp"
+#include "store/home.hpp"
+#include "store/sqlite.hpp"
+
+namespace palms::store {
+
+class State {
+ public:
+  using Work = std::function<void(Sqlite&)>;
+
+  static Result<std::unique_ptr<State>> open(Home home, Millis patience);
+
+  const Home& home() const { return home_; }
+
+  // `work` runs again from its start after a repair, so it must set its results afresh.
+  Result<> read(const Work& work);
+  // The same in one transaction, which other writers wait for: keep it short.
+  Result<> write(const Work& work);
+
+  // For the moment after a reply.
+  void checkpoint_when_due();
+
+  // A warning, once this object has set a damaged database aside.
+  const std::string& repair_note() const { return repair_note_; }
+
+ private:
+  State(Home home, Millis patience) : home_(std::move(home)), patience_(patience) {}
+
+  void connect();
+  void repair();
+
+  Home home_;
+  Millis patience_;
+  std::optional<Sqlite> database_;
+  std::uint64_t inode_ = 0;  // of the file last seen; another process may replace it
+  std::string repair_note_;
+};
+
+}  // namespace palms::store
