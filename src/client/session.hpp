@@ -12,6 +12,7 @@
 
 #include "base/result.hpp"
 #include "os/loop.hpp"
+#include "store/config.hpp"
 
 namespace palms::store {
 class State;
@@ -27,6 +28,7 @@ struct SessionOptions {
   std::string folder;       // the caller's; by default this process's
   std::string caller;       // an id that the client sent with the call
   std::string client_name;  // the MCP client, which a stop then names beside the caller
+  Millis patience{10000};   // for another process's transaction
 };
 
 class Session {
@@ -43,6 +45,7 @@ class Session {
 
   // The state folder and its database, opened on first use.
   Result<store::State*> state();
+  Result<const store::Config*> config();
   os::Loop& loop() { return loop_; }
 
   // Ends the present wait and every later one, and no run. Any thread may call it.
@@ -51,6 +54,10 @@ class Session {
 
   // Marks the notices that this session is about to deliver, so that no other one does.
   const std::string& token();
+  // Whether `token` is that of another session which can still deliver.
+  bool is_rival(const std::string& token) const;
+  // The token, once: for whoever takes it off the subscriptions. Empty when none was handed out.
+  std::string retire_token();
 
  private:
   SessionOptions options_;
@@ -60,6 +67,7 @@ class Session {
   std::optional<std::string> workspace_;
   std::optional<std::string> caller_;
   std::optional<Result<std::unique_ptr<store::State>>> state_;
+  std::optional<Result<store::Config>> config_;
   std::string token_;
 };
 

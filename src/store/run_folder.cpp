@@ -53,6 +53,12 @@ Result<os::File> RunFolder::create(const Manifest& manifest) const {
   return lock;
 }
 
+Result<> RunFolder::remove() const {
+  const auto doomed = path_ + std::string(removed_suffix);
+  // On a full disk even a rename can fail.
+  return os::remove_tree(os::rename(path_, doomed) ? doomed : path_);
+}
+
 std::optional<task::Record> RunFolder::read_outcome() const {
   const auto text = read_run_file(outcome_path());
   const auto lines = split(text, '\n');
@@ -73,7 +79,10 @@ Sighted RunFolder::look() const {
   if (os::is_locked(file("lock")).value_or(true)) return {Live};
   // The keeper may have written the outcome and freed the lock between the two steps above.
   if (auto outcome = read_outcome()) return {Ended, std::move(outcome)};
-  if (!os::exists(outcome_path()) && !os::exists(events_path())) return {Void};
+  // An outcome that cannot be opened just now, for want of descriptors, is not a lost one.
+  const auto stored = os::File::open(outcome_path(), os::File::Mode::Read);
+  if (!stored && stored.error().code == Errc::Internal) return {Live};
+  if (!stored && !os::exists(events_path())) return {Void};
   auto lost = lost_record();
   const auto published = os::publish_file(outcome_path(), dump_outcome(lost));
   if (!published && published.error().code == Errc::Exists) {

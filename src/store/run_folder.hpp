@@ -16,6 +16,9 @@
 
 namespace palms::store {
 
+// Ends the name of a folder that is being removed.
+constexpr std::string_view removed_suffix = ".removed";
+
 struct Sighted {
   enum class As {
     Live,
@@ -37,6 +40,9 @@ class RunFolder {
 
   // Makes the folder with its manifest, and returns its lock, taken.
   Result<os::File> create(const Manifest& manifest) const;
+
+  // Gone at once for every reader, so that none sees a part of it and calls the run LOST.
+  Result<> remove() const;
 
   // How the run stands. Whoever finds the lock free and no outcome makes the outcome LOST.
   Sighted look() const;

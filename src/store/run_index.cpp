@@ -67,10 +67,14 @@ void forget_run(Sqlite& database, const RunRow& run) {
   database.run("DELETE FROM subscriptions WHERE run = ?", seq);
 }
 
+bool is_hidden(const RunRow& run, const task::Record& record) {
+  return run.from_prefix && record.ended() && record.status != task::Status::Lost &&
+         record.duration < shortest_listed_prefix_run;
+}
+
 void note_end(Sqlite& database, const RunRow& run, const task::Record& record) {
   if (run.standing != Standing::Live) return;
-  const bool hidden = run.from_prefix && record.duration < shortest_listed_prefix_run &&
-                      record.status != task::Status::Lost;
+  const bool hidden = is_hidden(run, record);
   const auto bytes = static_cast<std::int64_t>(
       record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes) +
       record.output.size() + folder_overhead_bytes);

@@ -30,6 +30,8 @@ struct RunRow {
 RunRow add_run(Sqlite& database, const Manifest& manifest);
 void add_request(Sqlite& database, std::string_view request_id, std::int64_t seq);
 void forget_run(Sqlite& database, const RunRow& run);
+// A short run of the shell prefix, which a plain list leaves out.
+bool is_hidden(const RunRow& run, const task::Record& record);
 void note_end(Sqlite& database, const RunRow& run, const task::Record& record);
 
 std::optional<RunRow> run_by_id(Sqlite& database, std::string_view run_id);

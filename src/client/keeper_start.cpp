@@ -1,0 +1,66 @@
+#include "client/keeper_start.hpp"
+
+#include <list>
+#include <mutex>
+#include <utility>
+
+#include "base/json.hpp"
+#include "os/detach.hpp"
+#include "os/endpoint.hpp"
+#include "os/fs.hpp"
+#include "os/system.hpp"
+#include "store/roles.hpp"
+
+namespace palms::client {
+namespace {
+
+// The system closes these when this process ends, however it ends, and that is the message.
+void hold_lifeline(const store::RunFolder& folder, os::File lifeline) {
+  static std::mutex mutex;
+  static auto& held = *new std::list<std::pair<std::string, os::File>>;
+  const std::scoped_lock lock(mutex);
+  held.remove_if([](const auto& entry) { return os::exists(entry.first); });
+  held.emplace_back(folder.outcome_path(), std::move(lifeline));
+}
+
+}  // namespace
+
+Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(const store::Launch& launch,
+                                                            bool standalone) {
+  std::unique_ptr<WaitingKeeper> keeper(new WaitingKeeper({launch.home, launch.manifest.run_id}));
+  const os::File none;
+  const auto lock = keeper->folder_.create(launch.manifest);
+  if (!standalone) PALMS_TRY(lock);
+  const auto endpoint = standalone ? os::File() : os::bind_endpoint(keeper->folder_.path());
+  const auto make_pipe = [] { return os::Pipe::make(os::Pipe::Use::BothOurs); };
+  auto inward = make_pipe();
+  auto outward = make_pipe();
+  auto lifeline = launch.contract.lifetime == task::Lifetime::Caller ? make_pipe() : os::Pipe();
+  PALMS_TRY(endpoint);
+  for (const auto* pipe : {&inward, &outward, &lifeline}) PALMS_TRY(*pipe);
+  const bool passes_input = launch.passthrough != store::Passthrough::None;
+  PALMS_TRY(
+      os::start_detached({std::string(store::keeper_role), launch.manifest.run_id},
+                         {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end,
+                          &lifeline->read_end, passes_input ? &os::standard_input() : &none}));
+  keeper->to_keeper_ = std::move(inward->write_end);
+  keeper->from_keeper_ = std::move(outward->read_end);
+  keeper->lifeline_ = std::move(lifeline->write_end);
+  return keeper;
+}
+
+WaitingKeeper::~WaitingKeeper() {
+  if (!launched_) (void)os::remove_tree(folder_.path());
+}
+
+std::unique_ptr<Link> WaitingKeeper::launch(os::Loop& loop, const store::Launch& launch,
+                                            store::RunRow row) {
+  launched_ = true;
+  if (lifeline_) hold_lifeline(folder_, std::move(lifeline_));
+  auto channel =
+      std::make_unique<store::Channel>(loop, std::move(from_keeper_), std::move(to_keeper_));
+  channel->send(store::to_json(launch));
+  return std::make_unique<Link>(loop, Run{launch.home, std::move(row)}, std::move(channel));
+}
+
+}  // namespace palms::client

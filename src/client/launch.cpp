@@ -1,0 +1,146 @@
+#include "client/launch.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "client/keeper_start.hpp"
+#include "client/present.hpp"
+#include "client/reserve.hpp"
+#include "client/stop.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+#include "store/followers.hpp"
+#include "store/state.hpp"
+
+namespace palms::client {
+namespace {
+
+store::Launch describe(Session& session, task::Contract contract, const LaunchOptions& options) {
+  const bool here = contract.cwd.empty();
+  contract.cwd = here ? session.folder() : os::join(session.folder(), contract.cwd);
+  if (!here) contract.cwd = os::real_path(contract.cwd).value_or(contract.cwd);
+  auto recorded = contract;
+  if (!options.recorded_script.empty()) {
+    recorded.command.clear();
+    recorded.script = options.recorded_script;
+  }
+  store::Manifest manifest{
+      .run_id = store::new_run_id(),
+      .task_id = contract.task_id,
+      .request_id = contract.request_id,
+      .queue = contract.queue,
+      .workspace = here ? session.workspace() : workspace_of(contract.cwd),
+      .caller = session.caller(),
+      .created = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()),
+      .from_prefix = options.passthrough != store::Passthrough::None,
+      .contract = store::masked(std::move(recorded), store::secrets_of(contract))};
+  manifest.hash = store::contract_hash(contract, manifest.run_id);
+  return {.manifest = std::move(manifest),
+          .contract = std::move(contract),
+          .passthrough = options.passthrough};
+}
+
+Error refusal(Session& session, const store::Launch& launch, const Reservation& reservation) {
+  const auto& id = reservation.run.run_id;
+  if (reservation.kind == Reservation::Kind::RequestDiffers) {
+    return {Errc::Exists,
+            fmt::format(
+                "request_id \"{}\" was used for run {} with another contract; use a new request_id",
+                one_line(launch.contract.request_id, 100), id)};
+  }
+  return {Errc::Exists,
+          fmt::format("task_id \"{}\" is taken by the live run {}, which has another contract; set "
+                      "replace to end that run first, choose another task_id, or call {}",
+                      one_line(launch.contract.task_id, 100), id, call_to_wait(session, id))};
+}
+
+Result<> supersede(Session& session, const store::Launch& launch, const std::string& run_id) {
+  const auto stopped = stop(session, run_id,
+                            {.reason = fmt::format("replaced by run {}", launch.manifest.run_id),
+                             .status = task::Status::Superseded});
+  if (!stopped && stopped.error().code == Errc::NotFound) return {};
+  if (!stopped) return fail(Errc::Exists, stopped.error().message);
+  if (stopped->runs.front().ended()) return {};
+  return fail(Errc::Exists,
+              fmt::format("run {} has not ended yet, so its replacement was not started", run_id));
+}
+
+Result<Launched> launch_recorded(Session& session, store::Launch launch) {
+  const auto state = session.state();
+  if (!state) return fail(state.error());
+  launch.home = (*state)->home();
+  // The keeper starts up while the name is being reserved.
+  const auto keeper = WaitingKeeper::start(launch, false);
+  if (!keeper) return fail(keeper.error());
+  Reservation reservation;
+  for (std::string replaced;; replaced = reservation.run.run_id) {
+    const auto& waiter = session.token();
+    PALMS_TRY((*state)->write([&](store::Sqlite& database) {
+      reservation = reserve(database, launch, waiter, replaced);
+    }));
+    if (reservation.kind != Reservation::Kind::Replace) break;
+    PALMS_TRY(supersede(session, launch, reservation.run.run_id));
+  }
+  Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
+  if (reservation.kind == Reservation::Kind::New) {
+    if (!(*state)->repair_note().empty()) launch.warnings.push_back((*state)->repair_note());
+    launched.link = (*keeper)->launch(session.loop(), launch, reservation.run);
+  } else if (launched.joined) {
+    launched.link = std::make_unique<Link>(session.loop(), Run{launch.home, reservation.run});
+    launched.link->send(
+        {{"op", "join"}, {"caller", session.caller()}, {"request_id", launch.contract.request_id}});
+  } else {
+    return fail(refusal(session, launch, reservation));
+  }
+  store::poke_followers(launch.home, session.caller());
+  return launched;
+}
+
+Result<Launched> launch_standalone(Session& session, store::Launch launch, const Error& cause) {
+  for (const auto& place : os::temporary_places()) {
+    launch.home.state = os::join(place, "palms-" + launch.manifest.run_id);
+    if (os::make_folder(launch.home.state)) break;
+  }
+  launch.warnings.push_back(
+      fmt::format("ran standalone, so nothing was recorded: {}", cause.message));
+  const auto keeper = WaitingKeeper::start(launch, true);
+  if (!keeper) return fail(keeper.error());
+  return Launched{
+      .link = (*keeper)->launch(session.loop(), launch, {.run_id = launch.manifest.run_id}),
+      .standalone = true};
+}
+
+std::string_view needs_shared_state(const task::Contract& contract, const LaunchOptions& options) {
+  if (!contract.request_id.empty()) return "request_id";
+  if (!contract.queue.empty()) return "queue";
+  if (!contract.after.empty()) return "after";
+  if (contract.replace) return "replace";
+  return options.may_run_standalone ? "" : "starting a run without waiting for its end";
+}
+
+}  // namespace
+
+Result<Launched> launch(Session& session, task::Contract contract, const LaunchOptions& options) {
+  const auto config = session.config();
+  if (!config) return fail(config.error());
+  auto described = describe(session, std::move(contract), options);
+  described.shared_helpers = (*config)->shared_helpers;
+  auto launched = launch_recorded(session, described);
+  if (launched) return launched;
+  const auto& cause = launched.error();
+  if (cause.code == Errc::BadInput || cause.code == Errc::Exists || cause.code == Errc::NewerFormat)
+    return launched;
+  if (const auto need = needs_shared_state(described.contract, options); !need.empty()) {
+    return fail(
+        Errc::Unsupported,
+        fmt::format("{} needs the state folder, which is unusable ({}); set PALMS_HOME to a "
+                    "folder that you can write, or use a plain `palms run`",
+                    need, cause.message));
+  }
+  return launch_standalone(session, std::move(described), cause);
+}
+
+}  // namespace palms::client

@@ -1,0 +1,30 @@
+// Finds the run that an id means.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "client/session.hpp"
+#include "store/run_folder.hpp"
+#include "store/run_index.hpp"
+
+namespace palms::client {
+
+struct Run {
+  store::Home home;
+  store::RunRow row;  // `seq` is 0 for a run that the database does not know
+
+  store::RunFolder folder() const { return {home, row.run_id}; }
+  bool recorded() const { return row.seq != 0; }
+};
+
+// `id` is a run_id, or a task_id, which means the latest run of that name in this workspace.
+Result<Run> find_run(Session& session, const std::string& id);
+
+// The latest run of that name that a keeper has, or is about to get.
+std::optional<store::RunRow> latest_named(store::Sqlite& database, const store::Home& home,
+                                          const std::string& workspace, const std::string& task_id);
+
+Error no_such_run(Session& session, const std::string& id);
+
+}  // namespace palms::client

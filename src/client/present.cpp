@@ -1,0 +1,38 @@
+#include "client/present.hpp"
+
+#include <fmt/format.h>
+
+#include "store/lost_tree.hpp"
+
+namespace palms::client {
+namespace {
+
+void add_survivors(Session& session, const Run& run, task::Record& record) {
+  const auto config = session.config();
+  if (!config) return;
+  record.leftovers = store::LostTree(run.home, run.folder(), (*config)->shared_helpers).survivors();
+  if (record.leftovers.empty()) return;
+  record.summary += " Its command still runs, unsupervised, until it ends or is stopped.";
+  record.next = call_to_stop(session, record.run_id);
+}
+
+}  // namespace
+
+std::string call_to_wait(const Session& session, const std::string& run_id) {
+  if (session.dialect() == Dialect::Mcp)
+    return fmt::format(R"(wait_task {{"ids":["{}"]}})", run_id);
+  return fmt::format("palms wait {}", run_id);
+}
+
+std::string call_to_stop(const Session& session, const std::string& run_id) {
+  if (session.dialect() == Dialect::Mcp) return fmt::format(R"(stop_task {{"id":"{}"}})", run_id);
+  return fmt::format("palms stop {}", run_id);
+}
+
+task::Record present(Session& session, const Run& run, task::Record record) {
+  if (record.status == task::Status::Lost) add_survivors(session, run, record);
+  if (!record.ended() && !record.until_stopped) record.next = call_to_wait(session, record.run_id);
+  return record;
+}
+
+}  // namespace palms::client

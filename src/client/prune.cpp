@@ -1,0 +1,157 @@
+#include "client/prune.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "client/ends.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+#include "os/system.hpp"
+#include "store/state.hpp"
+
+namespace palms::client {
+namespace {
+
+constexpr std::int64_t runs_between_prunings = 32;
+constexpr std::uint64_t large_log_bytes = std::uint64_t{256} << 10;
+constexpr std::int64_t pruning_batch = 128;
+constexpr std::int64_t without_limit = std::numeric_limits<std::int64_t>::max();
+// A folder that no keeper has taken over may belong to a caller that is still starting.
+constexpr std::chrono::minutes shortest_stray_age{10};
+
+struct Bounds {
+  WallTime ended_before;
+  std::uint64_t max_bytes;
+  std::int64_t batch;
+  bool dry_run = false;
+};
+
+struct EndedRun {
+  store::RunRow row;
+  WallTime ended_at;
+  std::uint64_t bytes = 0;
+};
+
+// Takes note of runs that ended with nobody looking, so that they count against the budget.
+Result<> settle_unseen(store::State& state, std::int64_t batch) {
+  std::vector<store::RunRow> rows;
+  PALMS_TRY(state.read([&](store::Sqlite& database) {
+    rows = store::run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
+                                          " FROM runs WHERE standing = 0 ORDER BY random() LIMIT ?",
+                                          batch));
+  }));
+  std::erase_if(rows, [&](const store::RunRow& row) {
+    return store::RunFolder(state.home(), row.run_id).is_live();
+  });
+  if (rows.empty()) return {};
+  std::vector<std::pair<Run, store::Sighted>> seen;
+  for (auto& row : rows) {
+    const Run run{state.home(), std::move(row)};
+    seen.emplace_back(run, run.folder().look());
+  }
+  return state.write([&](store::Sqlite& database) {
+    for (const auto& [run, sighted] : seen) settle(database, run, sighted);
+  });
+}
+
+// Oldest first, without those that a caller has yet to be told of.
+std::vector<EndedRun> told_runs(store::Sqlite& database, std::int64_t batch) {
+  auto rows = database.query(
+      "SELECT " PALMS_RUN_COLUMNS
+      ", ended_at, disk_bytes FROM runs WHERE standing > 0 AND "
+      "(from_prefix OR NOT EXISTS (SELECT 1 FROM subscriptions WHERE run = seq AND open)) "
+      "ORDER BY seq LIMIT ?",
+      batch);
+  std::vector<EndedRun> runs;
+  while (rows.next()) {
+    runs.push_back({store::run_row(rows), WallTime(Millis(rows.number(store::run_columns))),
+                    static_cast<std::uint64_t>(rows.number(store::run_columns + 1))});
+  }
+  return runs;
+}
+
+Result<Pruned> prune(store::State& state, const Bounds& bounds) {
+  PALMS_TRY(settle_unseen(state, bounds.batch));
+  std::vector<EndedRun> candidates;
+  std::uint64_t used = 0;
+  PALMS_TRY(state.read([&](store::Sqlite& database) {
+    candidates = told_runs(database, bounds.batch);
+    used = store::ended_disk_bytes(database);
+  }));
+  Pruned pruned;
+  std::vector<store::RunRow> removed;
+  for (const auto& run : candidates) {
+    const bool over_budget = used > bounds.max_bytes + pruned.freed_bytes;
+    // The log of a run that has only just been reported is about to be read.
+    const bool newest =
+        &run == &candidates.back() && std::cmp_less(candidates.size(), bounds.batch);
+    if (run.ended_at > bounds.ended_before && (!over_budget || newest)) continue;
+    if (!bounds.dry_run && !store::RunFolder(state.home(), run.row.run_id).remove()) continue;
+    ++pruned.removed;
+    pruned.freed_bytes += run.bytes;
+    removed.push_back(run.row);
+  }
+  if (bounds.dry_run || removed.empty()) return pruned;
+  PALMS_TRY(state.write([&](store::Sqlite& database) {
+    for (const auto& row : removed) store::forget_run(database, row);
+  }));
+  return pruned;
+}
+
+// What a killed caller or an interrupted pruning left, and databases that were set aside.
+void remove_strays(const store::Home& home, Millis max_age) {
+  const auto older_than = [](const std::string& path, Millis age) {
+    const auto info = os::link_info_of(path);
+    return info && os::wall_now() - info->changed > age;
+  };
+  for (const auto& name : os::names_in(home.runs()).value_or(std::vector<std::string>())) {
+    const auto path = home.run(name);
+    const bool stray = store::is_run_id(name) &&
+                       !os::exists(store::RunFolder(home, name).events_path()) &&
+                       older_than(path, shortest_stray_age) &&
+                       store::RunFolder(home, name).look().as == store::Sighted::As::Void;
+    if (stray || name.ends_with(store::removed_suffix)) (void)os::remove_tree(path);
+  }
+  for (const auto& name : os::names_in(home.state).value_or(std::vector<std::string>())) {
+    const auto path = os::join(home.state, name);
+    if (path.starts_with(home.database() + ".damaged-") && older_than(path, max_age))
+      (void)os::remove_tree(path);
+  }
+}
+
+}  // namespace
+
+bool prompts_pruning(const store::RunRow& run, const task::Record& event) {
+  return run.standing == store::Standing::Live &&
+         (run.seq % runs_between_prunings == 0 || event.log.bytes >= large_log_bytes);
+}
+
+void prune_a_batch(Session& session) {
+  const auto state = session.state();
+  const auto config = session.config();
+  if (!state || !config) return;
+  (void)prune(**state,
+              {os::wall_now() - (*config)->max_age, (*config)->max_disk_bytes, pruning_batch});
+}
+
+Result<Pruned> clean(Session& session, const CleanOptions& options) {
+  const auto state = session.state();
+  if (!state) return fail(state.error());
+  const auto config = session.config();
+  if (!config) return fail(config.error());
+  const auto ended_before = os::wall_now() - options.older_than;
+  auto pruned = prune(**state, {ended_before, static_cast<std::uint64_t>(without_limit),
+                                without_limit, options.dry_run});
+  if (!pruned) return pruned;
+  if (!options.dry_run) remove_strays((*state)->home(), (*config)->max_age);
+  PALMS_TRY((*state)->read([&](store::Sqlite& database) {
+    auto rows = database.query("SELECT count(*) FROM runs WHERE standing > 0 AND ended_at <= ?",
+                               ended_before.time_since_epoch().count());
+    const auto left = rows.next() ? static_cast<std::uint64_t>(rows.number(0)) : 0;
+    pruned->spared = left - (options.dry_run ? std::min(left, pruned->removed) : 0);
+  }));
+  return pruned;
+}
+
+}  // namespace palms::client

@@ -1,0 +1,64 @@
+#include "client/reply.hpp"
+
+#include <algorithm>
+
+#include "client/ends.hpp"
+#include "client/pending.hpp"
+#include "client/prune.hpp"
+#include "store/state.hpp"
+#include "store/subscriptions.hpp"
+
+namespace palms::client {
+namespace {
+
+const task::Record* event_in(const Reply& reply, const std::string& run_id) {
+  for (const auto& record : reply.runs) {
+    if (record.run_id == run_id && record.ended()) return &record;
+  }
+  for (const auto& notice : reply.notices) {
+    if (notice.run.run_id == run_id && notice.run.ended()) return &notice.run;
+  }
+  return nullptr;
+}
+
+void mark_told(store::Sqlite& database, const Run& run, const std::string& caller,
+               const Receipt& receipt) {
+  auto subscription = store::subscription_of(database, run.row.seq, caller);
+  subscription.told_end = subscription.told_end || receipt.end;
+  subscription.told_notices = std::max(subscription.told_notices, receipt.notices);
+  if (subscription.told_end &&
+      untold_notices(run.folder(), subscription.told_notices, true).empty()) {
+    subscription = {.told_end = true,
+                    .told_notices = subscription.told_notices,
+                    .read_lines = subscription.read_lines};
+  }
+  store::save_subscription(database, run.row.seq, caller, subscription);
+}
+
+}  // namespace
+
+void acknowledge(Session& session, const Reply& reply) {
+  const auto token = session.retire_token();
+  if (reply.receipts.empty() && token.empty()) return;
+  const auto state = session.state();
+  if (!state) return;
+  const auto& caller = session.caller();
+  bool prune_now = false;
+  (void)(*state)->write([&](store::Sqlite& database) {
+    for (const auto& receipt : reply.receipts) {
+      const auto row = store::run_by_id(database, receipt.run_id);
+      if (!row) continue;
+      const Run run{(*state)->home(), *row};
+      mark_told(database, run, caller, receipt);
+      if (const auto* event = event_in(reply, receipt.run_id)) {
+        prune_now = prune_now || prompts_pruning(*row, *event);
+        settle(database, run, {store::Sighted::As::Ended, *event});
+      }
+    }
+    store::release_token(database, caller, token);
+  });
+  if (prune_now) prune_a_batch(session);
+  (*state)->checkpoint_when_due();
+}
+
+}  // namespace palms::client

@@ -1,0 +1,47 @@
+#include "client/wait.hpp"
+
+#include <algorithm>
+
+#include "client/vigil.hpp"
+#include "store/state.hpp"
+#include "store/subscriptions.hpp"
+
+namespace palms::client {
+namespace {
+
+// Keeps the caller's other calls from telling an end that this one is about to tell.
+void become_waiter(Session& session, const std::vector<Run>& runs) {
+  const auto& caller = session.caller();
+  const auto& token = session.token();
+  (void)(*session.state())->write([&](store::Sqlite& database) {
+    for (const auto& run : runs) {
+      auto subscription = store::subscription_of(database, run.row.seq, caller);
+      if (!subscription.open) continue;
+      subscription.waiter = token;
+      store::save_subscription(database, run.row.seq, caller, subscription);
+    }
+  });
+}
+
+}  // namespace
+
+Result<Reply> wait(Session& session, const std::vector<std::string>& ids,
+                   const WaitOptions& options) {
+  if (ids.empty()) return fail(Errc::BadInput, "name at least one run to wait for");
+  if (!options.pattern.empty())
+    return fail(Errc::Unsupported, "waiting for a pattern is not supported");
+  Vigil vigil(session, options, false);
+  std::vector<Run> runs;
+  for (const auto& id : ids) {
+    auto run = find_run(session, id);
+    if (!run) return fail(run.error());
+    const auto same = [&](const Run& other) { return other.row.run_id == run->row.run_id; };
+    if (std::ranges::none_of(runs, same)) runs.push_back(std::move(*run));
+  }
+  become_waiter(session, runs);
+  for (auto& run : runs)
+    vigil.add(std::make_unique<Link>(session.loop(), std::move(run)), false, false);
+  return vigil.keep();
+}
+
+}  // namespace palms::client
