@@ -1,1 +1,35 @@
-int main() {}
+// One program with several roles. All but the command line start before any parser is built.
+#include "cli/main.hpp"
+
+#include <exception>
+#include <span>
+#include <string>
+
+#include "keeper/main.hpp"
+#include "mcp/server.hpp"
+#include "os/system.hpp"
+#include "store/roles.hpp"
+
+namespace palms {
+namespace {
+
+int play_role(const std::string& program, std::span<const std::string> words) {
+  if (program == store::keeper_role) return keeper::run_keeper();
+  if (words.size() == 1 && words[0] == "mcp") return mcp::serve();
+  return cli::run_command_line(words);
+}
+
+}  // namespace
+}  // namespace palms
+
+int main(int argc, char** argv) {
+  auto arguments = palms::os::start_program(argc, argv);
+  if (arguments.empty()) arguments.emplace_back();
+  const auto words = std::span<const std::string>(arguments).subspan(1);
+  try {
+    return palms::play_role(arguments[0], words);
+  } catch (const std::exception& error) {
+    const auto message = std::string("internal fault: ") + error.what();
+    return palms::cli::report_error({palms::Errc::Internal, message}, words);
+  }
+}
