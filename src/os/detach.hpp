@@ -19,4 +19,8 @@ Result<> start_detached(const std::vector<std::string>& arguments,
 // In the new process: the file at that place in `passed`. Take each once, before opening any other.
 File take_passed(std::size_t index);
 
+// Lets this process open many files at once, and returns how many. Detached
+// processes still get the limit that it started with. Call it before any thread is started.
+std::size_t raise_open_file_limit();
+
 }  // namespace palms::os

@@ -1,10 +1,13 @@
 #include "os/detach.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <optional>
 
 #include "os/error.hpp"
 #include "os/exec.hpp"
@@ -14,10 +17,16 @@ namespace palms::os {
 namespace {
 
 constexpr int first_passed = 3;
+constexpr rlim_t plenty_of_files = 10240;  // macOS refuses more
+
+std::optional<rlimit> inherited_file_limit;  // set once it has been raised
 
 [[noreturn]] void become_program(const char* program, char* const* argv, std::span<int> sources) {
   reset_signals();
-  if (setsid() >= 0 && arrange_descriptors(sources) && chdir("/") == 0) execv(program, argv);
+  if (setsid() >= 0 && arrange_descriptors(sources) && chdir("/") == 0) {
+    if (inherited_file_limit) setrlimit(RLIMIT_NOFILE, &*inherited_file_limit);
+    execv(program, argv);
+  }
   _exit(127);
 }
 
@@ -56,6 +65,17 @@ Result<> start_detached(const std::vector<std::string>& arguments,
 File take_passed(std::size_t index) {
   const int descriptor = first_passed + static_cast<int>(index);
   return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? File(descriptor) : File();
+}
+
+std::size_t raise_open_file_limit() {
+  rlimit inherited{};
+  getrlimit(RLIMIT_NOFILE, &inherited);
+  const rlimit raised{std::min(inherited.rlim_max, plenty_of_files), inherited.rlim_max};
+  if (raised.rlim_cur <= inherited.rlim_cur || setrlimit(RLIMIT_NOFILE, &raised) != 0) {
+    return inherited.rlim_cur;
+  }
+  inherited_file_limit = inherited;
+  return raised.rlim_cur;
 }
 
 }  // namespace palms::os
