@@ -1,6 +1,7 @@
 // The way back for one line of input: a single response, or a batch's responses as one array.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
@@ -22,6 +23,9 @@ class Exchange {
   // Gives one message its response, or with null none. The last one sends them.
   void settle(Json response);
 
+  // Whether the client may have the responses by now. Never blocks.
+  bool settled() const { return unsettled_ == 0; }
+
   // Waits until every message is settled, and says whether the responses were flushed.
   bool flushed();
 
@@ -30,7 +34,7 @@ class Exchange {
   bool batch_;
   std::mutex mutex_;
   std::condition_variable sent_;
-  std::size_t unsettled_;
+  std::atomic<std::size_t> unsettled_;
   Json responses_ = Json::array();
   std::optional<bool> flushed_;
 };

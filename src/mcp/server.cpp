@@ -8,6 +8,7 @@
 
 #include "mcp/protocol.hpp"
 #include "mcp/workers.hpp"
+#include "os/detach.hpp"
 #include "os/loop.hpp"
 #include "os/signals.hpp"
 #include "os/system.hpp"
@@ -43,7 +44,7 @@ int serve() {
     const std::scoped_lock lock(output_mutex);
     return os::standard_output().write(line).has_value();
   };
-  Workers workers(send);
+  Workers workers(send, os::raise_open_file_limit());
   Protocol protocol(send, workers);
 
   // Standard input may be a file, which no event loop can watch, so a thread reads it. This one

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
-#include "client/inspect.hpp"
 #include "os/fs.hpp"
+#include "store/run_folder.hpp"
+#include "store/state.hpp"
 
 namespace palms::mcp {
 namespace {
@@ -21,19 +21,16 @@ std::string numbered_id(const std::string& run_id, int number) {
 }
 
 // An id becomes part of a path.
-bool is_task_id(std::string_view id) {
-  return !id.empty() && id.size() <= max_task_id_bytes && id.front() != '.' &&
-         std::ranges::all_of(id, [](char letter) {
-           return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') ||
-                  letter == '.';
-         });
+bool has_safe_id(const Task& task) {
+  return store::is_run_id(task.run_id) && task.id.size() <= max_task_id_bytes &&
+         task.id.find_first_not_of(".0123456789", task.run_id.size()) == std::string::npos;
 }
 
 Result<std::string> task_file(client::Session& session, const Task& task, std::string_view part) {
-  const auto shown = client::show(session, task.run_id);
-  if (!shown) return fail(shown.error());
-  const auto& log = shown->runs.at(0).log.path;
-  return fmt::format("{}/task-{}-{}.json", log.substr(0, log.rfind('/')), task.id, part);
+  return session.state().map([&](const store::State* state) {
+    return fmt::format("{}/task-{}-{}.json", store::RunFolder(state->home(), task.run_id).path(),
+                       task.id, part);
+  });
 }
 
 Result<Json> read_part(client::Session& session, const Task& task, std::string_view part) {
@@ -81,8 +78,8 @@ Result<Task> load_task(client::Session& session, const std::string& id) {
     return fail(Errc::NotFound, fmt::format(R"(no task "{}"; the tool list_tasks shows the runs)",
                                             one_line(id, max_task_id_bytes)));
   };
-  if (!is_task_id(id)) return unknown();
   Task task{.id = id, .run_id = id.substr(0, id.find('.'))};
+  if (!has_safe_id(task)) return unknown();
   const auto json = read_part(session, task, "call");
   if (!json) return json.error().code == Errc::NotFound ? unknown() : fail(json.error());
   task.created_at = parse_iso_time(text_of(*json, "created_at")).value_or(WallTime());

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <exception>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -14,14 +16,9 @@
 namespace palms::mcp {
 namespace {
 
-RpcResult<Json> perform(Call& call) {
-  try {
-    return call.request().method == "tools/call" ? call_tool(call) : call_task_method(call);
-  } catch (const std::exception& error) {
-    call.told = {};
-    return rpc_fail(RpcCode::Internal, fmt::format("a fault of PALMS: {}", error.what()));
-  }
-}
+constexpr std::size_t max_concurrent_calls = 1024;
+constexpr std::size_t files_per_call = 10;  // its loop, its database and a keeper's socket
+constexpr Millis time_for_receipts{1000};
 
 void refuse_busy(const Request& request, Exchange& exchange, std::string_view cause) {
   exchange.settle(response_for(
@@ -33,13 +30,15 @@ void refuse_busy(const Request& request, Exchange& exchange, std::string_view ca
 
 }  // namespace
 
-Workers::Workers(Send send) : send_(std::move(send)) {}
+Workers::Workers(Send send, std::size_t open_files)
+    : send_(std::move(send)),
+      max_calls_(std::min(max_concurrent_calls, open_files / files_per_call)) {}
 
 void Workers::start(Request request, std::shared_ptr<Exchange> exchange) {
   std::unique_lock lock(mutex_);
-  if (jobs_.size() >= max_concurrent_calls) {
+  if (jobs_.size() >= max_calls_) {
     lock.unlock();
-    refuse_busy(request, *exchange, fmt::format("{} calls are open", max_concurrent_calls));
+    refuse_busy(request, *exchange, fmt::format("{} calls are open", max_calls_));
     return;
   }
   const auto job = jobs_.emplace(jobs_.end());
@@ -58,14 +57,33 @@ void Workers::start(Request request, std::shared_ptr<Exchange> exchange) {
 }
 
 void Workers::work(Job& job) {
-  Call call(job.request, [&](const Json& message) { return !job.cancelled && send_(message); });
-  attach(job, &call.session());
-  auto outcome = perform(call);
+  std::optional<Call> call;
+  RpcResult<Json> outcome;
+  try {
+    call.emplace(job.request, [&](const Json& note) { return !job.cancelled && send_(note); });
+    attach(job, &call->session());
+    await_earlier_receipts(job);
+    outcome = job.request.method == "tools/call" ? call_tool(*call) : call_task_method(*call);
+  } catch (const std::exception& error) {
+    outcome = rpc_fail(RpcCode::Internal, fmt::format("a fault of PALMS: {}", error.what()));
+  }
   attach(job, nullptr);
   // Read once: opencode cancels every request after it has the response, which was still told.
   const bool cancelled = job.cancelled;
+  const bool tells = !cancelled && outcome.has_value();
   job.exchange->settle(cancelled ? Json() : response_for(job.request, std::move(outcome)));
-  if (!cancelled && job.exchange->flushed()) client::acknowledge(call.session(), call.told);
+  if (tells && job.exchange->flushed()) client::acknowledge(call->session(), call->told);
+}
+
+// A response is flushed, the client sends its next call, and that one reads the database before the
+// first is marked as told: it would tell the same again. So it lets answered calls finish first.
+void Workers::await_earlier_receipts(const Job& job) {
+  std::unique_lock lock(mutex_);
+  job_removed_.wait_for(lock, time_for_receipts, [&] {
+    const auto first = std::ranges::find_if(
+        jobs_, [&](const Job& other) { return &other == &job || other.exchange->settled(); });
+    return &*first == &job;
+  });
 }
 
 void Workers::attach(Job& job, client::Session* session) {
@@ -77,7 +95,7 @@ void Workers::attach(Job& job, client::Session* session) {
 void Workers::remove(std::list<Job>::iterator job) {
   const std::scoped_lock lock(mutex_);
   jobs_.erase(job);
-  if (jobs_.empty()) idle_.notify_all();
+  job_removed_.notify_all();
 }
 
 void Workers::cancel(const Json& id) {
@@ -107,7 +125,7 @@ void Workers::cancel_all() {
 
 bool Workers::await_idle(Millis limit) {
   std::unique_lock lock(mutex_);
-  return idle_.wait_for(lock, limit, [this] { return jobs_.empty(); });
+  return job_removed_.wait_for(lock, limit, [this] { return jobs_.empty(); });
 }
 
 }  // namespace palms::mcp

@@ -18,11 +18,10 @@ class Session;
 
 namespace palms::mcp {
 
-constexpr std::size_t max_concurrent_calls = 1024;
-
 class Workers : public Executor {
  public:
-  explicit Workers(Send send);
+  // A call beyond what `open_files` allows is refused.
+  Workers(Send send, std::size_t open_files);
 
   void start(Request request, std::shared_ptr<Exchange> exchange) override;
   void cancel(const Json& id) override;
@@ -43,12 +42,14 @@ class Workers : public Executor {
   };
 
   void work(Job& job);
+  void await_earlier_receipts(const Job& job);
   void attach(Job& job, client::Session* session);
   void remove(std::list<Job>::iterator job);
 
   Send send_;
+  std::size_t max_calls_;
   std::mutex mutex_;
-  std::condition_variable idle_;
+  std::condition_variable job_removed_;
   std::list<Job> jobs_;
   bool waits_ended_ = false;
 };
