@@ -19,6 +19,10 @@ include(cmake/sources.cmake)
 
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC takes a .cpp file inside a unity unit for a header, which many units might include.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(PALMS_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()

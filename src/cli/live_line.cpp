@@ -60,7 +60,8 @@ void LiveLine::draw() {
   timer_.start(tick - now.elapsed % tick, [this] { draw(); });
   if (os::in_background(os::standard_error())) return;
   const auto line = render_progress(now, style_of(os::standard_error()));
-  print_aside(fmt::format("{}{}{}{}", erase_line, wrapping_off, line, wrapping_on));
+  // The cursor waits at the start, where the echo of a Ctrl-C cannot spill onto a second row.
+  print_aside(fmt::format("{}{}{}{}\r", erase_line, wrapping_off, line, wrapping_on));
   drawn_ = true;
 }
 

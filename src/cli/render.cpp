@@ -12,6 +12,7 @@ namespace palms::cli {
 namespace {
 
 constexpr std::size_t label_width = 10;
+constexpr std::size_t narrowest_summary = 30;
 
 // Lines of the form "label  text".
 class Facts {
@@ -69,11 +70,20 @@ std::string own_name(const task::Record& record) {
   return record.task_id == record.run_id ? "" : record.task_id;
 }
 
-std::string status_line(const task::Record& record, const Style& style) {
+// At a terminal, a long summary is wrapped between words. `used` columns are already taken.
+std::string status_line(const task::Record& record, const Style& style, std::size_t used = 0) {
   const auto name = fit(printable(own_name(record)), 60);
   const auto id = fmt::format("[{}{}{}]", name, name.empty() ? "" : " ", record.run_id);
-  return fmt::format("{}  {}  {}\n", style.paint(tone_of(record.status), name_of(record.status)),
-                     printable(record.summary), style.paint(Tone::Faint, id));
+  const auto status = name_of(record.status);
+  const auto indent = used + status.size() + 2;
+  const auto summary = printable(record.summary);
+  const bool wraps = style.columns.value_or(0) >= indent + narrowest_summary;
+  const auto lines = wraps ? wrap(summary, *style.columns - indent) : std::vector{summary};
+  const auto new_line = "\n" + std::string(indent, ' ');
+  const bool id_fits = !wraps || indent + width_of(lines.back() + id) + 2 <= *style.columns;
+  return fmt::format("{}  {}{}{}\n", style.paint(tone_of(record.status), status),
+                     fmt::join(lines, new_line), id_fits ? "  " : new_line,
+                     style.paint(Tone::Faint, id));
 }
 
 std::string render_attention(const task::Record& record, const Style& style) {
@@ -147,8 +157,8 @@ std::string render_list(std::span<const task::Record> records, WallTime now, con
 }
 
 std::string render_notice(const task::Notice& notice, const Style& style) {
-  auto text = style.paint(Tone::Faint, fmt::format("{}:", name_of(notice.kind))) + " " +
-              status_line(notice.run, style);
+  const auto kind = fmt::format("{}: ", name_of(notice.kind));
+  auto text = style.paint(Tone::Faint, kind) + status_line(notice.run, style, kind.size());
   for (const auto& line : notice.lines) text += "  " + printable(line) + "\n";
   if (notice.suppressed > 0) {
     text += fmt::format("  and {}\n", count_of(notice.suppressed, "more line"));

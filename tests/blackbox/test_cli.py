@@ -168,7 +168,7 @@ def test_other_notices_are_shown_only_at_a_terminal(palms):
 def test_events_follow_prints_notices_as_they_come(palms):
     follower = Terminal(palms, "events", "--follow")
     for _ in range(2):
-        follower.until(f"ended:.*SUCCESS.*{finished(palms)}")
+        follower.until(f"(?s)ended:.*SUCCESS.*{finished(palms)}")
     follower.call.signal(signal.SIGINT)
     assert follower.finish().count("ended:") == 2
     assert follower.call.popen.returncode == 0
@@ -188,8 +188,8 @@ def test_colour(palms, env, coloured):
 
 def test_a_stop_does_not_look_like_a_failure(palms):
     run_id = palms.start(child(*palms.gate().steps))
-    screen = Terminal(palms, "stop", run_id, "--reason", "no longer needed").finish()
-    assert "TERMINATED" in screen and "no longer needed" in screen
+    screen = Terminal(palms, "stop", run_id, "--reason", "unneeded").finish()
+    assert "TERMINATED" in screen and "unneeded" in screen
     assert RED not in screen and not re.search("fail|error", screen, re.IGNORECASE)
 
 
