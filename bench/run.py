@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+import flood
 import idle
 import round_trip
 from rig import Figure, Rig, scratch_rig
@@ -15,6 +16,7 @@ from rig import Figure, Rig, scratch_rig
 MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
     "round-trip": round_trip.measure,
     "idle": idle.measure,
+    "flood": flood.measure,
 }
 
 

@@ -16,6 +16,7 @@
   X(stop)              \
   X(list)              \
   X(show)              \
+  X(log)               \
   X(events)            \
   X(mcp)
 // clang-format on

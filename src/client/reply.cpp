@@ -26,6 +26,7 @@ void mark_told(store::Sqlite& database, const Run& run, const std::string& calle
   auto subscription = store::subscription_of(database, run.row.seq, caller);
   subscription.told_end = subscription.told_end || receipt.end;
   subscription.told_notices = std::max(subscription.told_notices, receipt.notices);
+  subscription.read_lines = std::max(subscription.read_lines, receipt.read_lines);
   if (subscription.told_end &&
       untold_notices(run.folder(), subscription.told_notices, true).empty()) {
     subscription = {.told_end = true,

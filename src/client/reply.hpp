@@ -14,7 +14,8 @@ namespace palms::client {
 struct Receipt {
   std::string run_id;
   bool end = false;
-  std::int64_t notices = 0;  // the number of the last live notice
+  std::int64_t notices = 0;     // the number of the last live notice
+  std::int64_t read_lines = 0;  // of its log, from the first on
 };
 
 struct Reply {

@@ -32,6 +32,7 @@ extern const Tool spawn_task_tool;
 extern const Tool wait_task_tool;
 extern const Tool stop_task_tool;
 extern const Tool list_tasks_tool;
+extern const Tool read_log_tool;
 
 // The results of `tools/list` and `tools/call`.
 Json tool_list(Revision revision);

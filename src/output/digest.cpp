@@ -68,7 +68,10 @@ class Digest::Parts final : public LineSink {
   }
 };
 
-Digest::Digest(Budget budget) : parts_(std::make_unique<Parts>(budget)) {}
+Digest::Digest(Budget budget, std::uint64_t lines_before)
+    : parts_(std::make_unique<Parts>(budget)) {
+  parts_->lines = lines_before;
+}
 
 Digest::~Digest() = default;
 

@@ -19,7 +19,8 @@ class Digest {
   using OnMatch = std::function<bool(std::uint64_t number, std::string_view line)>;
   using WatchId = std::uint64_t;
 
-  explicit Digest(Budget budget);
+  // `lines_before` is for output that is entered in its middle.
+  explicit Digest(Budget budget, std::uint64_t lines_before = 0);
   ~Digest();
 
   // Searches every line that is completed from now on.

@@ -43,6 +43,10 @@ std::optional<LogPosition> log_part_position(std::string_view file_name) {
   return LogPosition{numbers[0], numbers[1]};
 }
 
+std::string log_gap_mark(std::uint64_t dropped_bytes, std::uint64_t next_line) {
+  return fmt::format("[palms: {} bytes dropped; line {} goes on below]", dropped_bytes, next_line);
+}
+
 std::string log_join_path(const std::string& run_folder) {
   return os::join(run_folder, "output.join");
 }

@@ -35,6 +35,9 @@ std::string log_part_path(const std::string& run_folder, LogPosition position);
 // Empty when `file_name` is not that of a part.
 std::optional<LogPosition> log_part_position(std::string_view file_name);
 
+// The line that stands for dropped bytes, without a newline.
+std::string log_gap_mark(std::uint64_t dropped_bytes, std::uint64_t next_line);
+
 std::string log_join_path(const std::string& run_folder);
 std::string log_join_text(const LogJoin& join);
 std::optional<LogJoin> read_log_join(const std::string& run_folder);

@@ -1,6 +1,5 @@
 #include "store/log_lines.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "output/bytes.hpp"
@@ -70,15 +69,12 @@ void LogLines::skip_to_first(const LogReader& log) {
 }
 
 void LogLines::cross_gap(const LogReader& log, std::uint64_t offset) {
-  // A gap always ends where a stretch begins.
-  const auto after = std::ranges::find(log.stretches(), offset,
-                                       [](const auto& stretch) { return stretch.position.offset; });
   const std::uint64_t dropped = offset - offset_;
   const std::uint64_t first_missing = lines_ + 1;
   cutting_short_ = true;
   decoder_->finish();
   cutting_short_ = false;
-  resume_at(after->position, log.encoding());
+  resume_at(log.position_after_gap(offset), log.encoding());
   if (!stopped_ && first_missing <= filter_.last && headless_line_ >= filter_.first) {
     stopped_ = !on_line_({LogLine::Kind::Gap, headless_line_, {}, dropped});
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <span>
 #include <utility>
 
@@ -100,6 +101,12 @@ Result<> LogReader::read(std::uint64_t offset, const OnBytes& on_bytes) const {
     }
   }
   return {};
+}
+
+// A gap always ends where a stretch begins.
+LogPosition LogReader::position_after_gap(std::uint64_t offset) const {
+  const auto offset_of = [](const Stretch& stretch) { return stretch.position.offset; };
+  return std::ranges::find(stretches_, offset, offset_of)->position;
 }
 
 }  // namespace palms::store

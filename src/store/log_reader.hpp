@@ -42,6 +42,9 @@ class LogReader {
   // Gives every kept byte from `offset` on, in blocks.
   Result<> read(std::uint64_t offset, const OnBytes& on_bytes) const;
 
+  // For an offset to which `read` has jumped.
+  LogPosition position_after_gap(std::uint64_t offset) const;
+
  private:
   Result<> open_start();
   Result<bool> open_parts();

@@ -201,8 +201,7 @@ Result<> LogWriter::join_parts() {
   const std::string mark =
       end.offset == start_bytes_
           ? ""
-          : output::encode(fmt::format("\n[palms: {} bytes dropped; line {} goes on below]\n",
-                                       end.offset - start_bytes_, end.newlines + 1),
+          : output::encode('\n' + log_gap_mark(end.offset - start_bytes_, end.newlines + 1) + '\n',
                            transcoder_.encoding());
   std::uint64_t position = start_bytes_ + mark.size();
   PALMS_TRY(os::replace_file(log_join_path(folder_), log_join_text({start_bytes_, position, end})));

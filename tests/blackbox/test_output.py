@@ -1,0 +1,140 @@
+"""Whatever a command prints, its event is small, valid and shows the cause, and its log is bounded."""
+
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import assert_event, eventually, gone
+
+CAP = 65536
+MOUNT_NAMESPACE = ["unshare", "--map-root-user", "--mount"]
+
+
+def capped(script):
+    return {"script": script, "output_policy": {"max_log_bytes": CAP}}
+
+
+def log_bytes_on_disk(record):
+    files = Path(record["log"]["path"]).parent.glob("output.*")
+    return sum(path.stat().st_size for path in files)
+
+
+@pytest.mark.parametrize("cap", [64 << 20, CAP], ids=["kept", "dropped"])
+def test_an_error_in_the_middle_is_shown_with_its_number(palms, cap):
+    script = "seq 25000; echo 'src/a.c:3:1: error: boom'; seq 25000; exit 1"
+    record = palms.run({"script": script, "output_policy": {"max_log_bytes": cap}}).record
+    assert "\n25001: src/a.c:3:1: error: boom\n" in record["output"]
+    assert record["output"].endswith("50001: 25000")
+    assert len(record["output"].encode()) <= 4096
+    assert "1 error" in record["summary"]
+    assert (b"boom" in palms.log(record["run_id"])) == (cap != CAP)
+
+
+def test_redraws_and_backspaces_leave_one_line(palms):
+    script = r"for i in $(seq 5000); do printf '\r\033[2K%s' $i; done; echo; printf 'ab\bc\n'"
+    assert palms.run(script).record["output"] == "1: 5000\n2: ac"
+
+
+def test_binary_output_is_valid_text_and_the_log_has_the_bytes(palms):
+    record = palms.run(r"printf 'a\0b\377\355\240\200\n'").record
+    assert record["output"] == "1: ab\ufffd\ufffd"
+    assert palms.log(record["run_id"]) == b"a\0b\xff\xed\xa0\x80\n"
+
+
+def test_a_long_line_is_cut_between_characters(palms):
+    (palms.workspace / "emoji").write_text("😀" * 20000)
+    output = palms.run("cat emoji; exit 1").record["output"]
+    assert 1000 < len(output.encode()) <= 4096
+    assert set(output.removeprefix("1: ")) == {"😀", "…"}
+
+
+def test_a_line_of_any_length_is_searched_to_its_end(palms):
+    script = r"head -c 20000000 /dev/zero | tr '\0' x; printf needle"
+    record = palms.run(capped(script), "--success-pattern", "xneedle$").record
+    assert_event(record, "SUCCESS")
+    assert (record["log"]["bytes"], record["log"]["lines"]) == (20000006, 1)
+    assert record["output"].endswith("xneedle")
+
+
+def test_an_endless_flood_stays_under_the_cap_and_runs_on(palms):
+    run = palms.start(capped("yes"))
+    eventually(lambda: palms.show(run).get("log", {}).get("bytes", 0) > 100 * CAP)
+    assert palms("log", run, "--tail", "1").code == 0
+    record = palms.stop(run).record
+    assert_event(record, "TERMINATED")
+    assert log_bytes_on_disk(record) <= CAP
+    assert record["log"]["bytes"] - record["log"]["dropped_bytes"] <= CAP
+
+
+def test_a_command_that_prints_its_own_log_is_not_blocked(palms):
+    script = 'seq 9000; for i in $(seq 50); do cat "$PALMS_HOME"/*/*/output.log; done; echo end'
+    record = palms.run(capped(script)).record
+    assert_event(record, "SUCCESS")
+    assert record["output"].endswith("end")
+    assert record["log"]["dropped_bytes"] > CAP >= log_bytes_on_disk(record)
+
+
+def test_a_secret_printed_in_two_writes_is_stored_nowhere(palms):
+    gate = palms.gate()
+    script = f'printf "is ${{API_TOKEN:0:6}}"; {gate.script}; echo "${{API_TOKEN:6}}."'
+    run = palms.start({"script": script, "env": {"API_TOKEN": "hunter2-hunter3"}})
+    eventually(lambda: palms.log(run) == b"is ")
+    gate.open()
+    assert palms.ended(run)["output"] == "1: is [masked]."
+    assert palms.log(run) == b"is [masked].\n"
+    stored = [path for path in palms.state.rglob("*") if path.is_file()]
+    assert stored and [path for path in stored if b"hunter2" in path.read_bytes()] == []
+
+
+def test_reopening_the_standard_streams_loses_nothing(palms):
+    record = palms.run("echo a >/dev/stdout; echo b >/dev/stderr; echo c").record
+    assert record["output"] == "1: a\n2: b\n3: c"
+
+
+def test_a_failure_before_any_test_does_not_sound_harmless(palms):
+    script = "seq 3000; echo 'ImportError: no foo'; seq 3000; echo '0 tests'; exit 2"
+    (palms.workspace / "check.sh").write_text(script)
+    record = palms.run(["sh", "check.sh"]).record
+    assert "3001: ImportError: no foo" in record["output"]
+    assert "failed" in record["summary"]
+    assert "0 errors" not in record["summary"] and "0 tests" not in record["summary"]
+
+
+def test_a_pipe_that_hides_an_error_succeeds_with_a_warning(palms):
+    record = palms.run("""sh -c 'echo "error: 2 failed"; exit 1' | tail -1""").record
+    assert_event(record, "SUCCESS")
+    assert "last" in " ".join(record["warnings"])
+    assert_event(palms.run("yes | head -1").record, "SUCCESS", warnings=None)
+
+
+def test_the_end_of_a_capped_log_outlives_its_keeper(palms):
+    gate = palms.gate()
+    run = palms.start(capped(f"seq 90000; exec {gate.script}"))
+    keeper = palms.keeper_of(gate.reached())
+    eventually(lambda: palms.log(run).endswith(b"90000\n"))
+    keeper.send_signal(signal.SIGKILL)
+    gone(keeper)
+    record = palms.ended(run)
+    assert_event(record, "LOST")
+    assert record["output"].endswith("90000: 90000")
+    assert record["log"]["lines"] == 90000 and record["log"]["dropped_bytes"] > 0
+    assert palms("log", run, "--tail", "1", "--numbers").out == "90000: 90000\n"
+
+
+def test_a_full_disk_costs_only_the_middle_of_the_log(palms):
+    disk = palms.scratch / "disk"
+    disk.mkdir()
+    mount = f"mount -t tmpfs -o size=1m tmpfs '{disk}'"
+    if subprocess.run([*MOUNT_NAMESPACE, "sh", "-c", mount], capture_output=True).returncode != 0:
+        pytest.skip("a private mount namespace is refused here")
+    script = f"""{mount}; export PALMS_HOME='{disk}/state'
+        "$0" run --json --task-id big -c 'seq 1000000; exit 3'; "$0" log big --tail 1"""
+    event, last = palms.spawn([*MOUNT_NAMESPACE, "sh", "-c", script, palms.program]).finish().out.splitlines()
+    record = json.loads(event)
+    assert_event(record, "FAILURE", exit_code=3)
+    assert record["log"]["dropped_bytes"] > 0
+    assert "dropped" in " ".join(record["warnings"])
+    assert last == "1000000"
