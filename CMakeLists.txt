@@ -33,6 +33,7 @@ endif()
 
 add_library(palms_core STATIC)
 palms_add_sources(palms_core src)
+palms_embed(src/agents/hooks/wiring.cpp src/agents/hooks/opencode_plugin.js)
 target_include_directories(palms_core PUBLIC src)
 target_compile_definitions(palms_core PUBLIC PALMS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(palms_core PUBLIC palms_dependencies)

@@ -23,3 +23,14 @@ function(palms_add_sources target folder)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
   endforeach()
 endfunction()
+
+# palms_embed(SOURCE FILE) lets SOURCE include FILE's text, as a string literal, by its name with
+# ".inc" added.
+function(palms_embed source file)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+  cmake_path(GET file FILENAME name)
+  file(READ "${file}" text)
+  file(CONFIGURE OUTPUT "${folder}/${name}.inc" CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  set_property(SOURCE "${source}" APPEND PROPERTY INCLUDE_DIRECTORIES "${folder}")
+endfunction()

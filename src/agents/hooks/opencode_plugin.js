@@ -1,0 +1,108 @@
+// The PALMS plugin for opencode. `palms setup` writes this file; changes to it are lost.
+// It passes opencode's events to `palms hook opencode`. When that program is missing, slow or
+// broken, opencode goes on as if there were no plugin.
+import { execFile } from "node:child_process";
+
+const program = "@PROGRAM@";
+const limitMs = 5000;
+const toolsToAnnounce = /^(bash|edit|multiedit|write|patch|apply_patch|palms_.*)$/;
+
+/**
+ * @typedef {{context?: string, deny?: string}} Answer
+ * @typedef {{tool: string, sessionID: string, callID: string, args?: object}} ToolCall
+ * @typedef {{type: string, id?: string, text?: string, synthetic?: boolean}} Part
+ * @typedef {{sessionID?: string, info?: {id: string, parentID?: string}}} EventProperties
+ */
+
+/**
+ * @param {object} payload
+ * @returns {Promise<Answer>} empty on any fault
+ */
+function ask(payload) {
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      program,
+      ["hook", "opencode"],
+      { timeout: limitMs, killSignal: "SIGKILL", windowsHide: true },
+      (error, output) => (error ? reject(error) : resolve(output)),
+    );
+    child.stdin?.on("error", () => {});
+    child.stdin?.end(JSON.stringify(payload));
+  })
+    .then((output) => JSON.parse(output) ?? {})
+    .catch(() => ({}));
+}
+
+/** @param {{directory: string}} project */
+export const Palms = async ({ directory }) => {
+  /** @type {Map<string, string>} each subagent's session, with the one that the user talks to */
+  const roots = new Map();
+  /** @type {Set<string>} the sessions that know which runs are live */
+  const briefed = new Set();
+
+  /** @param {string} event @param {string} session @param {object} [more] */
+  const tell = (event, session, more) =>
+    ask({
+      hook_event_name: event,
+      session_id: roots.get(session) ?? session,
+      agent_id: roots.has(session) ? session : undefined,
+      cwd: directory,
+      ...more,
+    });
+
+  /** @param {ToolCall} call @param {object | undefined} args */
+  const describe = (call, args) => ({
+    tool_name: call.tool,
+    tool_use_id: call.callID,
+    tool_input: args,
+  });
+
+  /** @param {string} event @param {string} session @param {object} [more] */
+  async function contextFor(event, session, more) {
+    const answers = [];
+    if (!briefed.has(session) && !roots.has(session)) {
+      briefed.add(session);
+      answers.push(await tell("session.start", session));
+    }
+    answers.push(await tell(event, session, more));
+    return answers.flatMap((answer) => answer.context ?? []).join("\n");
+  }
+
+  return {
+    /** @param {{event: {type: string, properties?: EventProperties}}} input */
+    event: async ({ event }) => {
+      const { info, sessionID = "" } = event.properties ?? {};
+      if (event.type === "session.created" && info?.parentID) {
+        roots.set(info.id, roots.get(info.parentID) ?? info.parentID);
+      } else if (event.type === "session.compacted") {
+        briefed.delete(sessionID);
+      } else if (event.type === "session.idle" && roots.has(sessionID)) {
+        await tell("subagent.stop", sessionID);
+      }
+    },
+
+    /** @param {{sessionID: string}} input @param {{parts: Part[]}} output */
+    "chat.message": async ({ sessionID }, { parts }) => {
+      // A part needs the ids of its message, and one of its own that sorts after the others.
+      const last = parts.filter((part) => part.type === "text").at(-1);
+      const text = last && (await contextFor("chat.message", sessionID));
+      if (text) parts.push({ ...last, id: `${last.id}p`, text, synthetic: true });
+    },
+
+    /** @param {ToolCall} call @param {{args: object}} output */
+    "tool.execute.before": async (call, { args }) => {
+      if (!toolsToAnnounce.test(call.tool)) return;
+      const { deny } = await tell("tool.execute.before", call.sessionID, describe(call, args));
+      if (deny) throw new Error(deny);
+    },
+
+    /** @param {ToolCall} call @param {{output?: string, content?: Part[]}} [result] */
+    "tool.execute.after": async (call, result) => {
+      const text = await contextFor("tool.execute.after", call.sessionID, describe(call, call.args));
+      if (!text || !result) return;
+      // An MCP tool's result is still in that protocol's form.
+      if (Array.isArray(result.content)) result.content.push({ type: "text", text });
+      else result.output = `${result.output ?? ""}\n\n${text}`;
+    },
+  };
+};
