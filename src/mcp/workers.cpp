@@ -20,6 +20,12 @@ constexpr std::size_t max_concurrent_calls = 1024;
 constexpr std::size_t files_per_call = 10;  // its loop, its database and a keeper's socket
 constexpr Millis time_for_receipts{1000};
 
+// A new run's event is new, and its start is too hot a path to wait on.
+bool may_repeat_an_event(const Request& request) {
+  return text_of(request.params, "name") != spawn_task_tool.name ||
+         member(request.params, "arguments").contains("request_id");
+}
+
 void refuse_busy(const Request& request, Exchange& exchange, std::string_view cause) {
   exchange.settle(response_for(
       request, rpc_fail(RpcCode::Internal,
@@ -62,7 +68,7 @@ void Workers::work(Job& job) {
   try {
     call.emplace(job.request, [&](const Json& note) { return !job.cancelled && send_(note); });
     attach(job, &call->session());
-    await_earlier_receipts(job);
+    if (may_repeat_an_event(job.request)) await_earlier_receipts(job);
     outcome = job.request.method == "tools/call" ? call_tool(*call) : call_task_method(*call);
   } catch (const std::exception& error) {
     outcome = rpc_fail(RpcCode::Internal, fmt::format("a fault of PALMS: {}", error.what()));
@@ -76,7 +82,7 @@ void Workers::work(Job& job) {
 }
 
 // A response is flushed, the client sends its next call, and that one reads the database before the
-// first is marked as told: it would tell the same again. So it lets answered calls finish first.
+// first is marked as told: it would lack `already_seen`. So it lets answered calls finish first.
 void Workers::await_earlier_receipts(const Job& job) {
   std::unique_lock lock(mutex_);
   job_removed_.wait_for(lock, time_for_receipts, [&] {
