@@ -21,7 +21,8 @@ void IdScanner::feed(std::string_view bytes) {
     } else if (letter == '{' || letter == '[') {
       if (++depth_ == 1) continue;
     } else if (letter == '}' || letter == ']') {
-      if (depth_ > 0 && --depth_ == 0) end_member();
+      if (depth_ == 1) end_member();
+      if (depth_ > 0) --depth_;
     } else if (letter == ',' && depth_ == 1) {
       end_member();
       continue;
