@@ -25,6 +25,10 @@ void Keeper::on_message(Peer& peer, const Json& message) {
     if (task::state_of(status) != task::State::Killed) return;
     ask_stop(status, text_of(message, "by"), text_of(message, "reason"));
     if (sweep_.stuck()) peer.channel->send(news("stuck"));
+  } else if (op == "shorten") {
+    lifecycle_.shorten_declaration(text_of(message, "id"),
+                                   os::awake_now() + Millis(number_of(message, "for_ms")));
+    peer.channel->send(news("answer"));
   } else if (op == "declare") {
     declare(message);
     if (!outcome_) peer.channel->send(news("answer"));

@@ -2,9 +2,10 @@
 //
 // To the keeper:   launch, watch {progress}, status, join {caller, request_id},
 //                  stop {status, by, reason}, declare {id, any_end, for_ms, by, reason}
+//                  shorten {id, for_ms}
 // From the keeper: changed {record}, answer {record}, notice, progress {line, text},
 //                  output {bytes, errors}, stuck {record}, ended {record}
-// `status` and `declare` each get one `answer`, unless `ended` comes first.
+// `status`, `declare` and `shorten` each get one `answer`, unless `ended` comes first.
 #pragma once
 
 #include <cstddef>

@@ -76,6 +76,17 @@ Status Lifecycle::live_status() const {
   return course_.was_ready ? Status::Ready : Status::Running;
 }
 
+void Lifecycle::shorten_declaration(const std::string& id, Millis until) {
+  const auto found = std::ranges::find(declarations_, id, &Declaration::id);
+  if (found != declarations_.end()) found->until = std::min(found->until, until);
+}
+
+std::optional<Stop> Lifecycle::declared_at(Millis time) const {
+  const auto found = std::find_if(declarations_.rbegin(), declarations_.rend(),
+                                  [&](const Declaration& open) { return time <= open.until; });
+  return found == declarations_.rend() ? std::nullopt : std::optional(found->stop);
+}
+
 bool looks_killed(const Exit& exit) {
   static constexpr std::array<std::string_view, 5> signals{"SIGHUP", "SIGINT", "SIGTERM", "SIGKILL",
                                                            "SIGPIPE"};

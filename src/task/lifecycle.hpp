@@ -86,6 +86,11 @@ class Lifecycle {
   // Queued, Running or Ready.
   Status live_status() const;
 
+  // Brings the end of that declaration forward. An unknown id declares nothing.
+  void shorten_declaration(const std::string& id, Millis until);
+  // The stop of the newest declaration that is open at that time.
+  std::optional<Stop> declared_at(Millis time) const;
+
  private:
   void remember(const Event& event);
 
