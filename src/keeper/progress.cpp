@@ -17,10 +17,12 @@ constexpr std::size_t most_progress_line_bytes = 300;
 }  // namespace
 
 Progress::Progress(os::Loop& loop, Peers& peers, output::Digest& digest, bool stream)
-    : peers_(peers), digest_(digest), stream_(stream), pause_(loop) {}
+    : peers_(peers), digest_(digest), stream_(stream), pause_(loop) {
+  // From the start: the first lines may come before the request of the call that started the run.
+  collect_lines();
+}
 
 void Progress::on_watcher() {
-  collect_lines();
   if (!digest_.latest_line().empty()) on_output();
 }
 

@@ -264,6 +264,15 @@ def test_output_is_streamed_as_progress(palms, token):
     assert {report["progressToken"] for report in server.progress()} == {token}
 
 
+def test_output_from_before_the_wait_is_streamed_too(palms):
+    server, gate = Server(palms), palms.gate()
+    run = server.body("spawn_task", script=f"echo first-line; {gate.script}", wait_ms=0,
+                      output_policy={"stream_to_agent": True})["run_id"]
+    eventually(lambda: palms.show(run)["log"]["lines"] == 1)
+    server.begin("wait_task", meta={"progressToken": 1}, ids=[run])
+    server.until(lambda: any("first-line" in report["message"] for report in server.progress()))
+
+
 def test_progress_has_no_output_unless_asked_and_needs_a_token(palms):
     server, gate = Server(palms), palms.gate()
     script = f"echo first-line; {gate.script}"
