@@ -1,4 +1,4 @@
-"""450 MB of build-log lines through PALMS against `> file`, and the keeper's peak memory. Linux only."""
+"""450 MB of build-log lines against `> file`, and the keeper's peak memory. Linux only."""
 
 import itertools
 import json

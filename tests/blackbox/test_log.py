@@ -106,7 +106,7 @@ def read_log_pages(palms, **arguments):
 @pytest.mark.parametrize("arguments, wanted", [
     ({}, range(1, 3001)),
     ({"new": True}, range(1, 3001)),
-    ({"lines": "100:2000", "grep": "[05]$|[27]$"}, [n for n in range(100, 2001) if n % 5 in (0, 2)]),
+    ({"lines": "100:2000", "grep": "[02468]$"}, range(100, 2001, 2)),
     ({"tail": 2000}, range(1001, 3001)),
 ])
 def test_the_tools_pages_are_bounded_and_miss_no_line(palms, arguments, wanted):

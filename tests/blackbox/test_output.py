@@ -1,4 +1,4 @@
-"""Whatever a command prints, its event is small, valid and shows the cause, and its log is bounded."""
+"""Whatever a command prints, its event is small and shows the cause, and its log is bounded."""
 
 import json
 import signal
@@ -132,7 +132,8 @@ def test_a_full_disk_costs_only_the_middle_of_the_log(palms):
         pytest.skip("a private mount namespace is refused here")
     script = f"""{mount}; export PALMS_HOME='{disk}/state'
         "$0" run --json --task-id big -c 'seq 1000000; exit 3'; "$0" log big --tail 1"""
-    event, last = palms.spawn([*MOUNT_NAMESPACE, "sh", "-c", script, palms.program]).finish().out.splitlines()
+    reply = palms.spawn([*MOUNT_NAMESPACE, "sh", "-c", script, palms.program]).finish()
+    event, last = reply.out.splitlines()
     record = json.loads(event)
     assert_event(record, "FAILURE", exit_code=3)
     assert record["log"]["dropped_bytes"] > 0
