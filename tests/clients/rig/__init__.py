@@ -1,0 +1,1 @@
+"""What the tests of real agent clients stand on: isolation, a scripted model and drivers."""
