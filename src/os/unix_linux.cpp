@@ -1,7 +1,5 @@
 #include "os/unix.hpp"
 
-#include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -9,7 +7,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
+#include "os/alias.hpp"
 #include "os/path.hpp"
 
 namespace palms::os {
@@ -33,8 +33,9 @@ int with_short_path(const std::string& folder, std::string_view name,
                     const std::function<int(const std::string&)>& use) {
   const auto path = join(folder, name);
   if (path.size() < sizeof(sockaddr_un::sun_path)) return use(path);
-  const File opened(open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  return use(fmt::format("/proc/self/fd/{}/{}", opened.descriptor(), name));
+  const auto alias = alias_of(folder);
+  if (!alias.holder) return errno;
+  return use(join(alias.path, name));
 }
 
 std::string own_executable() {

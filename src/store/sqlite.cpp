@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "os/path.hpp"
 #include "os/system.hpp"
 
 namespace palms::store {
@@ -12,6 +13,23 @@ namespace {
 
 // The first process to open the database reads the whole log, so the log is kept short.
 constexpr int checkpoint_pages = 200;
+// SQLite takes 512 bytes, with the suffixes that it adds and after resolving links.
+constexpr std::size_t longest_direct_path = 256;
+
+// The usual file system, but for one thing: it would resolve an alias to the long path again.
+const char* file_system_for_aliases() {
+  static const char* const name = [] {
+    static sqlite3_vfs literal = *sqlite3_vfs_find(nullptr);
+    literal.zName = "palms-literal";
+    literal.xFullPathname = [](sqlite3_vfs*, const char* path, int size, char* full) {
+      sqlite3_snprintf(size, full, "%s", path);
+      return SQLITE_OK;
+    };
+    sqlite3_vfs_register(&literal, 0);
+    return literal.zName;
+  }();
+  return name;
+}
 
 [[noreturn]] void throw_from(sqlite3* connection) {
   const std::string message = sqlite3_errmsg(connection);
@@ -68,7 +86,10 @@ Sqlite::Sqlite(const std::string& path, bool create, Millis patience)
     : shared_(std::make_unique<Shared>(Shared{patience})), connection_(nullptr, sqlite3_close) {
   sqlite3* connection = nullptr;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
-  const int code = sqlite3_open_v2(path.c_str(), &connection, flags, nullptr);
+  if (path.size() > longest_direct_path) folder_ = os::alias_of(os::parent_of(path));
+  const auto opened = folder_.holder ? os::join(folder_.path, os::file_name_of(path)) : path;
+  const int code = sqlite3_open_v2(opened.c_str(), &connection, flags,
+                                   folder_.holder ? file_system_for_aliases() : nullptr);
   connection_.reset(connection);
   if (code != SQLITE_OK) throw_from(connection);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);

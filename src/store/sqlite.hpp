@@ -11,6 +11,7 @@
 
 #include "base/result.hpp"
 #include "base/time.hpp"
+#include "os/alias.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -76,6 +77,7 @@ class Sqlite {
     int log_pages = 0;
   };
 
+  os::FolderAlias folder_;          // only for a path that is too long for SQLite
   std::unique_ptr<Shared> shared_;  // with SQLite's callbacks
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
 };
