@@ -144,7 +144,8 @@ Result<> make_folders(const std::string& path, int permissions) {
   if (made) return {};
   const auto info = info_of(path);
   if (info && info->kind == FileInfo::Kind::Folder) return {};
-  return made;
+  if (made.error().code != Errc::Exists) return made;
+  return fail(Errc::Denied, fmt::format("{} is not a folder", path));
 }
 
 Result<> make_link(const std::string& target, const std::string& path) {

@@ -36,10 +36,13 @@ void index_folders(Sqlite& database, const Home& home) {
   std::vector<Manifest> manifests;
   for (const auto& name : os::names_in(home.runs()).value_or(std::vector<std::string>())) {
     if (!is_run_id(name)) continue;
-    if (auto manifest = RunFolder(home, name).manifest()) {
-      manifest->contract = {};
-      manifests.push_back(std::move(*manifest));
-    }
+    const RunFolder folder(home, name);
+    auto manifest = folder.manifest();
+    if (!manifest) continue;
+    manifest->contract = {};
+    // Its caller has yet to ask for these, and they may belong to another run.
+    if (!os::exists(folder.events_path())) manifest->task_id = manifest->request_id = "";
+    manifests.push_back(std::move(*manifest));
   }
   std::ranges::sort(manifests, {}, &Manifest::created);
   for (const auto& manifest : manifests) {

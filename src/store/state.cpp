@@ -18,6 +18,13 @@ std::uint64_t inode_of(const std::string& path) {
   return info && info->kind == os::FileInfo::Kind::File ? info->inode : 0;
 }
 
+// SQLite maps this file into memory, so to use a connection after it was cut short is a crash.
+bool shared_memory_is_whole(const std::string& database_path) {
+  constexpr std::uint64_t least_bytes = 32768;
+  const auto info = os::info_of(database_path + "-shm");
+  return info && info->size >= least_bytes;
+}
+
 void or_throw(const Result<>& result) {
   if (!result) throw SqlError(result.error().code, result.error().message);
 }
@@ -32,7 +39,7 @@ Result<std::unique_ptr<State>> State::open(Home home, Millis patience) {
 void State::connect() {
   const auto path = home_.database();
   const auto inode = inode_of(path);
-  if (database_ && inode == inode_) return;
+  if (database_ && inode == inode_ && shared_memory_is_whole(path)) return;
   database_.reset();
   inode_ = inode;
   if (inode == 0) throw SqlError(Errc::Damaged, "it is missing");
