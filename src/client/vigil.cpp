@@ -59,7 +59,9 @@ void Vigil::add(std::unique_ptr<Link> link, bool is_new, bool needs_ready) {
 void Vigil::on_message(Watched& watched, const Json& message) {
   const auto op = text_of(message, "op");
   const auto& record = watched.link->record();
-  if (op == "notice") has_news_ = true;
+  // A notice that the keeper posted before it took this connection came with no message, so its
+  // first answer is a cause to look, too.
+  if (op == "notice" || op == "changed") has_news_ = true;
   if (!record || record->ended()) return;
   const bool returns_at_once = options_.timeout == Millis(0);
   const bool arrived = options_.until == WaitOptions::Until::Ready &&

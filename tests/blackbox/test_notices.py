@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import time
 
 import pytest
 
@@ -129,6 +130,19 @@ def test_a_notice_of_a_live_run_waits_for_the_next_call(palms):
 def test_run_waits_through_a_notice_for_the_end(palms):
     reply = palms.run(child("hang"), "--max-silence", "20ms", "--max-duration", "200ms")
     assert_event(reply.record, "TIMEOUT")
+
+
+def test_a_notice_posted_while_a_waiter_connects_wakes_it(palms):
+    run = palms.hold("--max-silence", "500ms")
+    due = time.monotonic() + 0.5
+    keeper = palms.keeper_of(run.command)
+    keeper.suspend()
+    call = palms.background("wait", "--json", run.id)
+    eventually(lambda: time.monotonic() > due)
+    if call.running:  # on a slow machine the notice came before the keeper was suspended
+        call.until_it_waits()
+    keeper.resume()
+    assert told(call.finish().record["notices"]) == [("silent", run.id)]
 
 
 def test_output_puts_off_the_silence_notice(palms):

@@ -1,12 +1,13 @@
 """One call of a program, and its reply."""
 
+import contextlib
 import json
 import subprocess
 from dataclasses import dataclass
 
 import psutil
 
-from .waiting import DEADLINE_SECONDS
+from .waiting import DEADLINE_SECONDS, eventually
 
 
 @dataclass
@@ -58,6 +59,11 @@ class Call:
     def signal(self, number):
         self.popen.send_signal(number)
 
+    def until_it_waits(self):
+        """Returns once the program has connected to a keeper and sleeps."""
+        process = self.process
+        eventually(lambda: process.connections("unix") and process.status() == "sleeping")
+
     def finish(self, input=None, timeout=DEADLINE_SECONDS):
         """Waits for the exit and for the end of its output, which nothing else may hold open."""
         stdout, stderr = self.popen.communicate(input, timeout)
@@ -68,4 +74,5 @@ class Call:
         self.popen.wait()
         for pipe in (self.popen.stdin, self.popen.stdout, self.popen.stderr):
             if pipe:
-                pipe.close()
+                with contextlib.suppress(BrokenPipeError):
+                    pipe.close()
