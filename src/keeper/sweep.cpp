@@ -17,6 +17,7 @@ constexpr Millis settle_time{100};
 constexpr Millis force_interval{50};
 // A killed process may need seconds to give back its memory, and for ever in a hung system call.
 constexpr Millis longest_force{10000};
+constexpr int most_scans = 1000;
 constexpr std::size_t most_listed_leftovers = 20;
 
 }  // namespace
@@ -29,8 +30,13 @@ Sweep::Sweep(os::Loop& loop, os::Family& family, const task::Contract& contract,
       handlers_(std::move(handlers)),
       timer_(loop) {}
 
+// A scan misses a process whose parent forks it and exits as the scan passes. That parent is then
+// waiting to be collected, so "nothing is left" stands only when no exit is.
 store::Census Sweep::census() {
-  return taker_.take(family_.members(), child_);
+  for (int scan = 1;; ++scan) {
+    auto found = taker_.take(family_.members(), child_);
+    if (!exited_ || !found.own.empty() || scan == most_scans || !family_.collect()) return found;
+  }
 }
 
 void Sweep::stop() {

@@ -36,6 +36,11 @@ struct Program {
 std::vector<std::string> shell_arguments(const std::string& shell, bool login,
                                          const std::string& script, const Environment& environment);
 
+// The arguments that run the program `arguments` with the environment of a login shell.
+std::vector<std::string> login_arguments(const std::string& shell,
+                                         const std::vector<std::string>& arguments,
+                                         const Environment& environment);
+
 struct Spent {
   Millis cpu{};
   std::uint64_t peak_memory_bytes = 0;  // of the largest single process
@@ -52,8 +57,9 @@ class Family {
   Result<ProcessId> start(const Program& program, const std::function<void(ProcessId)>& on_born,
                           std::function<void(const Exit&)> on_exit);
 
-  // Reports, now, the exits that have happened and that the loop has not yet come to.
-  void collect();
+  // Reports, now, the exits that have happened and that the loop has not yet come to. Says
+  // whether there were any, those of orphans included.
+  bool collect();
 
   // The living members, each parent before its children.
   std::vector<Process> members() const;

@@ -42,15 +42,18 @@ struct Family::Parts {
           on_change();
         }) {}
 
-  void collect() {
+  bool collect() {
     // All are waited for before any is reported, so that a callback finds no ended member.
     std::vector<std::pair<Child, Exit>> ended;
     int status = 0;
+    bool any = false;
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+      any = true;
       if (auto child = children.extract(pid))
         ended.emplace_back(std::move(child.mapped()), exit_from(status));
     }
     for (const auto& [child, exit] : ended) child.on_exit(exit);
+    return any;
   }
 
   Lineage lineage;
@@ -76,8 +79,8 @@ Result<ProcessId> Family::start(const Program& program,
   return id;
 }
 
-void Family::collect() {
-  parts_->collect();
+bool Family::collect() {
+  return parts_->collect();
 }
 
 std::vector<Process> Family::members() const {

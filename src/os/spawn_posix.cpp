@@ -158,4 +158,12 @@ std::vector<std::string> shell_arguments(const std::string& shell, bool login,
   return arguments;
 }
 
+std::vector<std::string> login_arguments(const std::string& shell,
+                                         const std::vector<std::string>& arguments,
+                                         const Environment& environment) {
+  auto all = shell_arguments(shell, true, R"(exec "$0" "$@")", environment);
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  return all;
+}
+
 }  // namespace palms::os

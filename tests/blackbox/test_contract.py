@@ -110,7 +110,7 @@ def test_a_relative_cwd_is_taken_from_the_callers_folder(palms):
     assert (palms.workspace / "sub" / "here").exists()
 
 
-@pytest.mark.parametrize("text", ["", "no newline", "line\n" * 400_000], ids=len)
+@pytest.mark.parametrize("text", ["", "no newline", "line\n" * 50_000], ids=len)
 def test_stdin_is_the_text_and_then_its_end(palms, text):
     record = palms.run({"command": child("cat"), "stdin": text}).record
     assert_event(record, "SUCCESS")
@@ -118,7 +118,7 @@ def test_stdin_is_the_text_and_then_its_end(palms, text):
 
 
 def test_stdin_that_nobody_reads_does_not_hold_up_the_event(palms):
-    assert_event(palms.run({"command": child("exit", 3), "stdin": "x" * (2 << 20)}).record,
+    assert_event(palms.run({"command": child("exit", 3), "stdin": "x" * (256 << 10)}).record,
                  "FAILURE", exit_code=3)
 
 

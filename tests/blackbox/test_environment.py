@@ -4,7 +4,6 @@ import os
 import resource
 import shutil
 import signal
-import subprocess
 
 import pytest
 
@@ -77,11 +76,10 @@ def test_only_login_reads_the_profile(palms):
 
 
 def test_the_callers_input_never_reaches_the_command(palms):
-    call = palms.begin("run", child("cat"), stdin=subprocess.PIPE)
-    call.popen.stdin.write(b"meant for the caller\n")
-    call.popen.stdin.flush()
-    call.popen.wait(30)
-    assert_event(call.finish().record, "SUCCESS", output=None)
+    read_end, write_end = os.pipe()
+    with open(read_end, "rb") as reader, open(write_end, "wb", buffering=0) as writer:
+        writer.write(b"meant for the caller\n")
+        assert_event(palms.run(child("cat"), stdin=reader).record, "SUCCESS", output=None)
 
 
 def test_the_command_has_three_descriptors_and_its_keeper_none_of_the_callers(palms):

@@ -39,7 +39,7 @@ def test_a_code_above_128_is_explained_and_not_taken_for_a_signal(palms, code, n
     reply = palms.run(f"exit {code}")
     assert_event(reply.record, "FAILURE", exit_code=code, signal=None)
     assert reply.code == code
-    assert re.search(rf"128 ?\+ ?({number}|SIG)", reply.record["summary"])
+    assert re.search(rf"128 \+ (signal )?{number}\b", reply.record["summary"])
 
 
 @pytest.mark.portable

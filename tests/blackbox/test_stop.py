@@ -118,7 +118,7 @@ def test_a_suspended_run_gets_the_polite_stop(palms):
     assert_event(palms.stop(run.id).record, "TERMINATED", exit_code=7)
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP", "SIGKILL", "SIGABRT"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP", "SIGKILL", "SIGUSR1"])
 def test_the_polite_stop_is_the_contracts_signal(palms, name):
     run = palms.hold("--stop-signal", name)
     assert_event(palms.stop(run.id).record, "TERMINATED", signal=name)
@@ -132,7 +132,7 @@ def test_an_exit_before_the_stop_wins_though_the_keeper_sees_both_at_once(palms)
     run.gate.open()
     gone(run.command)
     stop = palms.background("stop", "--json", run.id)
-    eventually(lambda: stop.process.connections("unix") and stop.process.status() == "sleeping")
+    stop.until_it_waits()
     keeper.resume()
     assert_event(stop.finish().record, "FAILURE", exit_code=3)
 

@@ -97,6 +97,14 @@ def test_a_stop_catches_up_with_a_tree_that_keeps_forking(palms):
     assert palms.spawn(["flock", "-n", "tree.lock", "true"]).finish().code == 0
 
 
+def test_a_leftover_that_moves_from_pid_to_pid_is_not_missed(palms):
+    record = palms.run("exec 9>tree.lock; flock 9; "
+                       "hop() { if (($1)); then hop $(($1 - 1)) & else exec sleep 30; fi; }; "
+                       "hop 100", "--stop-grace", "0ms").record
+    assert_event(record, "SUCCESS")
+    assert palms.spawn(["flock", "-n", "tree.lock", "true"]).finish().code == 0
+
+
 def test_a_lock_is_free_when_stop_returns(palms):
     run = palms.start("flock build.lock sleep 60")
     eventually(lambda: palms.spawn(["flock", "-n", "build.lock", "true"]).finish().code != 0)
@@ -159,7 +167,9 @@ def test_a_shared_helper_is_kept_and_can_still_write(palms, name, steps, ending)
 def test_an_ssh_master_is_kept(palms, ending):
     program = shutil.copy(child()[0], palms.scratch / "ssh")
     gate = palms.gate()
-    run = palms.start(f"(exec -a 'ssh: /tmp/control [mux]' {program} pid pid hang) & {gate.script}")
+    # As ControlPersist leaves it: in a session of its own, under a title.
+    titled = f"exec -a 'ssh: /tmp/control [mux]' {program} pid pid hang"
+    run = palms.start(f"setsid bash -c {shlex.quote(titled)} & {gate.script}")
     master = palms.process_in("pid")
     gate.reached()
     assert leftovers(end(palms, run, gate, ending))[master.pid] == "kept"

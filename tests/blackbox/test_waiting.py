@@ -8,7 +8,7 @@ import termios
 
 import pytest
 
-from support import alive, assert_event, child, eventually, gone, send, told
+from support import alive, assert_event, child, gone, send, told
 
 
 def waiting_run(palms, *flags, **options):
@@ -21,10 +21,6 @@ def assert_it_runs_to_its_own_end(palms, gate):
     assert palms.wait("job", "--timeout", "50ms", caller="bystander").code == 75
     gate.open()
     assert_event(palms.ended("job"), "FAILURE", exit_code=7)
-
-
-def until_it_waits(call):
-    eventually(lambda: call.process.connections("unix") and call.process.status() == "sleeping")
 
 
 @pytest.mark.portable
@@ -136,7 +132,7 @@ def test_a_closed_terminal_ends_only_the_wait(palms, terminal):
 def test_sigint_to_a_mere_wait_stops_nothing(palms):
     _, gate, _ = waiting_run(palms)
     call = palms.background("wait", "--json", "job")
-    until_it_waits(call)
+    call.until_it_waits()
     call.signal(signal.SIGINT)
     assert call.finish().code == 75
     assert_it_runs_to_its_own_end(palms, gate)
@@ -153,7 +149,7 @@ def test_a_run_bound_to_its_caller_ends_with_it(palms, number):
 def test_a_run_bound_to_its_caller_outlives_other_waiters(palms):
     call, gate, _ = waiting_run(palms, "--lifetime", "caller")
     other = palms.background("wait", "job")
-    until_it_waits(other)
+    other.until_it_waits()
     other.close()
     assert_it_runs_to_its_own_end(palms, gate)
     assert call.finish().code == 7
