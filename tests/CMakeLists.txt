@@ -11,5 +11,6 @@ target_link_libraries(palms_unit_tests PRIVATE palms_core GTest::gmock GTest::gt
 # Optimising the tests' own code would cost far more time than they take to run.
 target_compile_options(palms_unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND palms_unit_tests)
+set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 
 add_subdirectory(child)

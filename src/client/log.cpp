@@ -100,8 +100,8 @@ Result<Reply> read_in_rounds(Session& session, const Run& run, const Follow& fol
       return read_round(log, live);
     });
     if (!round) return fail(round.error());
-    const Reply reply{.receipts = {{.run_id = run.row.run_id,
-                                    .read_lines = static_cast<std::int64_t>(round->lines_read)}}};
+    Reply reply{.receipts = {{.run_id = run.row.run_id,
+                              .read_lines = static_cast<std::int64_t>(round->lines_read)}}};
     if (!follow || !live || !round->wants_more || session.wait_ended()) return reply;
     PALMS_TRY(follow(reply));
     run_until(session.loop(), {}, [&] { return news || link->over() || session.wait_ended(); });

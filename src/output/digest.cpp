@@ -76,7 +76,8 @@ Digest::Digest(Budget budget, std::uint64_t lines_before)
 Digest::~Digest() = default;
 
 Digest::WatchId Digest::watch(Pattern pattern, OnMatch on_match) {
-  parts_->watches.try_emplace(++parts_->last_watch, std::move(pattern), std::move(on_match));
+  parts_->watches.emplace(++parts_->last_watch,
+                          LineSearch(std::move(pattern), std::move(on_match)));
   return parts_->last_watch;
 }
 

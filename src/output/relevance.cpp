@@ -160,8 +160,8 @@ void lift_headings(std::span<const Judged> lines, std::span<double> values) {
   constexpr std::size_t max_distance = 30;
   for (std::size_t i = 1; i < lines.size(); ++i) {
     if (lines[i].indent == 0 || lines[i].sign < Sign::Complaint) continue;
-    for (std::size_t above = i;
-         above-- > 0 && i - above <= max_distance && !lines[above + 1].after_gap;) {
+    for (std::size_t above = i; above-- > 0;) {
+      if (i - above > max_distance || lines[above + 1].after_gap) break;
       if (lines[above].indent >= lines[i].indent) continue;
       values[above] = std::max(values[above], values[i] * fade_to_heading);
       break;

@@ -18,9 +18,9 @@ constexpr std::string_view log_part_prefix = "output.log.";
 std::vector<std::uint64_t> dotted_numbers(std::string_view text) {
   std::vector<std::uint64_t> numbers;
   for (const auto word : split(text, '.')) {
-    const char* end = word.data() + word.size();
-    const auto parsed = std::from_chars(word.data(), end, numbers.emplace_back());
-    if (parsed.ec != std::errc{} || parsed.ptr != end) return {};
+    const auto parsed =
+        std::from_chars(word.data(), word.data() + word.size(), numbers.emplace_back());
+    if (parsed.ec != std::errc{} || parsed.ptr != word.data() + word.size()) return {};
   }
   return numbers;
 }

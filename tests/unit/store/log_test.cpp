@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <string>
 #include <thread>
@@ -132,13 +133,14 @@ TEST(Log, AReaderNeverSeesAWrongByteWhileTheWriterRuns) {
   for (int round = 0; round < 10; ++round) {
     const LogFolder folder;
     std::atomic<bool> done = false;
-    const std::jthread writer([&] {
+    std::thread writer([&] {
       LogWriter log(folder.path, 200000);
       for (const auto chunk : output::testing::cut(bytes, {3001})) log.append(chunk);
       log.finish();
       done = true;
     });
-    while (!done) ASSERT_TRUE(folder.true_bytes(bytes));
+    while (!done) EXPECT_TRUE(folder.true_bytes(bytes));
+    writer.join();
   }
 }
 
