@@ -109,6 +109,16 @@ std::string count_of(std::uint64_t count, std::string_view noun, std::string_vie
   return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);
 }
 
+std::string describe_bytes(std::uint64_t bytes) {
+  if (bytes < 1024) return count_of(bytes, "byte");
+  auto size = static_cast<double>(bytes) / 1024;
+  for (const auto* unit : {"KiB", "MiB"}) {
+    if (size < 1024) return fmt::format("{:.1f} {}", size, unit);
+    size /= 1024;
+  }
+  return fmt::format("{:.1f} GiB", size);
+}
+
 std::string shell_quote(std::string_view word) {
   constexpr std::string_view plain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=@%:,./";

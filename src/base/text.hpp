@@ -31,6 +31,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // "1 error", "3 errors"
 std::string count_of(std::uint64_t count, std::string_view noun, std::string_view plural = {});
 
+// "12 bytes", "1.5 MiB"
+std::string describe_bytes(std::uint64_t bytes);
+
 // `word` as a POSIX shell reads it back, quoted only where needed.
 std::string shell_quote(std::string_view word);
 std::string shell_join(std::span<const std::string> words);

@@ -31,16 +31,6 @@ class Facts {
   std::string text_;
 };
 
-std::string describe_bytes(std::uint64_t bytes) {
-  if (bytes < 1024) return count_of(bytes, "byte");
-  auto size = static_cast<double>(bytes) / 1024;
-  for (const auto* unit : {"KiB", "MiB"}) {
-    if (size < 1024) return fmt::format("{:.1f} {}", size, unit);
-    size /= 1024;
-  }
-  return fmt::format("{:.1f} GiB", size);
-}
-
 std::string describe_age(Millis age) {
   using namespace std::chrono;
   if (age < minutes(1)) return fmt::format("{} s ago", floor<seconds>(max(age, Millis())).count());

@@ -18,6 +18,7 @@
   X(show)              \
   X(log)               \
   X(events)            \
+  X(clean)             \
   X(mcp)
 // clang-format on
 

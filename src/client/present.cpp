@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "os/fs.hpp"
 #include "store/lost_tree.hpp"
 
 namespace palms::client {
@@ -31,6 +32,11 @@ std::string call_to_stop(const Session& session, const std::string& run_id) {
 
 task::Record present(Session& session, const Run& run, task::Record record) {
   if (record.status == task::Status::Lost) add_survivors(session, run, record);
+  if (record.log.bytes > record.log.dropped_bytes && run.recorded() &&
+      !os::exists(record.log.path)) {
+    record.warnings.emplace_back(
+        "the log has been removed, to keep within the disk budget or by hand");
+  }
   if (!record.ended() && !record.until_stopped) record.next = call_to_wait(session, record.run_id);
   return record;
 }

@@ -24,6 +24,7 @@ struct Bounds {
   WallTime ended_before;
   std::uint64_t max_bytes;
   std::int64_t batch;
+  std::string just_reported;  // its log is about to be read
   bool dry_run = false;
 };
 
@@ -55,14 +56,14 @@ Result<> settle_unseen(store::State& state, std::int64_t batch) {
   });
 }
 
-// Oldest first, without those that a caller has yet to be told of.
-std::vector<EndedRun> told_runs(store::Sqlite& database, std::int64_t batch) {
+// Oldest first. `told`: those that every caller has heard of; else the others that have a log.
+std::vector<EndedRun> ended_runs(store::Sqlite& database, bool told, std::int64_t batch) {
   auto rows = database.query(
       "SELECT " PALMS_RUN_COLUMNS
       ", ended_at, disk_bytes FROM runs WHERE standing > 0 AND "
-      "(from_prefix OR NOT EXISTS (SELECT 1 FROM subscriptions WHERE run = seq AND open)) "
-      "ORDER BY seq LIMIT ?",
-      batch);
+      "?1 = (from_prefix OR NOT EXISTS (SELECT 1 FROM subscriptions WHERE run = seq AND open)) AND "
+      "(?1 OR disk_bytes > ?2) ORDER BY ended_at LIMIT ?3",
+      told, static_cast<std::int64_t>(store::bare_run_bytes), batch);
   std::vector<EndedRun> runs;
   while (rows.next()) {
     runs.push_back({store::run_row(rows), WallTime(Millis(rows.number(store::run_columns))),
@@ -71,31 +72,47 @@ std::vector<EndedRun> told_runs(store::Sqlite& database, std::int64_t batch) {
   return runs;
 }
 
+// A caller that never comes back must not fill the disk. Its events stay, and their logs go.
+Result<> drop_untold_logs(store::State& state, const Bounds& bounds) {
+  return state.write([&](store::Sqlite& database) {
+    for (const auto& run : ended_runs(database, false, bounds.batch)) {
+      if (store::ended_disk_bytes(database) <= bounds.max_bytes) return;
+      if (run.row.run_id == bounds.just_reported) continue;
+      store::RunFolder(state.home(), run.row.run_id).remove_log();
+      store::note_log_removed(database, run.row, run.bytes);
+    }
+  });
+}
+
 Result<Pruned> prune(store::State& state, const Bounds& bounds) {
   PALMS_TRY(settle_unseen(state, bounds.batch));
   std::vector<EndedRun> candidates;
   std::uint64_t used = 0;
   PALMS_TRY(state.read([&](store::Sqlite& database) {
-    candidates = told_runs(database, bounds.batch);
+    candidates = ended_runs(database, true, bounds.batch);
     used = store::ended_disk_bytes(database);
   }));
   Pruned pruned;
   std::vector<store::RunRow> removed;
   for (const auto& run : candidates) {
     const bool over_budget = used > bounds.max_bytes + pruned.freed_bytes;
-    // The log of a run that has only just been reported is about to be read.
-    const bool newest =
-        &run == &candidates.back() && std::cmp_less(candidates.size(), bounds.batch);
-    if (run.ended_at > bounds.ended_before && (!over_budget || newest)) continue;
+    if (run.ended_at > bounds.ended_before && !over_budget) break;
+    if (run.row.run_id == bounds.just_reported) continue;
     if (!bounds.dry_run && !store::RunFolder(state.home(), run.row.run_id).remove()) continue;
     ++pruned.removed;
     pruned.freed_bytes += run.bytes;
     removed.push_back(run.row);
   }
-  if (bounds.dry_run || removed.empty()) return pruned;
-  PALMS_TRY(state.write([&](store::Sqlite& database) {
-    for (const auto& row : removed) store::forget_run(database, row);
-  }));
+  if (bounds.dry_run) return pruned;
+  if (!removed.empty()) {
+    PALMS_TRY(state.write([&](store::Sqlite& database) {
+      for (const auto& row : removed) store::forget_run(database, row);
+    }));
+  }
+  if (used > bounds.max_bytes + pruned.freed_bytes &&
+      std::cmp_less(candidates.size(), bounds.batch)) {
+    PALMS_TRY(drop_untold_logs(state, bounds));
+  }
   return pruned;
 }
 
@@ -122,17 +139,17 @@ void remove_strays(const store::Home& home, Millis max_age) {
 
 }  // namespace
 
-bool prompts_pruning(const store::RunRow& run, const task::Record& event) {
+bool prompts_pruning(const store::RunRow& run, const task::Record& record) {
   return run.standing == store::Standing::Live &&
-         (run.seq % runs_between_prunings == 0 || event.log.bytes >= large_log_bytes);
+         (run.seq % runs_between_prunings == 0 || record.log.bytes >= large_log_bytes);
 }
 
-void prune_a_batch(Session& session) {
+void prune_a_batch(Session& session, const std::string& just_reported) {
   const auto state = session.state();
   const auto config = session.config();
   if (!state || !config) return;
-  (void)prune(**state,
-              {os::wall_now() - (*config)->max_age, (*config)->max_disk_bytes, pruning_batch});
+  (void)prune(**state, {os::wall_now() - (*config)->max_age, (*config)->max_disk_bytes,
+                        pruning_batch, just_reported});
 }
 
 Result<Pruned> clean(Session& session, const CleanOptions& options) {
@@ -142,7 +159,7 @@ Result<Pruned> clean(Session& session, const CleanOptions& options) {
   if (!config) return fail(config.error());
   const auto ended_before = os::wall_now() - options.older_than;
   auto pruned = prune(**state, {ended_before, static_cast<std::uint64_t>(without_limit),
-                                without_limit, options.dry_run});
+                                without_limit, "", options.dry_run});
   if (!pruned) return pruned;
   if (!options.dry_run) remove_strays((*state)->home(), (*config)->max_age);
   PALMS_TRY((*state)->read([&](store::Sqlite& database) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <string>
 
 #include "client/session.hpp"
 #include "store/run_index.hpp"
@@ -16,10 +16,10 @@ struct Pruned {
   std::uint64_t spared = 0;  // ended, and still needed
 };
 
-// Whether the end of this run is a good moment: every so many runs, and after a large log.
-bool prompts_pruning(const store::RunRow& run, const task::Record& event);
+// Whether a reply about this run is a good moment: every so many runs, and after a large log.
+bool prompts_pruning(const store::RunRow& run, const task::Record& record);
 // Removes a bounded number of the oldest runs, as far as the budget asks for it.
-void prune_a_batch(Session& session);
+void prune_a_batch(Session& session, const std::string& just_reported);
 
 struct CleanOptions {
   Millis older_than{};

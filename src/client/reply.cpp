@@ -44,7 +44,7 @@ void acknowledge(Session& session, const Reply& reply) {
   const auto state = session.state();
   if (!state) return;
   const auto& caller = session.caller();
-  bool prune_now = false;
+  std::string prompter;
   (void)(*state)->write([&](store::Sqlite& database) {
     for (const auto& receipt : reply.receipts) {
       const auto row = store::run_by_id(database, receipt.run_id);
@@ -52,13 +52,18 @@ void acknowledge(Session& session, const Reply& reply) {
       const Run run{(*state)->home(), *row};
       mark_told(database, run, caller, receipt);
       if (const auto* event = event_in(reply, receipt.run_id)) {
-        prune_now = prune_now || prompts_pruning(*row, *event);
+        if (prompts_pruning(*row, *event)) prompter = row->run_id;
         settle(database, run, {store::Sighted::As::Ended, *event});
       }
     }
+    // A caller that only ever starts runs prunes too.
+    if (reply.receipts.empty() && reply.runs.size() == 1) {
+      const auto row = store::run_by_id(database, reply.runs[0].run_id);
+      if (row && prompts_pruning(*row, reply.runs[0])) prompter = row->run_id;
+    }
     store::release_token(database, caller, token);
   });
-  if (prune_now) prune_a_batch(session);
+  if (!prompter.empty()) prune_a_batch(session, prompter);
   (*state)->checkpoint_when_due();
 }
 

@@ -9,7 +9,7 @@
 #include "os/lock.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
-#include "store/log_writer.hpp"
+#include "store/log_layout.hpp"
 #include "store/lost_output.hpp"
 #include "task/summary.hpp"
 
@@ -57,6 +57,14 @@ Result<> RunFolder::remove() const {
   const auto doomed = path_ + std::string(removed_suffix);
   // On a full disk even a rename can fail.
   return os::remove_tree(os::rename(path_, doomed) ? doomed : path_);
+}
+
+void RunFolder::remove_log() const {
+  for (const auto& name : os::names_in(path_).value_or(std::vector<std::string>())) {
+    if (log_part_position(name)) (void)os::remove_file(file(name));
+  }
+  (void)os::remove_file(log_join_path(path_));
+  (void)os::remove_file(log_path(path_));
 }
 
 std::optional<task::Record> RunFolder::read_outcome() const {

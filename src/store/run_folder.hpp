@@ -43,6 +43,7 @@ class RunFolder {
 
   // Gone at once for every reader, so that none sees a part of it and calls the run LOST.
   Result<> remove() const;
+  void remove_log() const;
 
   // How the run stands. Whoever finds the lock free and no outcome makes the outcome LOST.
   Sighted look() const;

@@ -6,8 +6,6 @@ namespace palms::store {
 namespace {
 
 constexpr Millis shortest_listed_prefix_run{5000};
-// A folder and its small files take a block each.
-constexpr std::uint64_t folder_overhead_bytes = std::uint64_t{20} << 10;
 
 std::optional<RunRow> first_run(Rows rows) {
   return rows.next() ? std::optional(run_row(rows)) : std::nullopt;
@@ -76,8 +74,7 @@ void note_end(Sqlite& database, const RunRow& run, const task::Record& record) {
   if (run.standing != Standing::Live) return;
   const bool hidden = is_hidden(run, record);
   const auto bytes = static_cast<std::int64_t>(
-      record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes) +
-      record.output.size() + folder_overhead_bytes);
+      record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes) + bare_run_bytes);
   const bool changed =
       database
           .query(
@@ -87,6 +84,12 @@ void note_end(Sqlite& database, const RunRow& run, const task::Record& record) {
               (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id)
           .next();
   if (changed) add_to_total(database, bytes);
+}
+
+void note_log_removed(Sqlite& database, const RunRow& run, std::uint64_t bytes_before) {
+  constexpr auto bare = static_cast<std::int64_t>(bare_run_bytes);
+  database.run("UPDATE runs SET disk_bytes = ? WHERE seq = ?", bare, run.seq);
+  add_to_total(database, bare - static_cast<std::int64_t>(bytes_before));
 }
 
 std::optional<RunRow> run_by_id(Sqlite& database, std::string_view run_id) {

@@ -33,6 +33,7 @@ void forget_run(Sqlite& database, const RunRow& run);
 // A short run of the shell prefix, which a plain list leaves out.
 bool is_hidden(const RunRow& run, const task::Record& record);
 void note_end(Sqlite& database, const RunRow& run, const task::Record& record);
+void note_log_removed(Sqlite& database, const RunRow& run, std::uint64_t bytes_before);
 
 std::optional<RunRow> run_by_id(Sqlite& database, std::string_view run_id);
 std::optional<RunRow> run_by_request(Sqlite& database, std::string_view request_id);
@@ -50,6 +51,9 @@ std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std
 constexpr int run_columns = 7;
 RunRow run_row(const Rows& rows);
 std::vector<RunRow> run_rows(Rows rows);
+
+// A run without its log: the folder and its small files take a block each.
+constexpr std::uint64_t bare_run_bytes = std::uint64_t{20} << 10;
 
 // What the ended runs take on disk, as far as note_end has been told.
 std::uint64_t ended_disk_bytes(Sqlite& database);

@@ -19,6 +19,7 @@ CREATE TABLE runs(seq INTEGER PRIMARY KEY, run_id TEXT NOT NULL UNIQUE, workspac
   standing INT NOT NULL DEFAULT 0, ended_at INT, disk_bytes INT);
 CREATE INDEX runs_by_workspace ON runs(workspace, standing);
 CREATE INDEX runs_live ON runs(standing) WHERE standing = 0;
+CREATE INDEX runs_by_end ON runs(ended_at) WHERE standing > 0;
 CREATE INDEX runs_by_name ON runs(workspace, task_id) WHERE task_id IS NOT NULL;
 CREATE INDEX runs_by_queue ON runs(queue) WHERE queue IS NOT NULL;
 CREATE TABLE requests(request_id TEXT PRIMARY KEY, run INT NOT NULL) WITHOUT ROWID;
