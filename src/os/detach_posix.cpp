@@ -23,6 +23,7 @@ std::optional<rlimit> inherited_file_limit;  // set once it has been raised
 
 [[noreturn]] void become_program(const char* program, char* const* argv, std::span<int> sources) {
   reset_signals();
+  restore_umask();
   if (setsid() >= 0 && arrange_descriptors(sources) && chdir("/") == 0) {
     if (inherited_file_limit) setrlimit(RLIMIT_NOFILE, &*inherited_file_limit);
     execv(program, argv);

@@ -25,6 +25,11 @@ std::vector<char*> c_array(const std::vector<std::string>& texts);
 
 // Both are async-signal-safe.
 void reset_signals();
+
+// A umask that binds the owner would make the state folder unusable for good, so PALMS drops that
+// part for its own files. Whatever it starts gets the caller's umask back.
+void relax_umask();
+void restore_umask();
 // Makes `sources[i]` descriptor i, open across exec, and closes all others. -1 leaves i closed.
 bool arrange_descriptors(std::span<int> sources);
 

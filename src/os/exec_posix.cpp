@@ -2,11 +2,19 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include <optional>
 
 #include "os/unix.hpp"
 
 namespace palms::os {
+namespace {
+
+std::optional<mode_t> callers_umask;
+
+}  // namespace
 
 BlockedSignals::BlockedSignals() {
   sigset_t all;
@@ -33,6 +41,15 @@ void reset_signals() {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+void relax_umask() {
+  callers_umask = umask(077);
+  umask(*callers_umask & 077);
+}
+
+void restore_umask() {
+  if (callers_umask) umask(*callers_umask);
 }
 
 bool arrange_descriptors(std::span<int> sources) {

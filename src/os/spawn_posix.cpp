@@ -54,6 +54,7 @@ Result<Pipe> blocking_pipe() {
     report = faults;
     fcntl(faults, F_SETFD, FD_CLOEXEC);
     reset_signals();
+    restore_umask();
     char go = 0;
     if (read(gate, &go, 1) != 1) _exit(127);  // the parent died, and nobody knows of this child
     close(gate);

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "base/text.hpp"
+#include "os/exec.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 
@@ -19,6 +20,7 @@ std::vector<std::string> start_program(int argc, char** argv) {
   // A dead peer or a file size limit must be a failed write. Children get the defaults back.
   (void)std::signal(SIGPIPE, SIG_IGN);
   (void)std::signal(SIGXFSZ, SIG_IGN);
+  relax_umask();
   return {argv, argv + argc};
 }
 
