@@ -5,6 +5,8 @@
 #include <span>
 #include <string>
 
+#include "agents/hooks/main.hpp"
+#include "agents/hooks/wake.hpp"
 #include "keeper/main.hpp"
 #include "mcp/server.hpp"
 #include "os/system.hpp"
@@ -16,6 +18,9 @@ namespace {
 int play_role(const std::string& program, std::span<const std::string> words) {
   if (program == store::keeper_role) return keeper::run_keeper();
   if (words.size() == 1 && words[0] == "mcp") return mcp::serve();
+  if (program == agents::hooks::codex_waiter_role) return agents::hooks::run_codex_waiter(words);
+  if (words.size() > 1 && words[0] == "hook" && words.back() != "--help" && words.back() != "-h")
+    return agents::hooks::run_hook(words.subspan(1));
   return cli::run_command_line(words);
 }
 

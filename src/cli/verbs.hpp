@@ -19,6 +19,7 @@
   X(log)               \
   X(events)            \
   X(clean)             \
+  X(hook)              \
   X(mcp)
 // clang-format on
 

@@ -7,25 +7,11 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "client/conversation.hpp"
 #include "os/system.hpp"
 
 namespace palms::client {
 namespace {
-
-std::string recorded_conversation(store::State& state, const std::vector<os::Process>& ancestors) {
-  std::string caller;
-  (void)state.read([&](store::Sqlite& database) {
-    for (const auto& ancestor : ancestors) {
-      if (os::is_shell(ancestor)) continue;
-      auto rows = database.query("SELECT caller FROM conversations WHERE process = ?",
-                                 process_key(ancestor.id));
-      if (!rows.next()) continue;
-      caller = rows.text(0);
-      return;
-    }
-  });
-  return caller;
-}
 
 // The tag keeps a later process with the same pid from getting this one's notices.
 std::string named_after(std::string_view kind, os::ProcessId id) {
@@ -41,7 +27,7 @@ std::string identify_caller(const std::string& sent_id,
   const auto self = os::own_process();
   const auto ancestors = os::ancestors_of(self);
   if (auto* opened = state()) {
-    if (auto recorded = recorded_conversation(*opened, ancestors); !recorded.empty())
+    if (auto recorded = recorded_caller(*opened, self, ancestors); !recorded.empty())
       return recorded;
   }
   for (const auto* name : {"CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"}) {

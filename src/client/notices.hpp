@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 
 #include "base/time.hpp"
+#include "client/lookup.hpp"
 #include "client/reply.hpp"
 
 namespace palms::client {
@@ -14,6 +16,8 @@ struct NoticeOptions {
   // Shared by the notices' `output` and `lines`. Output that does not fit is left out, and the
   // record's `next` then says how to get it.
   std::size_t max_output_bytes = std::size_t{1} << 20;
+  // Runs to pass over, as if the caller had not subscribed to them.
+  std::function<bool(const Run&, const store::Sighted&)> spare;
 };
 
 // Adds this caller's pending notices to `reply`, oldest first, but none that `reply` already tells.

@@ -136,6 +136,7 @@ Result<Outlook> add_pending(Session& session, Reply& reply, const NoticeOptions&
     } else {
       candidate.sighted = folder.look();
     }
+    if (options.spare && options.spare(candidate.run, candidate.sighted)) continue;
     const bool live = candidate.sighted.as == store::Sighted::As::Live;
     if (live && !candidate.run.row.from_prefix) outlook.live.push_back(candidate.run);
     const auto subscription = after_reply(entry.subscription, reply, folder.run_id());

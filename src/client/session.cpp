@@ -26,6 +26,11 @@ Session::~Session() {
       [&](store::Sqlite& database) { store::release_token(database, caller(), token_); });
 }
 
+void Session::act_for(std::string caller, std::string folder) {
+  options_.caller = std::move(caller);
+  options_.folder = std::move(folder);
+}
+
 const std::string& Session::workspace() {
   if (!workspace_) workspace_ = workspace_of(options_.folder);
   return *workspace_;

@@ -36,6 +36,9 @@ class Session {
   explicit Session(SessionOptions options = {});
   ~Session();
 
+  // For what a hook has announced of this call. Call it before the caller or folder is used.
+  void act_for(std::string caller, std::string folder);
+
   Dialect dialect() const { return options_.dialect; }
   const std::string& folder() const { return options_.folder; }
   const std::string& workspace();

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "client/conversation.hpp"
 #include "os/system.hpp"
 #include "task/values.hpp"
 
@@ -20,6 +21,21 @@ client::SessionOptions session_options(const Request& request) {
   return {.dialect = client::Dialect::Mcp,
           .caller = text_of(meta, "threadId"),
           .client_name = request.peer.name.empty() ? "an MCP client" : request.peer.name};
+}
+
+// A server sees neither the agent's true folder nor which subagent calls. The hook before did.
+void follow_announcement(client::Session& session, const Request& request) {
+  if (request.method != "tools/call") return;
+  const auto state = session.state();
+  if (!state) return;
+  const auto& meta = member(request.params, "_meta");
+  client::CallMark mark{.id = text_of(meta, "claudecode/toolUseId")};
+  if (mark.id.empty()) {
+    mark = {text_of(meta, "callId"), client::digest_of_call(text_of(request.params, "name"),
+                                                            member(request.params, "arguments"))};
+  }
+  if (auto origin = client::take_tool_call(**state, mark))
+    session.act_for(std::move(origin->caller), std::move(origin->folder));
 }
 
 std::optional<Millis> configured_limit() {
@@ -38,6 +54,7 @@ Call::Call(const Request& request, Send notify)
       session_(session_options(request)),
       beat_timer_(session_.loop()),
       began_(os::awake_now()) {
+  follow_announcement(session_, request);
   if (is_id(progress_token_)) beat_timer_.start(first_beat, [this] { beat(); });
 }
 

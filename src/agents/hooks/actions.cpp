@@ -1,0 +1,146 @@
+#include "agents/hooks/actions.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "agents/hooks/text.hpp"
+#include "agents/hooks/wake.hpp"
+#include "agents/hooks/watch_post.hpp"
+#include "agents/kill_command.hpp"
+#include "client/conversation.hpp"
+#include "client/conversation_promise.hpp"
+#include "client/declare.hpp"
+#include "client/inspect.hpp"
+#include "client/notices.hpp"
+
+namespace palms::agents::hooks {
+namespace {
+
+using Runs = std::vector<task::Record>;
+
+// The workspace's runs, and this caller's elsewhere.
+Runs runs_to_recall(client::Session& session) {
+  auto runs = client::list(session, {}).value_or(client::Reply()).runs;
+  std::erase_if(runs, [](const auto& run) { return run.ended() && run.conflicts.empty(); });
+  auto everywhere = client::list(session, {.all = true, .live_only = true});
+  for (auto& run : std::move(everywhere).value_or(client::Reply()).runs) {
+    const bool known = std::ranges::find(runs, run.run_id, &task::Record::run_id) != runs.end();
+    if (!known && run.caller == session.caller()) runs.push_back(std::move(run));
+  }
+  return runs;
+}
+
+Answer tell_news(Hook& hook, const Runs& listed = {}) {
+  auto options = one_batch();
+  options.spare = [&](const client::Run& run, const store::Sighted&) {
+    return client::is_promised(run, hook.session.caller());
+  };
+  (void)client::add_notices(hook.session, hook.told, options);
+  auto text = describe(listed, hook.told);
+  if (text.empty()) return {};
+  return {Answer::Kind::Context, std::move(text)};
+}
+
+Answer before_shell_call(Hook& hook) {
+  const auto& tool = hook.event.tool;
+  if (hook.client && !hook.event.subagent.empty())
+    client::announce_shell_call(hook.session, hook.client->id, tool.command);
+  if (runs_kill(tool.command)) client::declare_kill(hook.session, tool.call_id, tool.command);
+  return {};
+}
+
+void after_shell_call(Hook& hook) {
+  const auto& tool = hook.event.tool;
+  if (tool.in_background) return;
+  if (!hook.event.subagent.empty()) client::withdraw_shell_call(hook.session, tool.command);
+  if (runs_kill(tool.command)) client::close_kill(hook.session, tool.call_id);
+}
+
+Answer before_tool(Hook& hook) {
+  const auto& tool = hook.event.tool;
+  switch (tool.kind) {
+    case Tool::Kind::Shell: return before_shell_call(hook);
+    case Tool::Kind::Palms:
+      if (hook.client) client::announce_tool_call(hook.session, hook.client->id, tool.mark);
+      break;
+    case Tool::Kind::Edit:
+    case Tool::Kind::Other: break;
+  }
+  return {};
+}
+
+Answer after_tool(Hook& hook) {
+  switch (hook.event.tool.kind) {
+    case Tool::Kind::Shell: after_shell_call(hook); break;
+    case Tool::Kind::Edit:
+    case Tool::Kind::Palms:
+    case Tool::Kind::Other: break;
+  }
+  return tell_news(hook);
+}
+
+bool is_bad_news(const task::Notice& notice) {
+  return task::state_of(notice.run.status) == task::State::Failed ||
+         notice.run.status == task::Status::Timeout ||
+         notice.kind == task::Notice::Kind::Conflict || !notice.run.conflicts.empty();
+}
+
+// Good news can wait for a wake-up or for the next turn.
+Answer object_to_stop(Hook& hook) {
+  client::Reply pending;
+  auto options = one_batch();
+  options.limit = client::NoticeOptions().limit;
+  options.spare = [&](const client::Run& run, const store::Sighted&) {
+    return client::is_promised(run, hook.session.caller());
+  };
+  (void)client::add_notices(hook.session, pending, options);
+  std::vector<std::string> bad;
+  for (const auto& notice : pending.notices) {
+    if (is_bad_news(notice)) bad.push_back(notice.run.run_id);
+  }
+  if (bad.empty()) return {};
+  options = one_batch();
+  options.spare = [&](const client::Run& run, const store::Sighted&) {
+    return std::ranges::find(bad, run.row.run_id) == bad.end();
+  };
+  (void)client::add_notices(hook.session, hook.told, options);
+  if (hook.told.notices.empty()) return {};
+  return {Answer::Kind::BlockStop,
+          "Before you finish: you have not seen this. Act on it or tell the user.\n" +
+              describe({}, hook.told)};
+}
+
+Answer before_stop(Hook& hook) {
+  auto answer = hook.event.was_blocked ? Answer() : object_to_stop(hook);
+  if (answer.kind == Answer::Kind::Nothing && hook.waking == Waking::ByCodexQueue && hook.client &&
+      hook.event.subagent.empty()) {
+    // The waiter must not find its notices held by this hook.
+    client::acknowledge(hook.session, {});
+    start_codex_waiter(hook.session, *hook.client, hook.event.conversation);
+  }
+  return answer;
+}
+
+}  // namespace
+
+Answer act(Hook& hook) {
+  const auto& event = hook.event;
+  const bool shows_activity = event.moment != Moment::Stop && event.moment != Moment::SubagentStop;
+  if (shows_activity && event.subagent.empty() && hook.waking != Waking::None)
+    dismiss_waiter(store::Home::locate(), hook.session.caller());
+  switch (event.moment) {
+    case Moment::Start: return tell_news(hook, runs_to_recall(hook.session));
+    case Moment::Prompt: return tell_news(hook);
+    case Moment::BeforeTool: return before_tool(hook);
+    case Moment::AfterTool: return after_tool(hook);
+    case Moment::Stop: return before_stop(hook);
+    case Moment::SubagentStop:
+      if (!event.subagent.empty()) client::bequeath(hook.session, event.conversation);
+      break;
+    case Moment::End: break;
+  }
+  return {};
+}
+
+}  // namespace palms::agents::hooks

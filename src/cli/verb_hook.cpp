@@ -1,0 +1,30 @@
+// `palms hook`, for its help. For any other use, main starts the hook itself.
+#include "agents/hooks/main.hpp"
+#include "cli/verbs.hpp"
+
+namespace palms::cli {
+namespace {
+
+Syntax hook_syntax() {
+  return {.usage = {"CLIENT [--wake]"},
+          .description =
+              "Answers one hook of an agent's client, whose payload it reads on standard input. "
+              "CLIENT is claude, codex, gemini or opencode. It tells the agent of its runs, and "
+              "tells PALMS who is calling. On any fault of its own it prints nothing and exits 0, "
+              "within 2 s.\n"
+              "palms setup installs the hooks.",
+          .operands = {"CLIENT", 1, 1},
+          .flags = {{"wake", "", "wait for a notice, then exit 2 to wake an idle Claude Code"}},
+          .examples = {{"palms hook claude", "As the command of a hook in Claude Code"}}};
+}
+
+}  // namespace
+
+Verb hook_verb() {
+  return {"hook", "answer a hook of an agent's client", hook_syntax,
+          [](const Arguments& arguments) -> Result<int> {
+            return agents::hooks::run_hook(arguments.operands);
+          }};
+}
+
+}  // namespace palms::cli
