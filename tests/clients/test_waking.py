@@ -48,7 +48,7 @@ def test_an_idle_agent_is_woken_once(client, model, palms, gate, start, code):
 
     gate.open()
 
-    assert talk.wait_until(lambda: talk.texts("say"), timeout=60), terminal.text()
+    assert talk.wait_until(lambda: talk.texts("say")), terminal.text()
     assert stays_idle(talk), talk.shown(2)
     terminal.enter("Anything else?")
     assert talk.wait_until(lambda: "Anything else?" in talk.shown(2)), terminal.text()

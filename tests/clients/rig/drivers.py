@@ -83,8 +83,8 @@ class Codex(Client):
     name = "codex"
     package_file = "@openai/codex/bin/codex.js"
     env = {"MOCK_KEY": "dummy"}
-    # The default model has no shell tool, only a JavaScript one. None leaves it in place.
-    model = "gpt-5.5"
+    # None is the default model, which reaches the shell only through a JavaScript tool.
+    model = "mock"
     shell_sandbox = "workspace-write"
 
     def log_in(self):

@@ -9,8 +9,9 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from .sandbox import DEADLINE_S
-from .wires import Say, wire_for
+from .wires import Call, Say, offered_tools, wire_for
+
+STEP_DEADLINE_S = 60
 
 
 class Conversation:
@@ -51,7 +52,7 @@ class Conversation:
             if steps >= after_step and entry.kind not in ("say", "call")
         )
 
-    def wait_until(self, predicate, timeout=DEADLINE_S):
+    def wait_until(self, predicate, timeout=STEP_DEADLINE_S):
         """Whether `predicate()` came true in time. It is tried after each request."""
         with self._changed:
             met = self._changed.wait_for(lambda: self.fault or predicate(), timeout)
@@ -63,14 +64,16 @@ class Conversation:
         """Whether the last step has been asked for."""
         return bool(self.requests) and len(self.texts("say", "call")) >= len(self.steps) - 1
 
-    def answer(self, transcript):
+    def answer(self, transcript, tools):
         with self._changed:
             self.requests.append(transcript)
             self._changed.notify_all()
         taken = len(self.texts("say", "call"))
         step = self.steps[taken] if taken < len(self.steps) else Say("Nothing more to do.")
         try:
-            return step(self) if callable(step) else step
+            step = step(self) if callable(step) else step
+            assert not isinstance(step, Call) or step.name in tools, f"{step.name} is not offered"
+            return step
         except Exception as fault:
             with self._changed:
                 self.fault = fault
@@ -123,8 +126,9 @@ class Model(ThreadingHTTPServer):
         (self._logs / f"request-{serial}.json").write_text(json.dumps(body, indent=1))
         transcript = list(wire.transcript(body))
         # Side requests, such as for a title, quote the prompt but offer no tools.
-        conversation = self._conversation_of(transcript) if body.get("tools") else None
-        step = conversation.answer(transcript) if conversation else Say("ok")
+        tools = offered_tools(body)
+        conversation = self._conversation_of(transcript) if tools else None
+        step = conversation.answer(transcript, tools) if conversation else Say("ok")
         return wire.reply(step, serial, body)
 
     def _conversation_of(self, transcript):

@@ -68,7 +68,7 @@ class Sandbox:
         inside = [sys.executable, Path(__file__).with_name("inside.py"), str(MODEL_PORT)]
         with theirs:
             self._unshare = subprocess.Popen(
-                [*UNSHARE, "bash", "-c", INIT, "init", *inside],
+                [*UNSHARE, "bash", "--norc", "-c", INIT, "init", *inside],
                 stdin=theirs,
                 env={"PATH": f"{SYSTEM_PATH}:/usr/sbin:/sbin"},
             )

@@ -167,6 +167,19 @@ class ChatCompletions:
         return "".join(f"data: {chunk}\n\n" for chunk in [*chunks, "[DONE]"])
 
 
+def offered_tools(body):
+    """The names of the tools that a request offers directly, in any of the four APIs."""
+
+    def names(tools):
+        for tool in tools:
+            yield tool.get("function", tool).get("name")
+            yield from names(tool.get("tools") or tool.get("functionDeclarations") or [])
+
+    # Codex gives its default model the tools as an item of the input.
+    holders = [body, *body.get("input", [])]
+    return {name for holder in holders for name in names(holder.get("tools") or [])}
+
+
 def wire_for(path):
     """The API that a request's path belongs to, or None."""
     wires = (Anthropic, Responses, Gemini, ChatCompletions)
