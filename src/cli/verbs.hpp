@@ -20,6 +20,7 @@
   X(events)            \
   X(clean)             \
   X(hook)              \
+  X(setup)             \
   X(mcp)
 // clang-format on
 

@@ -1,0 +1,88 @@
+#include "agents/setup/apply.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "os/draft.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+
+namespace palms::agents::setup {
+namespace {
+
+constexpr int most_attempts = 10;
+
+// An update keeps the backup of the time before PALMS.
+Result<> back_up(const FileChange& change) {
+  const auto path = backup_path(change.file.path);
+  if (!change.before || change.file.plugin || (change.had_palms && os::exists(path))) return {};
+  os::Draft draft(path);
+  PALMS_TRY(draft.write(*change.before, change.file.path));
+  return draft.publish();
+}
+
+void note_change(const FileChange& change, Goal goal, Ledger& ledger) {
+  const auto& path = change.file.path;
+  if (goal == Goal::Install) {
+    ledger.configs.insert(path);
+    if (!change.had_palms) ledger.made.erase(path);
+    if (!change.before) ledger.made.insert(path);
+    return;
+  }
+  (void)os::remove_file(backup_path(path));
+  ledger.configs.erase(path);
+  ledger.made.erase(path);
+  ledger.remove_folders(os::parent_of(target_of(path)));
+}
+
+Result<> apply_change(FileChange change, const Plan& plan, Ledger& ledger) {
+  const auto path = change.file.path;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    if (change.before == change.after) return {};
+    if (plan.goal == Goal::Install) {
+      PALMS_TRY(ledger.make_folders(os::parent_of(target_of(path))));
+      PALMS_TRY(back_up(change));
+    }
+    const auto swapped = swap_config(path, change.before, change.after);
+    PALMS_TRY(swapped);
+    if (*swapped) {
+      note_change(change, plan.goal, ledger);
+      return {};
+    }
+    auto again = change_for(change.file, plan, ledger);
+    PALMS_TRY(again);
+    change = std::move(*again);
+  }
+  return fail(Errc::Denied, path + " keeps changing; close the client and try again");
+}
+
+bool names_the_copy(const std::string& config) {
+  // The end of its path is spelled the same under every kind of quoting.
+  const auto text = read_config(config);
+  return !text || (*text && (*text)->find("palms/bin/palms") != std::string::npos);
+}
+
+}  // namespace
+
+Result<> carry_out(const Plan& plan, Ledger& ledger) {
+  if (plan.copies_program && !program_copy_is_current()) {
+    PALMS_TRY(ledger.make_folders(os::parent_of(plan.program.path)));
+    PALMS_TRY(write_program_copy());
+    ledger.made.insert(plan.program.path);
+  }
+  for (const auto& change : plan.changes) PALMS_TRY(apply_change(change, plan, ledger));
+  return {};
+}
+
+void remove_unused_copy(std::span<const Client> clients, Ledger& ledger) {
+  const auto copy = program_copy_path();
+  auto configs = ledger.configs;
+  for (const auto& client : clients) {
+    for (const auto& file : client.files) configs.insert(file.path);
+  }
+  if (!ledger.made.contains(copy) || std::ranges::any_of(configs, names_the_copy)) return;
+  if (os::remove_file(copy) || !os::exists(copy)) ledger.made.erase(copy);
+  ledger.remove_folders(os::parent_of(copy));
+}
+
+}  // namespace palms::agents::setup

@@ -1,0 +1,17 @@
+// Carries out plans. Whatever a client has written since the planning is kept.
+#pragma once
+
+#include <span>
+
+#include "agents/setup/ledger.hpp"
+#include "agents/setup/plan.hpp"
+
+namespace palms::agents::setup {
+
+// The program's copy comes first, so that no config ever names a program that is missing.
+Result<> carry_out(const Plan& plan, Ledger& ledger);
+
+// Removes the copy that set-up made of the program, once no config names it.
+void remove_unused_copy(std::span<const Client> clients, Ledger& ledger);
+
+}  // namespace palms::agents::setup

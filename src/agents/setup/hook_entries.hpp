@@ -1,0 +1,29 @@
+// PALMS's hooks among the user's own, in the layout that Claude Code, Codex and Gemini CLI share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "agents/setup/clients.hpp"
+#include "agents/setup/document.hpp"
+
+namespace palms::agents::setup {
+
+// A hook whose whole command is `palms hook CLIENT`, with or without flags.
+struct ConfiguredHook {
+  KeyPath path;  // "hooks", the event, the group's index, "hooks", its own index
+  std::string command;
+  std::string program;
+  std::vector<std::string> arguments;
+
+  const std::string& event() const { return path[1]; }
+};
+
+// In the order of the file.
+std::vector<ConfiguredHook> configured_hooks(const Document& config, const ConfigFile& file);
+
+// Updates PALMS's hooks where they stand, drops those it no longer needs, and appends the rest.
+Result<> put_hooks(Document& config, const ConfigFile& file, const std::string& program);
+Result<> take_hooks(Document& config, const ConfigFile& file);
+
+}  // namespace palms::agents::setup

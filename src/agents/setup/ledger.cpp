@@ -1,0 +1,50 @@
+#include "agents/setup/ledger.hpp"
+
+#include "base/json.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+#include "store/home.hpp"
+
+namespace palms::agents::setup {
+namespace {
+
+std::string ledger_path(const store::Home& home) {
+  return os::join(home.state, "setup.json");
+}
+
+}  // namespace
+
+Ledger Ledger::load() {
+  const auto text = os::read_file(ledger_path(store::Home::locate()), max_request_bytes);
+  const auto stored = parse_json(text.value_or("")).value_or(Json());
+  Ledger ledger;
+  for (const auto& path : texts_of(stored, "made")) ledger.made.insert(path);
+  for (const auto& path : texts_of(stored, "configs")) ledger.configs.insert(path);
+  return ledger;
+}
+
+Result<> Ledger::save() const {
+  const auto home = store::Home::locate();
+  const bool empty = made.empty() && configs.empty();
+  if (empty && !os::exists(ledger_path(home))) return {};
+  PALMS_TRY(home.prepare());
+  if (empty) return os::remove_file(ledger_path(home));
+  return os::replace_file(ledger_path(home), dump_json({{"made", made}, {"configs", configs}}, 2));
+}
+
+Result<> Ledger::make_folders(const std::string& folder) {
+  if (os::exists(folder) || os::parent_of(folder) == folder) return {};
+  PALMS_TRY(make_folders(os::parent_of(folder)));
+  PALMS_TRY(os::make_folders(folder));
+  made.insert(folder);
+  return {};
+}
+
+void Ledger::remove_folders(std::string folder) {
+  while (made.contains(folder) && (os::remove_folder(folder) || !os::exists(folder))) {
+    made.erase(folder);
+    folder = os::parent_of(folder);
+  }
+}
+
+}  // namespace palms::agents::setup

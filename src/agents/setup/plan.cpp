@@ -1,0 +1,72 @@
+#include "agents/setup/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "agents/setup/diff.hpp"
+#include "agents/setup/rewrite.hpp"
+#include "base/text.hpp"
+#include "os/fs.hpp"
+
+namespace palms::agents::setup {
+namespace {
+
+bool is_read_only(const std::string& path) {
+  const auto info = os::info_of(path);
+  return info && (info->permissions & 0222) == 0;
+}
+
+bool says_nothing(std::string_view text) {
+  return trim(text).empty() || trim(text) == "{}";
+}
+
+}  // namespace
+
+Result<FileChange> change_for(const ConfigFile& file, const Plan& plan, const Ledger& ledger) {
+  auto before = read_config(file.path);
+  PALMS_TRY(before);
+  const bool removing = plan.goal == Goal::Remove;
+  if (removing && !*before) return FileChange{file};
+  const auto text = before->value_or("");
+  auto rewrite =
+      removing ? without_palms(file, text, read_config(backup_path(file.path)).value_or(Content()))
+               : with_palms(file, text, plan.program.path);
+  PALMS_TRY(rewrite);
+  if (rewrite->text != text && is_read_only(file.path)) {
+    return fail(Errc::Denied, file.path + " is read-only; make it writable");
+  }
+  FileChange change{file,          std::move(*before), {}, diff_of(file, text, *rewrite),
+                    rewrite->note, rewrite->had_palms};
+  const bool goes = removing && rewrite->had_palms && says_nothing(rewrite->text) &&
+                    (file.plugin || ledger.made.contains(file.path));
+  if (!goes) change.after = std::move(rewrite->text);
+  return change;
+}
+
+Plan plan_for(const Client& client, Goal goal, const Ledger& ledger) {
+  Plan plan{client, goal};
+  if (goal == Goal::Install) {
+    auto program = program_for(client);
+    if (!program) return {.client = client, .error = program.error()};
+    plan.program = std::move(*program);
+    plan.copies_program = !plan.program.copy_reason.empty() && !program_copy_is_current();
+  }
+  for (const auto& file : client.files) {
+    auto change = change_for(file, plan, ledger);
+    if (!change) {
+      plan.error = {
+          change.error().code,
+          fmt::format("{}. The file is left alone. Once that is mended, run `palms setup {}{}`",
+                      change.error().message, client.name,
+                      goal == Goal::Remove ? " --remove" : "")};
+      if (goal == Goal::Install) return {.client = client, .error = plan.error};
+      continue;
+    }
+    if (!change->note.empty()) plan.notes.push_back(change->note);
+    if (change->before != change->after) plan.changes.push_back(std::move(*change));
+  }
+  return plan;
+}
+
+}  // namespace palms::agents::setup

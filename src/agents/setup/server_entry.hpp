@@ -1,0 +1,31 @@
+// PALMS's entry among a client's MCP servers. Another server of that name is never touched.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "agents/setup/clients.hpp"
+#include "agents/setup/document.hpp"
+#include "os/system.hpp"
+
+namespace palms::agents::setup {
+
+struct ConfiguredServer {
+  std::string program;
+  os::Environment environment;
+  bool disabled = false;
+};
+
+KeyPath server_path(const ServerForm& form);
+
+// Empty unless the entry is PALMS's.
+std::optional<ConfiguredServer> configured_server(const Document& config, const ServerForm& form);
+
+// The entry that a config without one gets.
+Json server_entry(const ServerForm& form, const std::string& program);
+
+// Keeps what the user has added to the entry, and a timeout that PALMS_CALL_LIMIT_MS agrees with.
+Result<> put_server(Document& config, const ServerForm& form, const std::string& program);
+Result<> take_server(Document& config, const ServerForm& form);
+
+}  // namespace palms::agents::setup

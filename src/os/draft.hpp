@@ -1,0 +1,31 @@
+// The next content of a file that is not PALMS's own. It is on the disk before it takes the file's
+// place in one step, so that not even a power cut leaves a part of it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+#include "os/file.hpp"
+
+namespace palms::os {
+
+class Draft {
+ public:
+  explicit Draft(std::string path);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();  // discards what was not published
+
+  // With the mode and owner of the file `model`; private to the user when there is no such file.
+  Result<> write(std::string_view bytes, const std::string& model);
+  Result<> write(std::string_view bytes, int permissions);
+  Result<> publish();
+
+ private:
+  std::string path_;
+  std::string draft_;
+  File file_;
+};
+
+}  // namespace palms::os
