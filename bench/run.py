@@ -9,13 +9,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 import flood
+import hook
 import idle
+import prefix
 import round_trip
 from rig import Figure, Rig, scratch_rig
 
 MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
     "round-trip": round_trip.measure,
     "idle": idle.measure,
+    "prefix": prefix.measure,
+    "hook": hook.measure,
     "flood": flood.measure,
 }
 

@@ -7,8 +7,10 @@
 
 #include "agents/hooks/main.hpp"
 #include "agents/hooks/wake.hpp"
+#include "agents/prefix/prefix.hpp"
 #include "keeper/main.hpp"
 #include "mcp/server.hpp"
+#include "os/path.hpp"
 #include "os/system.hpp"
 #include "store/roles.hpp"
 
@@ -17,6 +19,8 @@ namespace {
 
 int play_role(const std::string& program, std::span<const std::string> words) {
   if (program == store::keeper_role) return keeper::run_keeper();
+  if (!words.empty() && words[0] == "--shell") return agents::run_prefix(words.subspan(1));
+  if (os::file_name_of(program) == agents::prefix_link_name) return agents::run_prefix(words);
   if (words.size() == 1 && words[0] == "mcp") return mcp::serve();
   if (program == agents::hooks::codex_waiter_role) return agents::hooks::run_codex_waiter(words);
   if (words.size() > 1 && words[0] == "hook" && words.back() != "--help" && words.back() != "-h")

@@ -22,11 +22,8 @@ constexpr Millis longest_declare_answer{1000};
 constexpr std::size_t most_kill_command_bytes = 1000;
 
 bool is_in_reach_of_kill(const store::RunRow& run, std::string_view caller) {
-  const auto is_subagent = [](std::string_view agent, std::string_view parent) {
-    return agent.starts_with(parent) && agent.substr(parent.size()).starts_with('/');
-  };
-  return run.caller == caller ||
-         (run.from_prefix && (is_subagent(caller, run.caller) || is_subagent(run.caller, caller)));
+  const auto conversation = [](std::string_view name) { return name.substr(0, name.find('/')); };
+  return run.from_prefix ? conversation(run.caller) == conversation(caller) : run.caller == caller;
 }
 
 void tell_runs_in_reach(Session& session, const Json& message) {

@@ -14,7 +14,7 @@ namespace palms::client {
 // Call before the shell call starts. It covers the runs that are live now, for 60 s at most, with
 // `command` as the reason. `call_id` is any text that tells this call from the caller's others.
 //
-// A subagent's caller is "CONVERSATION/AGENT". The shell prefix cannot tell subagents apart, so
+// A subagent's caller is "CONVERSATION/AGENT". The shell prefix cannot always tell who calls, so
 // its runs are covered by a kill from anywhere in their conversation.
 void declare_kill(Session& session, const std::string& call_id, const std::string& command);
 

@@ -12,6 +12,7 @@
 #include "client/stop.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/system.hpp"
 #include "store/followers.hpp"
 #include "store/state.hpp"
 
@@ -68,7 +69,8 @@ Result<> supersede(Session& session, const store::Launch& launch, const std::str
               fmt::format("run {} has not ended yet, so its replacement was not started", run_id));
 }
 
-Result<Launched> launch_recorded(Session& session, store::Launch launch) {
+Result<Launched> launch_recorded(Session& session, store::Launch launch,
+                                 const LaunchOptions& options) {
   const auto state = session.state();
   if (!state) return fail(state.error());
   launch.home = (*state)->home();
@@ -87,6 +89,7 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch) {
   Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
   if (reservation.kind == Reservation::Kind::New) {
     if (!(*state)->repair_note().empty()) launch.warnings.push_back((*state)->repair_note());
+    if (options.before_handover) options.before_handover();
     launched.link = (*keeper)->launch(session.loop(), launch, reservation.run);
   } else if (launched.joined) {
     launched.link = std::make_unique<Link>(session.loop(), Run{launch.home, reservation.run});
@@ -127,8 +130,9 @@ Result<Launched> launch(Session& session, task::Contract contract, const LaunchO
   const auto config = session.config();
   if (!config) return fail(config.error());
   auto described = describe(session, std::move(contract), options);
+  if (described.manifest.from_prefix) described.ignored_signals = os::signals_ignored_at_start();
   described.shared_helpers = (*config)->shared_helpers;
-  auto launched = launch_recorded(session, described);
+  auto launched = launch_recorded(session, described, options);
   if (launched) return launched;
   const auto& cause = launched.error();
   if (cause.code == Errc::BadInput || cause.code == Errc::Exists || cause.code == Errc::NewerFormat)

@@ -1,6 +1,7 @@
 // Starts a run, or joins the one that its contract names.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,6 +16,8 @@ struct LaunchOptions {
   // For the shell prefix, which also gives the agent's own command to record the run under.
   store::Passthrough passthrough = store::Passthrough::None;
   std::string recorded_script;
+  // Called at the last moment at which the command is certain not to have run.
+  std::function<void()> before_handover;
 };
 
 struct Launched {

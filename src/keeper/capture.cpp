@@ -17,10 +17,13 @@ Capture::Capture(os::Loop& loop, const std::string& run_folder, const task::Outp
       digest_({static_cast<std::size_t>(policy.max_bytes),
                static_cast<std::size_t>(policy.summary_last_n_lines)}) {}
 
-os::Stream& Capture::add(os::File source, bool errors) {
+os::Stream& Capture::add(os::File source, bool errors, os::File late) {
   auto& added = sources_.emplace_back(loop_, std::move(source), secrets_);
+  added.errors = errors;
+  added.late = std::move(late);
   added.stream.read(
       [this, &added, errors](std::string_view raw) {
+        if (finished_ && added.late) (void)added.late.write(raw);
         if (finished_) return;
         store(added.masker.feed(raw));
         on_output_(raw, errors);
@@ -41,6 +44,19 @@ void Capture::set_paused(bool paused) {
   for (auto& source : sources_) paused ? source.stream.pause() : source.stream.resume();
 }
 
+void Capture::hang_up(bool errors) {
+  const auto source = std::ranges::find(sources_, errors, &Source::errors);
+  if (source == sources_.end() || finished_) return;
+  store(source->masker.finish());
+  sources_.erase(source);
+}
+
+void Capture::release_late_output() {
+  late_released_ = true;
+  if (!finished_) return;
+  for (auto& source : sources_) source.stream.resume();
+}
+
 void Capture::finish() {
   for (auto& source : sources_) {
     source.stream.drain();
@@ -50,6 +66,9 @@ void Capture::finish() {
   log_.finish();
   digest_.finish();
   set_paused(false);
+  for (auto& source : sources_) {
+    if (source.late && !late_released_) source.stream.pause();
+  }
 }
 
 bool Capture::closed() const {

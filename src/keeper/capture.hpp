@@ -24,10 +24,15 @@ class Capture {
   Capture(os::Loop& loop, const std::string& run_folder, const task::OutputPolicy& policy,
           std::vector<std::string> secrets, OnOutput on_output);
 
-  os::Stream& add(os::File source, bool errors);
+  // What kept processes print after the run goes to `late`, where that is given.
+  os::Stream& add(os::File source, bool errors, os::File late = {});
   void set_paused(bool paused);
+  // Closes that stream, whose writers then find their reader gone.
+  void hang_up(bool errors);
+  // Late output waits for this, so that it cannot overtake what the caller has yet to write.
+  void release_late_output();
 
-  // Takes in what the command left unread. From then on output is read and thrown away.
+  // Takes in what the command left unread. Later output is neither stored nor reported.
   void finish();
   // Whether every writer has closed its end.
   bool closed() const;
@@ -44,6 +49,8 @@ class Capture {
 
     os::Stream stream;
     output::Masker masker;
+    os::File late;
+    bool errors = false;
     bool open = true;
   };
 
@@ -58,6 +65,7 @@ class Capture {
   std::list<Source> sources_;
   bool paused_ = false;
   bool finished_ = false;
+  bool late_released_ = false;
 };
 
 }  // namespace palms::keeper

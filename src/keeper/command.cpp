@@ -21,8 +21,10 @@ void add_own_variables(const store::Launch& launch, os::Environment& environment
 
 os::Program program_for(const store::Launch& launch) {
   const auto& contract = launch.contract;
-  os::Program program{
-      .arguments = contract.command, .environment = os::environment(), .folder = contract.cwd};
+  os::Program program{.arguments = contract.command,
+                      .environment = os::environment(),
+                      .folder = contract.cwd,
+                      .ignored_signals = launch.ignored_signals};
   if (launch.passthrough == store::Passthrough::None)
     add_own_variables(launch, program.environment);
   for (const auto& [name, value] : contract.env) {

@@ -49,12 +49,9 @@ void Keeper::begin() {
   }
   if (inherited_.lifeline) {
     lifeline_.emplace(loop_, std::move(inherited_.lifeline));
-    lifeline_->read([](std::string_view) {},
-                    [this] {
-                      ask_stop(task::Status::Terminated, launch_.manifest.caller,
-                               "its caller is gone, and its lifetime is \"caller\"");
-                    });
+    lifeline_->read([](std::string_view) {}, [this] { on_caller_gone(); });
   }
+  peers_.tell(&Peer::wants_output, {{"op", "starting"}});
   start_command();
 }
 
@@ -84,6 +81,13 @@ void Keeper::ask_stop(task::Status status, std::string_view by, std::string_view
   apply(task::event::StopAsked{stop_record(status, by, reason)});
 }
 
+void Keeper::on_caller_gone() {
+  constexpr std::string_view reason = "its caller is gone, and its lifetime is \"caller\"";
+  capture_.release_late_output();
+  if (launch_.manifest.from_prefix) return stop_for_prefix(launch_.manifest.caller, reason);
+  ask_stop(task::Status::Terminated, launch_.manifest.caller, reason);
+}
+
 void Keeper::finish() {
   input_.close();
   capture_.finish();
@@ -108,7 +112,6 @@ void Keeper::on_flow() {
 
 void Keeper::leave() {
   listener_.reset();
-  lifeline_.reset();
   inherited_.lock.close();
   os::remove_endpoint(folder_.path());
 

@@ -31,6 +31,8 @@ struct Inherited {
   os::File endpoint;
   os::File lifeline;
   os::File input;
+  os::File output;
+  os::File errors;
 };
 
 class Keeper {
@@ -50,6 +52,7 @@ class Keeper {
   // keeper.cpp: the lifecycle
   void apply(const task::Event& event);
   void ask_stop(task::Status status, std::string_view by, std::string_view reason);
+  void on_caller_gone();
   void finish();
   void store_outcome();
 
@@ -61,6 +64,7 @@ class Keeper {
 
   // requests.cpp
   void declare(const Json& message);
+  void stop_for_prefix(std::string_view by, std::string_view reason);
   task::Stop stop_record(task::Status status, std::string_view by, std::string_view reason) const;
   Json news(const char* op) const;
 

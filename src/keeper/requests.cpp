@@ -25,6 +25,10 @@ void Keeper::on_message(Peer& peer, const Json& message) {
     if (task::state_of(status) != task::State::Killed) return;
     ask_stop(status, text_of(message, "by"), text_of(message, "reason"));
     if (sweep_.stuck()) peer.channel->send(news("stuck"));
+  } else if (op == "signalled") {
+    stop_for_prefix(text_of(message, "by"), text_of(message, "reason"));
+  } else if (op == "hang_up") {
+    capture_.hang_up(flag_of(message, "errors"));
   } else if (op == "shorten") {
     lifecycle_.shorten_declaration(text_of(message, "id"),
                                    os::awake_now() + Millis(number_of(message, "for_ms")));
@@ -44,6 +48,16 @@ void Keeper::declare(const Json& message) {
                              .stop = stop_record(task::Status::Terminated, text_of(message, "by"),
                                                  text_of(message, "reason")),
                              .until = os::awake_now() + Millis(number_of(message, "for_ms"))}});
+}
+
+// The prefix stands where the shell would, so a declared kill that hits it has hit the run.
+void Keeper::stop_for_prefix(std::string_view by, std::string_view reason) {
+  family_.collect();
+  if (const auto& course = lifecycle_.course(); course.stop || course.exit) return;
+  if (const auto declared = lifecycle_.declared_at(os::awake_now()))
+    return ask_stop(task::Status::Terminated, declared->by, declared->reason);
+  peers_.tell(&Peer::wants_output, {{"op", "undeclared"}});
+  ask_stop(task::Status::Terminated, by, reason);
 }
 
 task::Stop Keeper::stop_record(task::Status status, std::string_view by,

@@ -40,7 +40,8 @@ Result<> Keeper::connect_streams(os::Program& program, std::vector<os::File>& ch
   const auto add_output = [&](bool errors) -> Result<const os::File*> {
     auto pipe = os::Pipe::make(os::Pipe::Use::WeRead);
     if (!pipe) return fail(pipe.error());
-    capture_.add(std::move(pipe->read_end), errors);
+    capture_.add(std::move(pipe->read_end), errors,
+                 std::move(errors ? inherited_.errors : inherited_.output));
     return &childs_ends.emplace_back(std::move(pipe->write_end));
   };
   const auto output = add_output(false);

@@ -30,6 +30,7 @@ struct Program {
   const File* input = nullptr;  // null: empty
   const File* output = nullptr;
   const File* errors = nullptr;
+  std::vector<std::string> ignored_signals;  // all others have their default action
 };
 
 // The arguments that run `script` in `shell`, or in the system's usual shell when that is empty.

@@ -97,6 +97,11 @@ int signal_number(std::string_view name) {
   return named == std::end(named_signals) ? 0 : named->number;
 }
 
+bool watched_signal_is_pending() {
+  return std::ranges::any_of(mailboxes,
+                             [](const Mailbox& box) { return box.waker.load() && box.pending; });
+}
+
 std::string signal_name(int number) {
   const auto* named = std::ranges::find(named_signals, number, &NamedSignal::number);
   return named == std::end(named_signals) ? "SIG" + std::to_string(number)

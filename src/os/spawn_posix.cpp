@@ -15,6 +15,7 @@
 #include "os/exec.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/signals.hpp"
 #include "os/stream.hpp"
 
 extern char** environ;
@@ -55,6 +56,7 @@ Result<Pipe> blocking_pipe() {
     fcntl(faults, F_SETFD, FD_CLOEXEC);
     reset_signals();
     restore_umask();
+    for (const auto& name : program.ignored_signals) ignore_signal(name);
     char go = 0;
     if (read(gate, &go, 1) != 1) _exit(127);  // the parent died, and nobody knows of this child
     close(gate);

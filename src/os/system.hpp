@@ -18,6 +18,9 @@ using Environment = std::map<std::string, std::string>;
 // Call first in main. Makes sure that the standard streams are open, and returns the arguments.
 std::vector<std::string> start_program(int argc, char** argv);
 
+// What a program that this one stands in for would have inherited. Names are as in "SIGHUP".
+std::vector<std::string> signals_ignored_at_start();
+
 WallTime wall_now();
 // Time since some fixed point, not counting machine sleep.
 Millis awake_now();

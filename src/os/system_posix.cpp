@@ -9,8 +9,15 @@
 #include "os/exec.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/signals.hpp"
 
 namespace palms::os {
+namespace {
+
+bool started_ignoring_pipe = false;
+bool started_ignoring_size = false;
+
+}  // namespace
 
 std::vector<std::string> start_program(int argc, char** argv) {
   // Otherwise the next file to be opened would become a standard stream.
@@ -18,10 +25,20 @@ std::vector<std::string> start_program(int argc, char** argv) {
     if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);
   }
   // A dead peer or a file size limit must be a failed write. Children get the defaults back.
-  (void)std::signal(SIGPIPE, SIG_IGN);
-  (void)std::signal(SIGXFSZ, SIG_IGN);
+  started_ignoring_pipe = std::signal(SIGPIPE, SIG_IGN) == SIG_IGN;
+  started_ignoring_size = std::signal(SIGXFSZ, SIG_IGN) == SIG_IGN;
   relax_umask();
   return {argv, argv + argc};
+}
+
+std::vector<std::string> signals_ignored_at_start() {
+  std::vector<std::string> names;
+  for (int number = 1; number < NSIG; ++number) {
+    if (number == SIGPIPE && !started_ignoring_pipe) continue;
+    if (number == SIGXFSZ && !started_ignoring_size) continue;
+    if (auto name = signal_name(number); ignores_signal(name)) names.push_back(std::move(name));
+  }
+  return names;
 }
 
 std::string home_folder() {

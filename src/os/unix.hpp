@@ -29,6 +29,8 @@ std::string own_executable();
 void close_descriptors_from(int first);
 
 int signal_number(std::string_view name);  // 0 when unknown
+// Whether a SignalWatch has a signal that its loop has not delivered yet.
+bool watched_signal_is_pending();
 
 // Calls back while a descriptor, which it does not own, is readable.
 class ReadWatch {

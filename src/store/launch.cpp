@@ -10,6 +10,7 @@ Json to_json(const Launch& launch) {
           {"manifest", to_json(launch.manifest)},
           {"contract", task::to_json(launch.contract)},
           {"passthrough", static_cast<int>(launch.passthrough)},
+          {"ignored_signals", launch.ignored_signals},
           {"shared_helpers", launch.shared_helpers},
           {"warnings", launch.warnings}};
 }
@@ -21,6 +22,7 @@ std::optional<Launch> launch_from(const Json& json) {
                 .manifest = std::move(*manifest),
                 .contract = task::stored_contract(member(json, "contract")),
                 .passthrough = static_cast<Passthrough>(number_of(json, "passthrough")),
+                .ignored_signals = texts_of(json, "ignored_signals"),
                 .shared_helpers = texts_of(json, "shared_helpers"),
                 .warnings = texts_of(json, "warnings")};
 }

@@ -6,6 +6,9 @@
 // From the keeper: changed {record}, answer {record}, notice, progress {line, text},
 //                  output {bytes, errors}, stuck {record}, ended {record}
 // `status`, `declare` and `shorten` each get one `answer`, unless `ended` comes first.
+//
+// With the shell prefix alone. To the keeper: signalled {by, reason}, hang_up {errors}. From it:
+// starting, before the command can run; undeclared, when `signalled` is a stop in its own right.
 #pragma once
 
 #include <cstddef>
@@ -28,6 +31,8 @@ enum class Passed : std::size_t {
   Outgoing,
   Lifeline,  // with lifetime "caller": it reaches its end when the caller is gone
   Input,     // under the prefix: the caller's standard input
+  Output,    // under the prefix: those of the caller's output streams that are plain files
+  Errors,
   Count,
 };
 
@@ -39,6 +44,7 @@ struct Launch {
   Manifest manifest;
   task::Contract contract;  // unmasked, so never stored
   Passthrough passthrough = Passthrough::None;
+  std::vector<std::string> ignored_signals;  // under the prefix
   std::vector<std::string> shared_helpers;
   std::vector<std::string> warnings;
 };

@@ -1,0 +1,59 @@
+#include "agents/prefix/prefix.hpp"
+
+#include <fmt/format.h>
+
+#include <exception>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "agents/prefix/shell_call.hpp"
+#include "agents/prefix/tool_call.hpp"
+#include "os/system.hpp"
+#include "os/takeover.hpp"
+
+namespace palms::agents {
+namespace {
+
+int give_up_on_call(int exit_code, std::string_view message) {
+  (void)os::standard_error().write(fmt::format("palms: {}\n", message));
+  return exit_code;
+}
+
+bool prefix_is_switched_off() {
+  const auto value = os::variable("PALMS_OFF");
+  return !value.empty() && value != "0";
+}
+
+int step_aside(const std::vector<std::string>& shell_arguments) {
+  const auto error = os::replace_process(shell_arguments);
+  return give_up_on_call(error.code == Errc::NotFound ? 127 : 126, error.message);
+}
+
+}  // namespace
+
+int run_prefix(std::span<const std::string> words) {
+  if (words.size() != 1) {
+    return give_up_on_call(2, "--shell takes one argument, the script: palms --shell 'make test'");
+  }
+  const auto command = tool_call_command(words.front());
+  const auto shell = shell_invocation(words.front(), command.has_value(), os::environment());
+  // A keeper enters the folder by its path, which a removed one no longer has.
+  if (!command || prefix_is_switched_off() || !os::current_folder()) return step_aside(shell);
+
+  // Never destroyed on the way out: that would drop the signal handlers before the exit, and wait
+  // once more for a database that is locked.
+  std::optional<ShellCall> call;
+  try {
+    if (const auto exit_code = call.emplace(*command).run(shell)) os::exit_at_once(*exit_code);
+  } catch (const std::exception& error) {
+    if (call && call->handed_over()) {
+      os::exit_at_once(give_up_on_call(
+          1, fmt::format("internal fault: {}. The command may have run in part, and is stopped",
+                         error.what())));
+    }
+  }
+  return step_aside(shell);
+}
+
+}  // namespace palms::agents

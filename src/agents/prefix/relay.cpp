@@ -1,0 +1,38 @@
+#include "agents/prefix/relay.hpp"
+
+#include <string_view>
+#include <utility>
+
+#include "os/system.hpp"
+#include "os/takeover.hpp"
+
+namespace palms::agents {
+
+void OutputRelay::add(std::string bytes, bool errors) {
+  if (bytes.empty()) return;
+  total_bytes_ += bytes.size();
+  mid_line_ = !bytes.ends_with('\n');
+  backlog_.push_back({std::move(bytes), errors});
+}
+
+void OutputRelay::add_remarks(std::string lines) {
+  if (mid_line_ && !lines.empty()) lines.insert(0, "\n");
+  add(std::move(lines), true);
+}
+
+void OutputRelay::flush(std::optional<Millis> patience) {
+  for (; !backlog_.empty(); backlog_.pop_front()) {
+    auto& [bytes, errors] = backlog_.front();
+    if (abandoned(errors)) continue;
+    std::string_view rest = bytes;
+    switch (os::relay(errors ? os::standard_error() : os::standard_output(), rest, patience)) {
+      case os::Relayed::All: break;
+      case os::Relayed::Interrupted: bytes.erase(0, bytes.size() - rest.size()); return;
+      case os::Relayed::Refused: refused_ = true; break;
+      case os::Relayed::ReaderGone: on_reader_gone(errors); [[fallthrough]];
+      case os::Relayed::Stalled: abandoned(errors) = true; break;
+    }
+  }
+}
+
+}  // namespace palms::agents

@@ -1,0 +1,159 @@
+#include "agents/prefix/shell_call.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "agents/kill_command.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "client/declare.hpp"
+#include "client/launch.hpp"
+#include "client/present.hpp"
+#include "client/reply.hpp"
+#include "client/stop.hpp"
+#include "os/random.hpp"
+#include "os/system.hpp"
+#include "os/takeover.hpp"
+
+namespace palms::agents {
+namespace {
+
+constexpr Millis patience_with_database{500};
+constexpr Millis patience_with_reader_after_signal{1000};
+
+struct StoppingSignal {
+  std::string_view name;
+  int exit_code;
+};
+constexpr StoppingSignal stopping_signals[] = {{"SIGHUP", 129}, {"SIGINT", 130}, {"SIGTERM", 143}};
+
+std::string name_of_sender(std::int64_t pid) {
+  if (pid == 0) return "the terminal";
+  const auto sender = os::find_process(pid);
+  if (!sender) return fmt::format("pid {}", pid);
+  return fmt::format("{} (pid {})", one_line(sender->name, 32), pid);
+}
+
+}  // namespace
+
+ShellCall::ShellCall(std::string command)
+    : command_(std::move(command)), session_({.patience = patience_with_database}) {}
+
+std::optional<int> ShellCall::run(const std::vector<std::string>& shell_arguments) {
+  // Before the launch, so that it cannot cover this very call.
+  if (runs_kill(command_)) {
+    declaration_id_ = os::random_name(8);
+    client::declare_kill(session_, declaration_id_, command_);
+  }
+  if (!launch(shell_arguments)) return std::nullopt;
+  const auto settled = [&] { return link_->over() || (signal_ && link_->stuck()); };
+  while (!settled()) {
+    session_.loop().run_until([&] { return settled() || !relay_.empty(); });
+    flush();
+  }
+  if (!never_started()) return conclude();
+  return signal_ ? std::optional(signal_->exit_code) : std::nullopt;
+}
+
+bool ShellCall::launch(const std::vector<std::string>& shell_arguments) {
+  task::Contract contract{.command = shell_arguments,
+                          .lifetime = task::Lifetime::Caller,
+                          .leftovers = task::Leftovers::Keep};
+  const bool one_stream = os::is_same_file(os::standard_output(), os::standard_error());
+  auto launched = client::launch(
+      session_, std::move(contract),
+      {.passthrough = one_stream ? store::Passthrough::OneStream : store::Passthrough::TwoStreams,
+       .recorded_script = command_,
+       .before_handover = [this] { watch_signals(); }});
+  if (!launched) return false;
+  link_ = std::move(launched->link);
+  link_->on_message = [this](const Json& message) { on_message(message); };
+  relay_.on_reader_gone = [this](bool errors) {
+    link_->send({{"op", "hang_up"}, {"errors", errors}});
+  };
+  return true;
+}
+
+// Up to here a signal simply ends this process, and nothing has run.
+void ShellCall::watch_signals() {
+  for (const auto& signal : stopping_signals) {
+    if (os::ignores_signal(signal.name)) continue;
+    watches_.emplace_back(session_.loop(), std::initializer_list<std::string_view>{signal.name},
+                          [this](const os::SignalInfo& arrived) { on_signal(arrived); });
+  }
+  handed_over_ = true;
+}
+
+void ShellCall::on_signal(const os::SignalInfo& signal) {
+  if (signal_) return;
+  const auto* known = std::ranges::find(stopping_signals, signal.name, &StoppingSignal::name);
+  signal_ = {std::string(signal.name), known->exit_code, is_outsider(signal.sender)};
+  link_->send({{"op", "signalled"},
+               {"by", name_of_sender(signal.sender)},
+               {"reason", fmt::format("its shell call got {}", signal.name)}});
+}
+
+// A kill program is usually gone by now, and then nothing is known of it.
+bool ShellCall::is_outsider(std::int64_t pid) const {
+  if (pid == 0) return true;
+  const auto sender = os::find_process(pid);
+  if (!sender) return false;
+  const auto birth = link_->run().folder().events().birth;
+  if (!birth) return true;
+  const auto ancestors = os::ancestors_of(*sender);
+  return sender->session != birth->child.pid &&
+         std::ranges::find(ancestors, birth->child, &os::Process::id) == ancestors.end();
+}
+
+void ShellCall::on_message(const Json& message) {
+  heard_from_keeper_ = true;
+  const auto op = text_of(message, "op");
+  if (op == "output") relay_.add(text_of(message, "bytes"), flag_of(message, "errors"));
+  if (op == "undeclared") signal_was_undeclared_ = true;
+}
+
+// The keeper is not read meanwhile, so a slow reader holds the command back as it would by itself.
+void ShellCall::flush() {
+  if (!signal_) relay_.flush(std::nullopt);
+  if (relay_.empty()) return;
+  session_.loop().run_until([&] { return signal_.has_value(); });
+  relay_.flush(patience_with_reader_after_signal);
+}
+
+// A keeper speaks before it starts the command. So the proof rests on no file, which the script
+// itself might have removed.
+bool ShellCall::never_started() const {
+  return !heard_from_keeper_ ||
+         (link_->ended() && link_->record()->status == task::Status::StartError);
+}
+
+int ShellCall::conclude() {
+  const auto& run = link_->run();
+  auto record = link_->record().value_or(task::Record{.run_id = run.row.run_id});
+  if (link_->vanished()) {
+    record.status = task::Status::Lost;
+    record.summary = "The keeper of this call died, so nobody saw how the command ended.";
+  }
+  const bool lost = record.status == task::Status::Lost;
+  if (lost && signal_) (void)client::stop(session_, run.row.run_id, {});
+  if (lost) record = client::present(session_, run, std::move(record));
+  const bool signal_counts = signal_was_undeclared_ || lost || !record.ended();
+  const auto ending = ending_of(record, {.runs_kill = !declaration_id_.empty(),
+                                         .output_bytes = relay_.total_bytes(),
+                                         .output_refused = relay_.refused(),
+                                         .signal = signal_counts ? signal_ : std::nullopt});
+  relay_.add_remarks(ending.remarks);
+  flush();
+  try {
+    if (!declaration_id_.empty()) client::close_kill(session_, declaration_id_);
+    const client::Receipt receipt{.run_id = run.row.run_id, .end = record.ended()};
+    client::acknowledge(session_, {.runs = {std::move(record)}, .receipts = {receipt}});
+  } catch (const std::exception&) {
+    return ending.exit_code;  // bookkeeping must not cost the call its result
+  }
+  return ending.exit_code;
+}
+
+}  // namespace palms::agents
