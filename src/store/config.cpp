@@ -1,13 +1,13 @@
 #include "store/config.hpp"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "base/text.hpp"
+#include "base/toml.hpp"
 #include "os/fs.hpp"
 #include "output/pattern.hpp"
 

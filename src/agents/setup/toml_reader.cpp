@@ -1,7 +1,6 @@
 #include "agents/setup/toml_reader.hpp"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <sstream>
@@ -9,6 +8,8 @@
 #include <utility>
 
 #include "base/json.hpp"
+
+#include "base/toml.hpp"
 
 namespace palms::agents::setup {
 namespace {
