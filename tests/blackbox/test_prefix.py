@@ -74,6 +74,7 @@ def ignore_some_signals():
     ("printf 'a\\0\\377\\033[1m\\r%s' $MY_TOKEN", {"env": {"MY_TOKEN": "not-masked-here"}}),
     ("env | sort", {"env": {"PALMS_CALLER": None}}),
     ("umask; ulimit -n; echo $0", {"umask": 0o027}),
+    ("umask", {"umask": 0o277}),
     ("trap -p; yes | head -1; echo ${PIPESTATUS[0]}", {}),
     ("trap -p", {"preexec_fn": ignore_some_signals}),
     ("cat <<'EOF'\nit's \"$quoted\" && pwd -P >| x\nEOF", {}),
@@ -180,7 +181,8 @@ def test_a_reader_that_goes_away_breaks_the_commands_pipe(palms):
 def test_a_reader_that_stalls_does_not_block_a_signal(palms):
     call = ShellCall(palms, "echo $$ >pid; yes", stdout=subprocess.PIPE)
     command = palms.process_in("pid")
-    eventually(lambda: palms.list()[0].get("log", {}).get("bytes", 0) > 500000)
+    run_id = palms.list()[0]["run_id"]
+    eventually(lambda: len(palms.log(run_id)) > 500000)  # far more than the reader's pipe holds
     send(call.process, signal.SIGTERM)
     eventually(lambda: not call.call.running)
     assert call.call.popen.returncode == 143 and not alive(command)
