@@ -125,9 +125,10 @@ class Model(ThreadingHTTPServer):
         serial = next(self._serials)
         (self._logs / f"request-{serial}.json").write_text(json.dumps(body, indent=1))
         transcript = list(wire.transcript(body))
-        # Side requests, such as for a title, quote the prompt but offer no tools.
         tools = offered_tools(body)
-        conversation = self._conversation_of(transcript) if tools else None
+        # A side request, as for a title, quotes the prompt but has no tools or a format to fill.
+        is_aside = not tools or "format" in body.get("text", {})
+        conversation = None if is_aside else self._conversation_of(transcript)
         step = conversation.answer(transcript, tools) if conversation else Say("ok")
         return wire.reply(step, serial, body)
 
