@@ -33,11 +33,12 @@ void or_throw(const Result<>& result) {
 
 Result<std::unique_ptr<State>> State::open(Home home, Millis patience) {
   PALMS_TRY(home.prepare());
-  return std::unique_ptr<State>(new State(std::move(home), patience));
+  Schema schema{home.database(), state_format, build_database};
+  return std::make_unique<State>(std::move(home), std::move(schema), patience);
 }
 
 void State::connect() {
-  const auto path = home_.database();
+  const auto& path = schema_.path;
   const auto inode = inode_of(path);
   if (database_ && inode == inode_ && shared_memory_is_whole(path)) return;
   database_.reset();
@@ -46,9 +47,9 @@ void State::connect() {
   Sqlite database(path, false, patience_);
   std::int64_t version = 0;
   if (auto rows = database.query("PRAGMA user_version"); rows.next()) version = rows.number(0);
-  if (version > state_format)
+  if (version > schema_.version)
     throw SqlError(Errc::NewerFormat, newer_format(home_, version).message);
-  if (version != state_format) throw SqlError(Errc::Damaged, "it has no schema");
+  if (version != schema_.version) throw SqlError(Errc::Damaged, "it has no schema");
   // Replaced while it was being opened: this connection may pair one file with another's log.
   if (inode_of(path) != inode) return connect();
   database_.emplace(std::move(database));
@@ -58,7 +59,7 @@ void State::repair() {
   database_.reset();
   const auto lock = os::take_lock(os::join(home_.state, "repair.lock"));
   if (!lock) throw SqlError(lock.error().code, lock.error().message);
-  const auto path = home_.database();
+  const auto& path = schema_.path;
   if (const auto now = inode_of(path); now != 0 && now != inode_) return;  // another process did it
   const auto aside = fmt::format("{}.damaged-{}", path, os::wall_now().time_since_epoch().count());
   if (os::rename(path, aside)) {
@@ -73,7 +74,7 @@ void State::repair() {
   or_throw(os::write_file(draft, ""));  // private, and SQLite gives its other files the same mode
   {
     Sqlite database(draft, false, patience_);
-    build_database(database, home_);
+    schema_.build(database, home_);
   }
   (void)os::remove_file(draft + "-wal");
   (void)os::remove_file(draft + "-shm");
@@ -91,7 +92,7 @@ Result<> State::read(const Work& work) {
       if (database_) database_->roll_back();
       if (error.code == Errc::NewerFormat) return fail(error.code, error.what());
       if (error.code != Errc::Damaged || attempt == most_attempts) {
-        return fail(error.code, fmt::format("cannot use {}: {}", home_.database(), error.what()));
+        return fail(error.code, fmt::format("cannot use {}: {}", schema_.path, error.what()));
       }
     }
   }

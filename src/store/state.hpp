@@ -20,7 +20,17 @@ class State {
  public:
   using Work = std::function<void(Sqlite&)>;
 
+  // `build` makes a new database, in WAL mode and with `version` as its user_version.
+  struct Schema {
+    std::string path;
+    int version = 0;
+    void (*build)(Sqlite&, const Home&) = nullptr;
+  };
+
   static Result<std::unique_ptr<State>> open(Home home, Millis patience);
+  // Another database, in a state folder that is already open.
+  State(Home home, Schema schema, Millis patience)
+      : home_(std::move(home)), schema_(std::move(schema)), patience_(patience) {}
 
   const Home& home() const { return home_; }
 
@@ -36,12 +46,11 @@ class State {
   const std::string& repair_note() const { return repair_note_; }
 
  private:
-  State(Home home, Millis patience) : home_(std::move(home)), patience_(patience) {}
-
   void connect();
   void repair();
 
   Home home_;
+  Schema schema_;
   Millis patience_;
   std::optional<Sqlite> database_;
   std::uint64_t inode_ = 0;  // of the file last seen; another process may replace it

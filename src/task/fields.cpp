@@ -59,6 +59,14 @@ constexpr Field all_fields[] = {
      "send output as progress while waiting"},
     {"output_policy.max_log_bytes", Number, PALMS_AT(output_policy.max_log_bytes),
      "cap on the stored log (default 64 MiB)"},
+    {"guard.mode", Choice, PALMS_AT(guard.mode), "stage: run in a copy; off: no write guard",
+     "journal|stage|off"},
+    {"guard.writes", TextList, PALMS_AT(guard.writes), "globs of the files that it may write"},
+    {"guard.on_edit", Choice, PALMS_AT(guard.on_edit), "refuse an edit of those, or end the run",
+     "block|cancel"},
+    {"guard.apply", Choice, PALMS_AT(guard.apply), "auto: apply the stage after a success",
+     "ack|auto"},
+    {"guard.share", TextList, PALMS_AT(guard.share), "ignored paths to link into the stage"},
 };
 
 #undef PALMS_AT

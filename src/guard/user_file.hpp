@@ -1,0 +1,47 @@
+// Reads and changes a user's file. A change is atomic, happens only while the file is still as it
+// was read, and goes through no link. Journal::change_file also keeps the version that it replaces.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+#include "base/time.hpp"
+#include "os/fs.hpp"
+
+namespace palms::guard {
+
+constexpr std::size_t max_version_bytes = std::size_t{1} << 20;
+
+// A file's bytes, or nothing where there is no file.
+using Content = std::optional<std::string>;
+
+struct Snapshot {
+  Content content;
+  os::FileInfo info;  // of the file, if there was one
+  WallTime read_at;
+};
+
+// Errc::BadInput for a file over `max_bytes`; Errc::Unsupported for a link, a folder or a device;
+// Errc::Exists for a file that changed each time that it was read.
+Result<Snapshot> read_snapshot(const std::string& path, std::size_t max_bytes = max_version_bytes);
+
+// Differs after any write to the file, unless that came within the same tick of the clock.
+std::string stamp_of(const os::FileInfo& info);
+
+// `path` made absolute from `folder`, with links resolved as far as it exists.
+std::string resolve_path(const std::string& folder, const std::string& path);
+
+// Both take resolved paths. A path outside `workspace` stays as it is.
+bool is_inside(std::string_view workspace, std::string_view path);
+std::string relative_to(std::string_view workspace, std::string_view path);
+
+// Makes the file at the absolute `path` hold `content`, or removes it. It keeps its mode unless
+// `permissions` is given; a new file gets its folders. Errc::Exists when the file is no longer
+// `expected`, and Errc::Denied when a folder on the way to it is a link.
+Result<> replace_user_file(const std::string& path, const Snapshot& expected,
+                           const Content& content, std::optional<int> permissions = {});
+
+}  // namespace palms::guard
