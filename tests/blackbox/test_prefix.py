@@ -87,6 +87,12 @@ def test_a_command_cannot_tell_the_difference(palms, command, options, off):
     assert [run["command"] for run in palms.list("--all")] == ([] if off else [command])
 
 
+def test_calls_that_start_together_each_run_once(palms):
+    calls = [ShellCall(palms, f"echo {number} | tee -a count") for number in range(20)]
+    assert [call.finish().out for call in calls] == [f"{number}\n" for number in range(20)]
+    assert sorted(map(int, (palms.workspace / "count").read_text().split())) == list(range(20))
+
+
 def test_input_reaches_the_command(palms):
     call = ShellCall(palms, "cat", null_input=False, stdin=subprocess.PIPE)
     assert call.finish(b"typed\0text").stdout == b"typed\0text"

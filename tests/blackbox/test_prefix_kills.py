@@ -1,5 +1,6 @@
 """Under the shell prefix, a kill that the agent meant is no failure, and every other end is."""
 
+import json
 import signal
 import time
 
@@ -78,9 +79,10 @@ def test_only_this_callers_real_kill_declares(palms, target, command, caller):
     assert watcher.call.finish().code == 143
 
 
-def test_a_subagents_kill_covers_its_conversations_shell_calls(palms):
-    watcher = watcher_in(palms)
-    shell(palms, f"kill {watcher.prefix.pid}", caller="tester/agent-1")
+@pytest.mark.parametrize("owner, killer", [("a", "a/1"), ("a/1", "a"), ("a/1", "a/2")])
+def test_a_kill_covers_the_shell_calls_of_its_whole_conversation(palms, owner, killer):
+    watcher = watcher_in(palms, caller=owner)
+    shell(palms, f"kill {watcher.prefix.pid}", caller=killer)
     assert watcher.call.finish().code == 0
 
 
@@ -109,6 +111,17 @@ def test_a_declaration_ends_two_seconds_after_its_call(palms):
     time.sleep(2.1)  # the passing of time is what is tested
     send(watcher.prefix, signal.SIGTERM)
     assert watcher.call.finish().code == 143
+
+
+def test_the_hooks_declaration_covers_older_calls_and_not_its_own(palms):
+    watcher = watcher_in(palms)
+    payload = {"session_id": "tester", "cwd": str(palms.workspace), "tool_use_id": "call-1",
+               "hook_event_name": "PreToolUse", "tool_name": "Bash",
+               "tool_input": {"command": "kill $$"}}
+    assert palms("hook", "claude", input=json.dumps(payload)).code == 0
+    send(watcher.prefix, signal.SIGTERM)
+    assert watcher.call.finish().code == 0
+    assert shell(palms, "kill $$").code == 143
 
 
 def test_a_kill_covers_a_run_of_the_command_line_too(palms):

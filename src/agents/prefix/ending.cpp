@@ -56,8 +56,8 @@ CallEnding ending_of(const task::Record& record, const CallFacts& facts) {
   if (const auto signal = self_inflicted_signal(record, facts); !signal.empty()) {
     ending.remarks += remark_line(fmt::format(
         "this call was ended by {}, most likely from its own kill command: its pattern matched its "
-        "own shell, whose command line holds the command's text. The rest of the call did not run. "
-        "Kill by pid, or write the pattern so that it misses itself, as in '[n]ame'.",
+        "own shell, whose command line holds the command's text. The rest of the call may not have "
+        "run. Kill by pid, or write the pattern so that it misses itself, as in '[n]ame'.",
         signal));
   }
   if (facts.output_refused) {

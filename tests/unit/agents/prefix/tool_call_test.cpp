@@ -1,9 +1,10 @@
 #include "agents/prefix/tool_call.hpp"
 
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
+#include <rapidcheck/gtest.h>
 
 #include <string>
+#include <vector>
 
 #include "base/text.hpp"
 
@@ -25,14 +26,12 @@ TEST(ToolCall, GivesTheAgentsOwnCommand) {
   EXPECT_EQ(tool_call_command("eval ls < /dev/null && pwd -P >| f"), "ls");
 }
 
-TEST(ToolCall, GivesBackAnyQuotedCommand) {
-  EXPECT_TRUE(rc::check([] {
-    const auto pieces = *rc::gen::container<std::vector<std::string>>(rc::gen::element<std::string>(
-        "'", "\"", "\\", "\n", "\r", "#", "$(", "`", "<<E", " && eval ", " && pwd -P >| f", "é"));
-    std::string command = "x";
-    for (const auto& piece : pieces) command += piece;
-    RC_ASSERT(tool_call_command(tool_script(shell_quote(command))).value_or("") == command);
-  }));
+RC_GTEST_PROP(ToolCall, GivesBackAnyQuotedCommand, ()) {
+  const auto pieces = *rc::gen::container<std::vector<std::string>>(rc::gen::element<std::string>(
+      "'", "\"", "\\", "\n", "\r", "#", "$(", "`", "<<E", " && eval ", " && pwd -P >| f", "é"));
+  std::string command = "x";
+  for (const auto& piece : pieces) command += piece;
+  RC_ASSERT(tool_call_command(tool_script(shell_quote(command))).value_or("") == command);
 }
 
 TEST(ToolCall, IsNoOtherScript) {
