@@ -16,7 +16,7 @@ struct NoticeOptions {
   // Shared by the notices' `output` and `lines`. Output that does not fit is left out, and the
   // record's `next` then says how to get it.
   std::size_t max_output_bytes = std::size_t{1} << 20;
-  // Runs to pass over, as if the caller had not subscribed to them.
+  // Picks runs to pass over, as if the caller had not subscribed to them. May be empty.
   std::function<bool(const Run&, const store::Sighted&)> spare;
 };
 

@@ -31,12 +31,15 @@ Runs runs_to_recall(client::Session& session) {
   return runs;
 }
 
-Answer tell_news(Hook& hook, const Runs& listed = {}) {
-  auto options = one_batch();
-  options.spare = [&](const client::Run& run, const store::Sighted&) {
-    return client::is_promised(run, hook.session.caller());
+client::NoticeOptions without_promised(client::Session& session, client::NoticeOptions options) {
+  options.spare = [&session](const client::Run& run, const store::Sighted&) {
+    return client::is_promised(run, session.caller());
   };
-  (void)client::add_notices(hook.session, hook.told, options);
+  return options;
+}
+
+Answer tell_news(Hook& hook, const Runs& listed = {}) {
+  (void)client::add_notices(hook.session, hook.told, without_promised(hook.session, one_batch()));
   auto text = describe(listed, hook.told);
   if (text.empty()) return {};
   return {Answer::Kind::Context, std::move(text)};
@@ -89,18 +92,13 @@ bool is_bad_news(const task::Notice& notice) {
 // Good news can wait for a wake-up or for the next turn.
 Answer object_to_stop(Hook& hook) {
   client::Reply pending;
-  auto options = one_batch();
-  options.limit = client::NoticeOptions().limit;
-  options.spare = [&](const client::Run& run, const store::Sighted&) {
-    return client::is_promised(run, hook.session.caller());
-  };
-  (void)client::add_notices(hook.session, pending, options);
+  (void)client::add_notices(hook.session, pending, without_promised(hook.session, {}));
   std::vector<std::string> bad;
   for (const auto& notice : pending.notices) {
     if (is_bad_news(notice)) bad.push_back(notice.run.run_id);
   }
   if (bad.empty()) return {};
-  options = one_batch();
+  auto options = one_batch();
   options.spare = [&](const client::Run& run, const store::Sighted&) {
     return std::ranges::find(bad, run.row.run_id) == bad.end();
   };

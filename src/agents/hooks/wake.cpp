@@ -111,8 +111,10 @@ bool runs_rewake_in_background(const Json& payload, std::span<const std::string>
   const auto format = std::ranges::find(client_arguments, "--input-format");
   const bool streams = has("--input-format=stream-json") ||
                        (client_arguments.end() - format > 1 && format[1] == "stream-json");
-  const bool prints =
-      has("-p") || has("--print") || os::variable("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli";
+  const bool is_claude =
+      !client_arguments.empty() && os::file_name_of(client_arguments[0]).starts_with("claude");
+  const bool prints = os::variable("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" ||
+                      (is_claude && (has("-p") || has("--print")));
   return streams || !prints;
 }
 
