@@ -48,6 +48,8 @@ void add_shell_digests(std::set<std::string>& digests, const os::Process& proces
   const auto arguments = os::arguments_of(process.id.pid);
   if (arguments.empty()) return;
   digests.insert(digest_of_words(arguments));
+  const bool is_prefix = arguments.size() == 3 && arguments[1] == "--shell";
+  if (!os::is_shell(process) && !is_prefix) return;
   digests.insert(digest_of_script(arguments.back()));
   for (const auto& command : task::simple_commands(arguments.back())) {
     if (command.words.size() == 2 && command.words[0] == "eval")

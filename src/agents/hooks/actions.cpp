@@ -55,8 +55,9 @@ Answer before_shell_call(Hook& hook) {
 
 void after_shell_call(Hook& hook) {
   const auto& tool = hook.event.tool;
-  if (tool.in_background) return;
-  if (!hook.event.subagent.empty()) client::withdraw_shell_call(hook.session, tool.command);
+  // A command in the background may not yet have asked who its caller is.
+  if (!hook.event.subagent.empty() && !tool.in_background)
+    client::withdraw_shell_call(hook.session, tool.command);
   if (runs_kill(tool.command)) client::close_kill(hook.session, tool.call_id);
 }
 

@@ -98,7 +98,8 @@ export const Palms = async ({ directory }) => {
 
     /** @param {ToolCall} call @param {{output?: string, content?: Part[]}} [result] */
     "tool.execute.after": async (call, result) => {
-      const text = await contextFor("tool.execute.after", call.sessionID, describe(call, call.args));
+      const tool = describe(call, call.args);
+      const text = await contextFor("tool.execute.after", call.sessionID, tool);
       if (!text || !result) return;
       // An MCP tool's result is still in that protocol's form.
       if (Array.isArray(result.content)) result.content.push({ type: "text", text });

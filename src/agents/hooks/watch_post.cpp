@@ -52,15 +52,20 @@ Result<os::File> lock_post(const std::string& folder) {
 }  // namespace
 
 Result<WatchPost> WatchPost::take(const store::Home& home, const std::string& caller) {
-  auto folder = post_folder(home, caller);
+  const auto folder = post_folder(home, caller);
   clear_abandoned_posts(os::parent_of(folder));
   auto lock = lock_post(folder);
   if (!lock) return fail(lock.error());
-  if (os::exists(woken_mark(folder))) return fail(Errc::Exists, "a wake-up is on its way");
+  WatchPost post{.folder = folder, .lock = std::move(*lock)};
   os::remove_endpoint(folder);
-  auto endpoint = os::bind_endpoint(folder);
-  if (!endpoint) return fail(endpoint.error());
-  return WatchPost{std::move(folder), std::move(*lock), std::move(*endpoint)};
+  auto endpoint = os::exists(woken_mark(folder)) ? fail(Errc::Exists, "a wake-up is on its way")
+                                                 : os::bind_endpoint(folder);
+  if (!endpoint) {
+    post.leave();
+    return fail(endpoint.error());
+  }
+  post.endpoint = std::move(*endpoint);
+  return post;
 }
 
 Result<> WatchPost::mark_woken() const {
