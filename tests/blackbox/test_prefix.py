@@ -118,8 +118,8 @@ def test_other_scripts_take_its_place_and_touch_no_state(palms, script, env):
     assert not palms.state.exists()
 
 
-def test_a_link_named_palms_shell_is_the_prefix(palms):
-    link = palms.scratch / "palms-shell"
+def test_a_link_with_the_flag_in_its_name_is_the_prefix(palms):
+    link = palms.scratch / "palms --shell"
     link.symlink_to(palms.program)
     assert palms.spawn([link, tool_script("echo hi", "/dev/null")]).finish().out == "hi\n"
     assert run_of(palms, "echo hi")["status"] == "SUCCESS"

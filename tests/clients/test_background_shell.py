@@ -71,11 +71,12 @@ def test_a_watcher_that_crashes_has_failed(claude, model, gate, palms):
 def test_the_clients_own_stop_ends_the_run(claude, model, gate, palms):
     def stop_it(talk):
         gate.reach()
-        return Call("TaskStop", {"task_id": re.search(r"ID: (\w+)", talk.results[0])[1]})
+        return Call("TaskStop", {"task_id": re.search(r"ID: (\w+)", talk.results[1])[1]})
 
     (claude.sandbox.project / "watch.sh").write_text(gate.command)
     start = claude.shell("bash watch.sh", run_in_background=True)
-    talk = model.script(start, stop_it, Say("Done."))
+    load = Call("ToolSearch", {"query": "select:TaskStop"})
+    talk = model.script(load, start, stop_it, Say("Done."))
     claude.run(talk)
     assert palms.wait(watcher_in(palms)["run_id"])["status"] == "TERMINATED"
-    assert "failed" not in talk.shown(1)
+    assert "failed" not in talk.shown(2)

@@ -1,6 +1,7 @@
 """PALMS neither widens nor narrows what the user has permitted in Claude Code."""
 
-from rig.wires import Say
+from rig.palms import record_in
+from rig.wires import Call, Say
 
 
 def test_the_users_rules_hold_as_they_were(plain_claude, model, palms):
@@ -26,3 +27,17 @@ def test_the_users_rules_hold_as_they_were(plain_claude, model, palms):
     assert "haven't granted" in talk.results[3]
     (run,) = palms.runs()
     assert "touch allowed" in run["command"]
+
+
+def test_the_users_other_mcp_servers_still_start(plain_claude, model, palms):
+    claude = plain_claude
+    theirs = ["--scope", "user", "theirs", "--", palms.program, "mcp"]
+    claude.sandbox.run([claude.program, "mcp", "add", *theirs], env=claude.env)
+    palms.set_up(claude)
+    claude.allowed = ("mcp__theirs",)
+    load = Call("ToolSearch", {"query": "select:mcp__theirs__list_tasks"})
+    talk = model.script(load, Call("mcp__theirs__list_tasks"), Say("Done."))
+
+    claude.run(talk)
+
+    assert record_in(talk.results[1]) == {"runs": []}

@@ -10,9 +10,9 @@
 
 namespace palms::agents {
 
-// Through a link of this name, the program is the prefix with no --shell. Claude Code takes its
+// Through a link of this name, the program is the prefix with no flag. Claude Code takes its
 // prefix for one path when it starts an MCP server.
-constexpr std::string_view prefix_link_name = "palms-shell";
+constexpr std::string_view prefix_link_name = "palms --shell";
 
 // `words` follow --shell.
 int run_prefix(std::span<const std::string> words);

@@ -1,8 +1,11 @@
 #include "agents/setup/apply.hpp"
 
 #include <algorithm>
+#include <set>
+#include <string_view>
 #include <utility>
 
+#include "agents/setup/prefix_links.hpp"
 #include "os/draft.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
@@ -56,10 +59,12 @@ Result<> apply_change(FileChange change, const Plan& plan, Ledger& ledger) {
   return fail(Errc::Denied, path + " keeps changing; close the client and try again");
 }
 
-bool names_the_copy(const std::string& config) {
-  // The end of its path is spelled the same under every kind of quoting.
-  const auto text = read_config(config);
-  return !text || (*text && (*text)->find("palms/bin/palms") != std::string::npos);
+// The end of a path is spelled the same under every kind of quoting.
+bool any_names(const std::set<std::string>& configs, std::string_view end_of_path) {
+  return std::ranges::any_of(configs, [&](const std::string& config) {
+    const auto text = read_config(config);
+    return !text || (*text && (*text)->find(end_of_path) != std::string::npos);
+  });
 }
 
 }  // namespace
@@ -70,6 +75,7 @@ Result<> carry_out(const Plan& plan, Ledger& ledger) {
     PALMS_TRY(write_program_copy());
     ledger.made.insert(plan.program.path);
   }
+  if (plan.links_prefix) PALMS_TRY(write_prefix_links(plan.program.path, ledger));
   for (const auto& change : plan.changes) PALMS_TRY(apply_change(change, plan, ledger));
   return {};
 }
@@ -80,7 +86,8 @@ void remove_unused_copy(std::span<const Client> clients, Ledger& ledger) {
   for (const auto& client : clients) {
     for (const auto& file : client.files) configs.insert(file.path);
   }
-  if (!ledger.made.contains(copy) || std::ranges::any_of(configs, names_the_copy)) return;
+  if (!any_names(configs, "palms/prefix/palms")) remove_prefix_links(ledger);
+  if (!ledger.made.contains(copy) || any_names(configs, "palms/bin/palms")) return;
   if (os::remove_file(copy) || !os::exists(copy)) ledger.made.erase(copy);
   ledger.remove_folders(os::parent_of(copy));
 }

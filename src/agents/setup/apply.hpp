@@ -11,7 +11,7 @@ namespace palms::agents::setup {
 // The program's copy comes first, so that no config ever names a program that is missing.
 Result<> carry_out(const Plan& plan, Ledger& ledger);
 
-// Removes the copy that set-up made of the program, once no config names it.
+// Removes the program's copy and the prefix's links that set-up made, once no config names them.
 void remove_unused_copy(std::span<const Client> clients, Ledger& ledger);
 
 }  // namespace palms::agents::setup

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "agents/setup/diff.hpp"
+#include "agents/setup/prefix_links.hpp"
 #include "agents/setup/rewrite.hpp"
 #include "base/text.hpp"
 #include "os/fs.hpp"
@@ -64,6 +65,12 @@ Plan plan_for(const Client& client, Goal goal, const Ledger& ledger) {
       continue;
     }
     if (!change->note.empty()) plan.notes.push_back(change->note);
+    const bool gets_prefix = goal == Goal::Install && file.prefix && change->note.empty();
+    if (gets_prefix && !prefix_links_lead_to(plan.program.path)) {
+      plan.links_prefix = true;
+      plan.notes.push_back(
+          fmt::format("The shell prefix is a pair of links to {}.", plan.program.path));
+    }
     if (change->before != change->after) plan.changes.push_back(std::move(*change));
   }
   return plan;

@@ -28,11 +28,12 @@ struct Plan {
   Goal goal = Goal::Install;
   Program program;
   bool copies_program = false;
+  bool links_prefix = false;
   std::vector<FileChange> changes;  // only of files that would differ
   std::vector<std::string> notes;
   std::optional<Error> error;
 
-  bool has_work() const { return copies_program || !changes.empty(); }
+  bool has_work() const { return copies_program || links_prefix || !changes.empty(); }
 };
 
 // After an error in any of the client's files, a set-up has no changes at all, and a removal still

@@ -4,6 +4,7 @@
 
 #include "agents/hooks/wiring.hpp"
 #include "agents/setup/hook_entries.hpp"
+#include "agents/setup/prefix_links.hpp"
 #include "agents/setup/program.hpp"
 #include "agents/setup/server_entry.hpp"
 #include "base/text.hpp"
@@ -19,13 +20,12 @@ std::string prefix_in(const Document& config) {
 }
 
 // Returns a note when it leaves the prefix out.
-Result<std::string> put_prefix(Document& config, const ConfigFile& file,
-                               const std::string& program) {
+Result<std::string> put_prefix(Document& config, const ConfigFile& file) {
   PALMS_TRY(config.require(prefix_path(), Json::value_t::string));
   const bool in_file = !prefix_in(config).empty();
   const auto present = in_file ? prefix_in(config) : file.inherited_prefix;
   if (present.empty() || prefix_program(present)) {
-    PALMS_TRY(config.set(prefix_path(), program + std::string(prefix_flag)));
+    PALMS_TRY(config.set(prefix_path(), prefix_value()));
     return "";
   }
   return fmt::format(
@@ -91,7 +91,7 @@ Result<Rewrite> with_palms(const ConfigFile& file, const std::string& text,
   const bool had_palms = has_entries(*config, file);
   if (file.server) PALMS_TRY(put_server(*config, *file.server, program));
   if (!file.hooks_of.empty()) PALMS_TRY(put_hooks(*config, file, program));
-  const auto note = file.prefix ? put_prefix(*config, file, program) : "";
+  const auto note = file.prefix ? put_prefix(*config, file) : "";
   PALMS_TRY(note);
   return Rewrite{config->text(), config->edits(), *note, had_palms};
 }

@@ -1,0 +1,52 @@
+#include "agents/setup/prefix_links.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "agents/prefix/prefix.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+#include "os/places.hpp"
+
+namespace palms::agents::setup {
+namespace {
+
+std::string links_folder() {
+  return os::join(os::user_data_folder(), "palms/prefix");
+}
+
+std::array<std::string, 2> link_paths() {
+  return {os::join(links_folder(), "palms"), prefix_value()};
+}
+
+}  // namespace
+
+std::string prefix_value() {
+  return os::join(links_folder(), prefix_link_name);
+}
+
+bool prefix_links_lead_to(const std::string& program) {
+  return std::ranges::all_of(
+      link_paths(), [&](const std::string& link) { return os::read_link(link) == program; });
+}
+
+Result<> write_prefix_links(const std::string& program, Ledger& ledger) {
+  PALMS_TRY(ledger.make_folders(links_folder()));
+  for (const auto& link : link_paths()) {
+    const auto draft = link + ".new";
+    (void)os::remove_file(draft);
+    PALMS_TRY(os::make_link(program, draft));
+    PALMS_TRY(os::rename(draft, link));
+    ledger.made.insert(link);
+  }
+  return {};
+}
+
+void remove_prefix_links(Ledger& ledger) {
+  for (const auto& link : link_paths()) {
+    if (ledger.made.erase(link) != 0) (void)os::remove_file(link);
+  }
+  ledger.remove_folders(links_folder());
+}
+
+}  // namespace palms::agents::setup

@@ -1,0 +1,23 @@
+// The two links to the program that make Claude Code's shell prefix work.
+//
+// For a shell call or a hook, Claude Code cuts the prefix at its last " -" into a program and a
+// flag. To start an MCP server, anyone's, it takes the whole prefix for one path. So the prefix is
+// "FOLDER/palms --shell", and FOLDER has a link for each reading: "palms" and "palms --shell".
+#pragma once
+
+#include <string>
+
+#include "agents/setup/ledger.hpp"
+#include "base/result.hpp"
+
+namespace palms::agents::setup {
+
+// Bare, since the client quotes it.
+std::string prefix_value();
+
+bool prefix_links_lead_to(const std::string& program);
+// Each link is replaced atomically, as open sessions may be using it.
+Result<> write_prefix_links(const std::string& program, Ledger& ledger);
+void remove_prefix_links(Ledger& ledger);
+
+}  // namespace palms::agents::setup
