@@ -62,14 +62,10 @@ std::string_view action_of(const setup::FileChange& change) {
   return change.after ? "edit" : "delete";
 }
 
-std::vector<std::string> notes_of(const setup::Plan& plan) {
-  auto notes = plan.notes;
-  if (plan.copies_program) {
-    notes.push_back(fmt::format(
-        "{}, so the configs name a copy of it: {}. Run `palms setup` again after an upgrade.",
-        plan.program.copy_reason, plan.program.path));
-  }
-  return notes;
+std::string copy_note(const setup::Program& program) {
+  return fmt::format(
+      "{}, so the configs name a copy of it: {}. Run `palms setup` again after an upgrade.",
+      program.copy_reason, program.path);
 }
 
 std::string painted_diff(const setup::FileChange& change, const Style& style) {
@@ -92,7 +88,7 @@ std::string plan_text(const setup::Plan& plan, const Style& style) {
   if (!plan.has_work() && plan.error) text += " is skipped.";
   text += "\n";
   for (const auto& change : plan.changes) text += painted_diff(change, style);
-  for (const auto& note : notes_of(plan)) text += printable_lines(note);
+  for (const auto& note : plan.notes) text += printable_lines(note);
   return text + "\n";
 }
 
@@ -125,7 +121,8 @@ std::string plan_json(const setup::Plan& plan, bool applied) {
       file["backup"] = setup::backup_path(change.file.path);
     object["files"].push_back(file);
   }
-  auto notes = notes_of(plan);
+  auto notes = plan.notes;
+  if (plan.copies_program) notes.push_back(copy_note(plan.program));
   if (plan.goal == setup::Goal::Install && !plan.error) {
     object["program"] = plan.program.path;
     if (!plan.client.advice.empty()) notes.emplace_back(plan.client.advice);
@@ -194,6 +191,8 @@ Result<int> perform_setup(const Arguments& arguments) {
     plans.push_back(setup::plan_for(client, goal, ledger));
     PALMS_TRY(tell(plan_text(plans.back(), output_style())));
   }
+  const auto copying = std::ranges::find(plans, true, &setup::Plan::copies_program);
+  if (copying != plans.end()) PALMS_TRY(tell(printable(copy_note(copying->program)) + "\n\n"));
   const bool has_work = std::ranges::any_of(plans, &setup::Plan::has_work);
   if (has_work && goal == setup::Goal::Install) {
     PALMS_TRY(tell(fmt::format("{}\n\n", sandbox_warning)));

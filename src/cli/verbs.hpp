@@ -21,6 +21,7 @@
   X(clean)             \
   X(hook)              \
   X(setup)             \
+  X(doctor)            \
   X(mcp)
 // clang-format on
 

@@ -32,30 +32,22 @@ Json without_secrets(Json value, std::string_view key) {
   return value;
 }
 
-// Spreads a value over lines only where one line would be long.
-std::string compactly(const Json& value, const std::string& margin) {
-  constexpr std::size_t longest_line = 110;
-  auto text = dump_json(value);
-  const bool is_word_list = value.is_array() && !value.empty() && !value.front().is_structured();
-  if (!value.is_structured() || is_word_list || text.size() <= longest_line) return text;
-  const auto inner = margin + "  ";
-  std::vector<std::string> lines;
-  for (const auto& [key, item] : value.items()) {
-    lines.push_back(inner + (value.is_object() ? dump_json(key) + ": " : "") +
-                    compactly(item, inner));
+// A server gets a line for each of its settings; any other value has one line.
+std::string side_of(const std::optional<Json>& value, const KeyPath& path, char sign) {
+  if (!value) return {};
+  const auto shown = without_secrets(*value, path.back());
+  if (path.back() != server_name) return fmt::format("{} {}\n", sign, dump_json(shown));
+  std::string lines;
+  for (const auto& [key, item] : shown.items()) {
+    lines += fmt::format("{} {}: {}\n", sign, key, dump_json(item));
   }
-  return fmt::format("{}\n{}\n{}{}", text.front(), fmt::join(lines, ",\n"), margin, text.back());
-}
-
-std::string side_of(const std::optional<Json>& value, std::string_view key,
-                    const std::string& sign) {
-  return value ? sign + compactly(without_secrets(*value, key), sign) + "\n" : "";
+  return lines;
 }
 
 std::string plugin_side(std::string_view text, char sign) {
   const auto program = plugin_program(text);
   if (!program) return {};
-  return fmt::format("{}the PALMS plugin ({}), which calls {} hook opencode\n", sign,
+  return fmt::format("{} the PALMS plugin ({}), which calls {} hook opencode\n", sign,
                      count_of(split(trim(text), '\n').size(), "line"), shell_quote(*program));
 }
 
@@ -69,8 +61,8 @@ std::string diff_of(const ConfigFile& file, const std::string& before, const Rew
   for (const auto& [path, old_value, new_value] : rewrite.edits) {
     const bool only_tidies = !new_value && old_value->is_structured() && old_value->empty();
     if (only_tidies) continue;
-    diff += fmt::format("@@ {} @@\n{}{}", dotted(path), side_of(old_value, path.back(), "-"),
-                        side_of(new_value, path.back(), "+"));
+    diff += fmt::format("@@ {} @@\n{}{}", dotted(path), side_of(old_value, path, '-'),
+                        side_of(new_value, path, '+'));
   }
   return diff;
 }

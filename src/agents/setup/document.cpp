@@ -56,6 +56,15 @@ bool same_values(const Json& left, const Json& right) {
   return true;
 }
 
+// The same edit, made at the first key that `root` lacks.
+Edit with_missing_parents(const Json& root, Edit edit) {
+  while (!value_at(root, parent_path(edit.path))) {
+    edit.after.emplace(Json::object({{edit.path.back(), *edit.after}}));
+    edit.path.pop_back();
+  }
+  return edit;
+}
+
 void apply_edit(Json& root, const Edit& edit) {
   auto& parent = *value_at(root, parent_path(edit.path));
   const auto& key = edit.path.back();
@@ -114,13 +123,9 @@ Result<> Document::set(const KeyPath& path, const Json& value) {
   if (has(path) && same_values(at(path), value)) return {};
   Edit edit{path, {}, std::optional<Json>(std::in_place, value)};
   if (has(path)) edit.before.emplace(at(path));
-  while (!has(parent_path(edit.path))) {
-    edit.after.emplace(Json::object({{edit.path.back(), *edit.after}}));
-    edit.path.pop_back();
-  }
-  auto text = syntax_ == Syntax::Toml ? toml_with(text_, path, value)
-                                      : json_with(text_, edit.path, *edit.after);
-  return adopt(std::move(text), std::move(edit));
+  if (syntax_ == Syntax::Toml) return adopt(toml_with(text_, path, value), std::move(edit));
+  const auto whole = with_missing_parents(root_, edit);
+  return adopt(json_with(text_, whole.path, *whole.after), std::move(edit));
 }
 
 Result<> Document::erase(const KeyPath& path) {
@@ -137,7 +142,7 @@ bool Document::is_bare(const KeyPath& path) const {
 Result<> Document::adopt(std::string text, Edit edit) {
   auto actual = read_values(text, syntax_);
   auto expected = root_;
-  apply_edit(expected, edit);
+  apply_edit(expected, with_missing_parents(root_, edit));
   // A TOML table that only its members implied goes with the last of them.
   for (auto path = parent_path(edit.path); actual && !path.empty(); path.pop_back()) {
     if (syntax_ == Syntax::Toml && value_at(expected, path)->empty() && !value_at(*actual, path)) {

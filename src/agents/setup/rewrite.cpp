@@ -15,6 +15,16 @@ namespace {
 // Claude Code cuts a prefix at its last " -" and quotes what comes before, so the path is bare.
 constexpr std::string_view prefix_flag = " --shell";
 
+KeyPath prefix_path() {
+  return {"env", prefix_variable};
+}
+
+std::optional<std::string> prefix_program(std::string_view prefix) {
+  if (!prefix.ends_with(prefix_flag)) return std::nullopt;
+  prefix.remove_suffix(prefix_flag.size());
+  return is_palms(prefix) ? std::optional<std::string>(prefix) : std::nullopt;
+}
+
 std::string prefix_in(const Document& config) {
   return text_of(config.at({"env"}), prefix_variable);
 }
@@ -35,7 +45,7 @@ Result<std::string> put_prefix(Document& config, const ConfigFile& file) {
 }
 
 Result<> take_entries(Document& config, const ConfigFile& file) {
-  if (file.prefix && prefix_program(prefix_in(config))) {
+  if (file.prefix && configured_prefix(config)) {
     PALMS_TRY(config.require(prefix_path(), Json::value_t::string));
     PALMS_TRY(config.erase(prefix_path()));
   }
@@ -46,7 +56,7 @@ Result<> take_entries(Document& config, const ConfigFile& file) {
 bool has_entries(const Document& config, const ConfigFile& file) {
   return (file.server && configured_server(config, *file.server)) ||
          (!file.hooks_of.empty() && !configured_hooks(config, file).empty()) ||
-         (file.prefix && prefix_program(prefix_in(config)));
+         (file.prefix && configured_prefix(config));
 }
 
 Result<Document> stripped(const ConfigFile& file, const std::string& text,
@@ -111,10 +121,8 @@ Result<Rewrite> without_palms(const ConfigFile& file, const std::string& text,
   return rewrite;
 }
 
-std::optional<std::string> prefix_program(std::string_view prefix) {
-  if (!prefix.ends_with(prefix_flag)) return std::nullopt;
-  prefix.remove_suffix(prefix_flag.size());
-  return is_palms(prefix) ? std::optional<std::string>(prefix) : std::nullopt;
+std::optional<std::string> configured_prefix(const Document& config) {
+  return prefix_program(prefix_in(config));
 }
 
 std::optional<std::string> plugin_program(std::string_view text) {
@@ -126,10 +134,6 @@ std::optional<std::string> plugin_program(std::string_view text) {
     if (program && program->is_string()) return program->get<std::string>();
   }
   return "";
-}
-
-KeyPath prefix_path() {
-  return {"env", prefix_variable};
 }
 
 }  // namespace palms::agents::setup

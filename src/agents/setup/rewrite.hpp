@@ -29,9 +29,7 @@ Result<Rewrite> without_palms(const ConfigFile& file, const std::string& text,
                               const Content& backup);
 
 // The program of a prefix or a plugin that is PALMS's.
-std::optional<std::string> prefix_program(std::string_view prefix);
+std::optional<std::string> configured_prefix(const Document& config);
 std::optional<std::string> plugin_program(std::string_view text);
-
-KeyPath prefix_path();
 
 }  // namespace palms::agents::setup

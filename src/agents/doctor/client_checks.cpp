@@ -1,0 +1,179 @@
+#include "agents/doctor/client_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "agents/doctor/trials.hpp"
+#include "agents/setup/hook_entries.hpp"
+#include "agents/setup/rewrite.hpp"
+
+namespace palms::agents::doctor {
+namespace {
+
+// What a client's configs say of PALMS.
+struct Links {
+  std::set<std::string> programs;
+  std::optional<setup::ConfiguredServer> server;
+  std::optional<std::string> start_hook;  // its command line
+  std::optional<std::string> plugin;      // its program
+  std::optional<std::string> prefix;      // its program
+  bool hooks_disabled = false;
+};
+
+Result<std::string> text_in(const setup::ConfigFile& file) {
+  return setup::read_config(file.path).map(
+      [](const auto& content) { return content.value_or(""); });
+}
+
+void gather_hooks(const setup::Document& config, const setup::ConfigFile& file, Links& links) {
+  for (const auto& hook : setup::configured_hooks(config, file)) {
+    links.programs.insert(hook.program);
+    if (hook.event() == "SessionStart") links.start_hook = hook.command;
+  }
+  links.hooks_disabled = config.at({"disableAllHooks"}) == Json(true) ||
+                         config.at({"hooksConfig", "enabled"}) == Json(false);
+}
+
+Result<> gather_links(const setup::ConfigFile& file, Links& links) {
+  const auto text = text_in(file);
+  PALMS_TRY(text);
+  if (file.plugin) {
+    links.plugin = setup::plugin_program(*text);
+    if (links.plugin) links.programs.insert(*links.plugin);
+    return {};
+  }
+  const auto config = setup::Document::parse(file.path, *text, file.syntax);
+  PALMS_TRY(config);
+  if (file.server) links.server = setup::configured_server(*config, *file.server);
+  if (links.server) links.programs.insert(links.server->program);
+  if (file.prefix) links.prefix = setup::configured_prefix(*config);
+  if (links.prefix) links.programs.insert(*links.prefix);
+  if (!file.hooks_of.empty()) gather_hooks(*config, file, links);
+  return {};
+}
+
+class ClientExam {
+ public:
+  ClientExam(Rehearsal& rehearsal, const setup::Client& client)
+      : rehearsal_(rehearsal),
+        client_(client),
+        set_up_(fmt::format("run `palms setup {}`", client.name)) {}
+
+  Findings findings() && {
+    if (read_configs() && is_set_up() && check_programs()) {
+      for (const auto& file : client_.files) check_entries(file);
+      check_server();
+      check_hooks();
+      if (links_.prefix) {
+        judge("prefix", try_prefix(rehearsal_, *links_.prefix), "passes bytes and exit code");
+      }
+    }
+    return std::move(findings_);
+  }
+
+ private:
+  void note(std::string check, Health health, std::string detail, std::string fix = {}) {
+    findings_.push_back(
+        {std::move(check), health, std::move(detail), std::move(fix), std::string(client_.name)});
+  }
+
+  void judge(const std::string& check, const Result<>& result, const std::string& success) {
+    if (result) return note(check, Health::Ok, success);
+    note(check, Health::Broken, result.error().message,
+         "mend what is broken above, if anything; else install palms afresh and " + set_up_);
+  }
+
+  bool read_configs() {
+    for (const auto& file : client_.files) {
+      const auto read = gather_links(file, links_);
+      if (!read) note("config", Health::Broken, read.error().message, "correct that file");
+    }
+    return findings_.empty();
+  }
+
+  bool is_set_up() {
+    if (links_.programs.empty()) note("config", Health::Warning, "not set up", set_up_);
+    return !links_.programs.empty();
+  }
+
+  bool check_programs() {
+    bool sound = true;
+    for (const auto& program : links_.programs) {
+      const auto tried = try_program(rehearsal_, program);
+      sound = sound && tried;
+      if (tried) note("program", Health::Ok, program);
+      if (!tried) note("program", Health::Broken, program + ": " + tried.error().message, set_up_);
+    }
+    return sound;
+  }
+
+  // Whatever a set-up would still change is missing or out of date, timeouts included.
+  void check_entries(const setup::ConfigFile& file) {
+    const auto text = text_in(file).value_or("");
+    const auto rewrite = setup::with_palms(file, text, program_in(file));
+    if (!rewrite) {
+      return note("config", Health::Broken, rewrite.error().message,
+                  "correct that, and " + set_up_);
+    }
+    std::vector<std::string> keys;
+    for (const auto& edit : rewrite->edits) keys.push_back(setup::dotted(edit.path));
+    if (file.plugin) keys.emplace_back("the plugin");
+    if (rewrite->text == text) {
+      note("config", Health::Ok, file.path);
+    } else {
+      note("config", Health::Broken,
+           fmt::format("{}: missing or out of date: {}", file.path, fmt::join(keys, ", ")),
+           set_up_);
+    }
+    if (!rewrite->note.empty()) {
+      note("prefix", Health::Warning, "another shell prefix is set, so shell calls bypass PALMS",
+           fmt::format("take {} out, and {}", setup::prefix_variable, set_up_));
+    }
+  }
+
+  std::string program_in(const setup::ConfigFile& file) const {
+    if (file.plugin && links_.plugin) return *links_.plugin;
+    if (file.server && links_.server) return links_.server->program;
+    return file.prefix && links_.prefix ? *links_.prefix : *links_.programs.begin();
+  }
+
+  void check_server() {
+    if (!links_.server) return;
+    if (links_.server->disabled) {
+      return note("mcp", Health::Warning, "the server is switched off", "enable it in the client");
+    }
+    judge("mcp", try_server(rehearsal_, *links_.server), "answers the handshake");
+  }
+
+  void check_hooks() {
+    const std::string success = "answers";
+    if (links_.hooks_disabled) {
+      note("hook", Health::Warning, "all hooks are switched off", "enable them in the client");
+    } else if (links_.start_hook) {
+      judge("hook", try_hook(rehearsal_, rehearsal_.in_shell(*links_.start_hook), "SessionStart"),
+            client_.advice.empty() ? success : fmt::format("{}. {}", success, client_.advice));
+    } else if (links_.plugin) {
+      judge("hook", try_hook(rehearsal_, {*links_.plugin, "hook", "opencode"}, "session.start"),
+            success);
+    }
+  }
+
+  Rehearsal& rehearsal_;
+  const setup::Client& client_;
+  std::string set_up_;
+  Links links_;
+  Findings findings_;
+};
+
+}  // namespace
+
+Findings check_client(Rehearsal& rehearsal, const setup::Client& client) {
+  if (client.is_installed()) return ClientExam(rehearsal, client).findings();
+  return {{"config", Health::Skipped, "not installed", "", std::string(client.name)}};
+}
+
+}  // namespace palms::agents::doctor

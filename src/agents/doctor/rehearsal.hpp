@@ -1,0 +1,60 @@
+// A throw-away state folder and workspace, in which checks run real commands. The user's runs and
+// notices never see them, and nothing of them outlives this object.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "os/family.hpp"
+#include "os/loop.hpp"
+#include "os/system.hpp"
+
+namespace palms::agents::doctor {
+
+struct Trial {
+  std::vector<std::string> arguments;
+  std::string input;            // small enough for a pipe's buffer
+  os::Environment environment;  // added to the rehearsal's
+};
+
+struct Outcome {
+  std::int64_t exit_code = 0;
+  std::string output;
+  std::string errors;
+
+  // "it exited with 1: …"
+  std::string describe() const;
+};
+
+// A process has at most one, since it is that process's Family.
+class Rehearsal {
+ public:
+  Rehearsal();
+  Rehearsal(const Rehearsal&) = delete;
+  Rehearsal& operator=(const Rehearsal&) = delete;
+  ~Rehearsal();
+
+  const std::string& workspace() const { return workspace_; }
+
+  // Fails when the program cannot start, or takes over 10 s.
+  Result<Outcome> run(const Trial& trial);
+  // This very program.
+  Result<Outcome> run_palms(Trial trial);
+  // The arguments that give `script` to the system's usual shell.
+  std::vector<std::string> in_shell(const std::string& script) const;
+
+ private:
+  Result<> prepare(const std::string& place);
+  void end_processes();
+
+  os::Loop loop_;
+  os::Family family_;
+  Result<> ready_;
+  std::string folder_;
+  std::string workspace_;
+  os::Environment environment_;
+};
+
+}  // namespace palms::agents::doctor

@@ -1,0 +1,29 @@
+// Each of these does what a client or a user would do, and fails with what went wrong.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agents/doctor/rehearsal.hpp"
+#include "agents/setup/server_entry.hpp"
+
+namespace palms::agents::doctor {
+
+// A command goes through a keeper, and its event and output come back.
+Result<> try_run(Rehearsal& rehearsal);
+
+// `program` is this version of PALMS.
+Result<> try_program(Rehearsal& rehearsal, const std::string& program);
+
+// The server answers the handshake, and lists spawn_task.
+Result<> try_server(Rehearsal& rehearsal, const setup::ConfiguredServer& server);
+
+// At the start of a conversation, the hook tells of a live run.
+Result<> try_hook(Rehearsal& rehearsal, const std::vector<std::string>& arguments,
+                  std::string_view event);
+
+// A shell call becomes a run, and its bytes and exit code pass unchanged.
+Result<> try_prefix(Rehearsal& rehearsal, const std::string& program);
+
+}  // namespace palms::agents::doctor
