@@ -3,11 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <unordered_map>
 
 namespace palms::guard {
 namespace {
 
+using Symbols = std::vector<std::uint32_t>;
 using Items = std::span<const std::uint32_t>;
 
 constexpr std::ptrdiff_t most_differences = 600;
@@ -216,14 +220,6 @@ std::string_view text_of(const Lines& lines, Range range) {
 
 std::vector<Hunk> diff_lines(const Lines& from, const Lines& to) {
   return Aligner(from, to).hunks();
-}
-
-std::optional<std::size_t> distance_between(Items from, Items to) {
-  const auto area = without_common_ends(from, to, {{0, from.size()}, {0, to.size()}});
-  if (area.from.size() == 0 || area.to.size() == 0) return area.from.size() + area.to.size();
-  auto steps = most_diff_steps / 20;
-  const auto rows = search_paths(part_of(from, area.from), part_of(to, area.to), steps);
-  return rows ? std::optional(rows->size() - 1) : std::nullopt;
 }
 
 bool is_binary(std::string_view bytes) {

@@ -5,9 +5,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,11 +36,6 @@ struct Hunk {
 // In order, with an unchanged line between any two. Where texts differ too much to be aligned
 // within the bound, a hunk is larger than it need be.
 std::vector<Hunk> diff_lines(const Lines& from, const Lines& to);
-
-// How many items must be removed or added to make one of the other. Empty past the bound.
-using Symbols = std::vector<std::uint32_t>;
-std::optional<std::size_t> distance_between(std::span<const std::uint32_t> from,
-                                            std::span<const std::uint32_t> to);
 
 bool is_binary(std::string_view bytes);
 

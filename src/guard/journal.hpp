@@ -15,6 +15,7 @@
 
 #include "base/result.hpp"
 #include "base/time.hpp"
+#include "guard/scope.hpp"
 #include "guard/user_file.hpp"
 #include "store/state.hpp"
 
@@ -30,16 +31,8 @@ struct Sighting {
   bool by_head_change = false;  // a checkout or the like wrote it, so it loses no edit
 };
 
-// The files in a workspace, and those that a caller edited anywhere. Either may be empty.
-struct Scope {
-  std::string workspace;
-  std::string caller;
-};
-
-// Whether the journal follows a file, or has a conflict, in this scope. It costs a stat for each.
-bool has_business(const store::Home& home, const Scope& scope);
-
 class Pass;
+class Roster;
 
 class Journal {
  public:
@@ -56,8 +49,9 @@ class Journal {
   // For hooks. A write between the two is that edit; without the second there was none.
   Result<> before_edit(const std::string& caller, const std::string& path);
   Result<> after_edit(const std::string& caller, const std::string& path);
+  Result<> edit_failed(const std::string& caller, const std::string& path);
   // For a call that may write files. `call` tells it from the caller's others.
-  Result<> shell_began(const std::string& caller, const std::string& call);
+  Result<> shell_began(const Scope& scope, const std::string& call);
   Result<> shell_ended(const std::string& caller, const std::string& call);
   // The caller has no edit or shell call under way, whatever hooks were left out.
   Result<> caller_rests(const std::string& caller);
@@ -76,11 +70,15 @@ class Journal {
   Result<> read(const store::State::Work& work);
   Result<> write(const store::State::Work& work);
 
+  const store::Home& home() const { return runs_.home(); }
+
  private:
-  Result<store::State*> database();
+  store::State& database();
   // Runs `work` in a transaction, then announces the conflicts that it opened.
-  Result<> update(const std::function<void(Pass&)>& work);
-  Result<> noting_failure(const std::string& path, Result<> result);
+  Result<> update(Roster& roster, const std::function<void(Pass&)>& work);
+  // The same, and a failure is noted as a gap.
+  Result<> update_file(const std::string& path, const std::function<void(Pass&)>& work);
+  void note_damage(Roster& roster);
 
   store::State& runs_;
   Millis patience_;

@@ -1,0 +1,32 @@
+// The rule of the journal, pure: what a version that no hook saw did to the edits before it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "guard/blame.hpp"
+#include "guard/marks.hpp"
+
+namespace palms::guard {
+
+struct Loss {
+  task::Conflict::Kind kind = task::Conflict::Kind::Suspected;
+  std::int64_t base = 0;  // the kept version that the writer most likely read
+  std::set<std::string> run_ids;
+  std::set<std::string> editors;
+};
+
+struct Judgement {
+  std::optional<Loss> loss;  // of edits that count against some run
+  std::vector<Mark> marks;   // those that live on in the new version
+};
+
+// `gone` says that the new version is no file at all.
+Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool gone,
+                      const std::function<std::optional<Blame>(const Edit&)>& blame);
+
+}  // namespace palms::guard

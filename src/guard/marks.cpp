@@ -1,0 +1,144 @@
+#include "guard/marks.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <span>
+
+#include "base/text.hpp"
+
+namespace palms::guard {
+namespace {
+
+// Past this, one revision recognises only a hunk that is exactly as it was before its edit.
+constexpr std::size_t most_judged_bytes = std::size_t{8} << 20;
+
+bool overlap(Range one, Range other) {
+  return (one.begin < other.end && other.begin < one.end) || one == other;
+}
+
+Lines without_crlf(Lines lines) {
+  for (auto& line : lines) {
+    if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
+  }
+  return lines;
+}
+
+}  // namespace
+
+// A writer that converts the line ends has not thereby changed every hunk.
+Revision::Revision(std::string_view from, std::string_view to)
+    : from_(lines_of(from)),
+      to_(lines_of(to)),
+      hunks_(diff_lines(without_crlf(from_), without_crlf(to_))) {
+  if (hunks_.empty() && from != to) hunks_ = diff_lines(from_, to_);
+}
+
+// `lines` with the changes that overlap them, and what became of all that.
+Hunk Revision::reach(Range lines, bool with_neighbours) const {
+  const auto meets = [&](const Hunk& hunk) {
+    return overlap(hunk.from, lines) ||
+           (with_neighbours && (hunk.from.end == lines.begin || hunk.from.begin == lines.end));
+  };
+  auto next = std::ranges::partition_point(
+      hunks_, [&](const Hunk& hunk) { return hunk.from.end <= lines.begin && !meets(hunk); });
+  const auto moved = [&](std::size_t line) {
+    return next == hunks_.begin() ? line : line - (next - 1)->from.end + (next - 1)->to.end;
+  };
+  Hunk area{lines, {}};
+  if (next != hunks_.end() && meets(*next))
+    area.from.begin = std::min(lines.begin, next->from.begin);
+  area.to.begin = moved(area.from.begin);
+  for (; next != hunks_.end() && meets(*next); ++next)
+    area.from.end = std::max(lines.end, next->from.end);
+  area.to.end = moved(area.from.end);
+  return area;
+}
+
+std::string Revision::undone(const Mark& mark, Range area) const {
+  return std::string(text_of(from_, {area.begin, mark.lines.begin}))
+      .append(mark.before)
+      .append(text_of(from_, {mark.lines.end, area.end}));
+}
+
+// How many more of this line the new version has, indentation aside.
+int Revision::gain_of(std::string_view line) {
+  if (gained_.empty()) {
+    for (const auto added : to_) ++gained_[trim(added)];
+    for (const auto removed : from_) --gained_[trim(removed)];
+  }
+  const auto found = gained_.find(trim(line));
+  return found == gained_.end() ? 0 : found->second;
+}
+
+bool Revision::is_move(const Hunk& hunk) {
+  const auto same_count = [&](const Lines& lines, Range range) {
+    return std::ranges::all_of(std::span(lines).subspan(range.begin, range.size()),
+                               [&](auto line) { return trim(line).empty() || gain_of(line) == 0; });
+  };
+  return same_count(from_, hunk.from) && same_count(to_, hunk.to);
+}
+
+// As by a tool that sorts imports: the file still has each line that the edit added, and has not
+// got back any that it removed.
+bool Revision::was_only_moved(const Mark& mark) {
+  std::map<std::string_view, int> added;
+  for (auto line = mark.lines.begin; line < mark.lines.end; ++line) ++added[trim(from_[line])];
+  for (const auto line : lines_of(mark.before)) --added[trim(line)];
+  std::erase_if(added, [](const auto& line) { return line.first.empty() || line.second == 0; });
+  const auto stands = [&](const auto& line) { return gain_of(line.first) * line.second >= 0; };
+  return !added.empty() && std::ranges::all_of(added, stands);
+}
+
+Nearness Revision::judge(const Mark& mark) {
+  if (mark.lines.end > from_.size()) return {};
+  const auto area = reach(mark.lines, true);
+  const auto later = text_of(to_, area.to);
+  const auto after = text_of(from_, area.from);
+  if (later == after) return {};
+  const auto before = undone(mark, area.from);
+  judged_bytes_ += later.size() + after.size() + before.size();
+  if (judged_bytes_ > most_judged_bytes)
+    return {later == before ? NearerTo::Before : NearerTo::Neither};
+  const auto nearness = nearness_of(later, before, after);
+  // An edit that itself moved lines is undone by just such a move.
+  const bool moved = nearness.side != NearerTo::After && !mark.moves && was_only_moved(mark);
+  return moved ? Nearness() : nearness;
+}
+
+std::optional<Mark> Revision::carry(const Mark& mark) const {
+  if (mark.lines.end > from_.size()) return std::nullopt;
+  const auto area = reach(mark.lines, false);
+  Mark carried{area.to, undone(mark, area.from), mark.edit, mark.moves};
+  if (carried.before == text_of(to_, area.to)) return std::nullopt;
+  return carried;
+}
+
+std::vector<Mark> Revision::marks(const Edit& edit, std::size_t limit) {
+  std::vector<Mark> found;
+  for (const auto& hunk : hunks_) {
+    if (found.size() == limit) break;
+    found.push_back({hunk.to, std::string(text_of(from_, hunk.from)), edit, is_move(hunk)});
+  }
+  return found;
+}
+
+const Mark& first_lost(const std::vector<LostMark>& lost) {
+  const Mark* first = nullptr;
+  for (const auto& one : lost) {
+    const bool outdone = std::ranges::any_of(lost, [&](const LostMark& other) {
+      return other.margin > one.margin && overlap(other.mark.lines, one.mark.lines);
+    });
+    if (!outdone && (first == nullptr || one.mark.edit.base < first->edit.base)) first = &one.mark;
+  }
+  return first != nullptr ? *first : lost.front().mark;
+}
+
+bool has_edit(std::string_view now, std::string_view base, std::string_view edited) {
+  Revision since(edited, now);
+  return std::ranges::all_of(
+      Revision(base, edited).marks({}, std::numeric_limits<std::size_t>::max()),
+      [&](const Mark& mark) { return since.judge(mark).side == NearerTo::After; });
+}
+
+}  // namespace palms::guard

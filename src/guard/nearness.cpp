@@ -1,0 +1,100 @@
+#include "guard/nearness.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdlib>
+#include <functional>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "guard/diff.hpp"
+
+namespace palms::guard {
+namespace {
+
+using Pieces = std::vector<std::size_t>;
+using Comparands = std::array<std::string_view, 3>;  // later, before, after
+
+// So many words cannot be a corrected spelling, whatever the characters say.
+constexpr std::int64_t clear_word_margin = 3;
+
+bool is_word_byte(unsigned char byte) {
+  return byte >= 0x80 || byte == '_' || std::isalnum(byte) != 0;
+}
+
+Pieces word_pieces(std::string_view text) {
+  Pieces words;
+  for (auto begin = text.begin(); begin != text.end();) {
+    const auto end = std::find_if_not(begin, text.end(), is_word_byte);
+    if (end != begin) words.push_back(std::hash<std::string_view>()({begin, end}));
+    begin = std::find_if(end, text.end(), is_word_byte);
+  }
+  return words;
+}
+
+Pieces triples(std::string_view text, bool with_layout) {
+  Pieces found;
+  std::size_t last = 0;
+  const auto add = [&](unsigned char byte) {
+    last = ((last << 8) | byte) & 0xFFFFFF;
+    found.push_back(last);
+  };
+  for (const unsigned char byte : text) {
+    if (with_layout || std::isspace(byte) == 0) add(byte);
+  }
+  // So that the last character counts as often as any other.
+  add(0);
+  add(0);
+  return found;
+}
+
+Pieces visible_triples(std::string_view text) {
+  return triples(text, false);
+}
+
+Pieces byte_triples(std::string_view text) {
+  return triples(text, true);
+}
+
+// How many more pieces set the later text apart from the text after than from the text before.
+// Empty when this measure cannot see the edit.
+std::optional<std::int64_t> margin_by(Pieces (*cut)(std::string_view), const Comparands& texts) {
+  std::unordered_map<std::size_t, std::array<std::int64_t, 3>> counts;
+  for (std::size_t text = 0; text < texts.size(); ++text) {
+    for (const auto piece : cut(texts[text])) ++counts[piece][text];
+  }
+  std::optional<std::int64_t> margin;
+  for (const auto& entry : counts) {
+    const auto [later, before, after] = entry.second;
+    if (before != after)
+      margin = margin.value_or(0) + std::abs(later - after) - std::abs(later - before);
+  }
+  return margin;
+}
+
+NearerTo side_by(std::int64_t words, std::int64_t characters) {
+  if (words > 0 && characters > 0) return NearerTo::Before;
+  if (words >= clear_word_margin || (std::min(words, characters) == 0 && words + characters > 0))
+    return NearerTo::PartlyBefore;
+  return std::max(words, characters) <= 0 && words + characters < 0 ? NearerTo::After
+                                                                    : NearerTo::Neither;
+}
+
+}  // namespace
+
+Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after) {
+  if (later == after) return {};
+  const Comparands texts{later, before, after};
+  const bool binary = is_binary(before) || is_binary(after);
+  const auto visible = binary ? std::nullopt : margin_by(visible_triples, texts);
+  const auto margin = visible ? *visible : margin_by(byte_triples, texts).value_or(0);
+  if (later == before) return {NearerTo::Before, margin};
+  // Nobody retouches the bytes of another's edit.
+  if (binary && margin == 0) return {NearerTo::PartlyBefore, margin};
+  const auto words = visible ? margin_by(word_pieces, texts) : std::nullopt;
+  return {side_by(words.value_or(margin), margin), margin};
+}
+
+}  // namespace palms::guard

@@ -1,0 +1,26 @@
+// Says whether a later text is nearer to the text before an edit or to the text after it.
+//
+// Texts are compared by their words, and by their runs of three characters. Neither measure sees
+// layout, so a formatter's reflow moves no text towards either side. Both take linear time.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace palms::guard {
+
+enum class NearerTo {
+  After,
+  Neither,
+  PartlyBefore,  // by one measure, and the other does not decide
+  Before,
+};
+
+struct Nearness {
+  NearerTo side = NearerTo::After;
+  std::int64_t margin = 0;  // towards the text before; for ranking edits of the same lines
+};
+
+Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after);
+
+}  // namespace palms::guard

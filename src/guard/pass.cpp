@@ -1,0 +1,227 @@
+#include "guard/pass.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "guard/conflicts.hpp"
+#include "guard/coverage.hpp"
+#include "guard/head.hpp"
+#include "guard/shell_calls.hpp"
+#include "os/path.hpp"
+#include "os/system.hpp"
+
+namespace palms::guard {
+namespace {
+
+constexpr std::size_t marks_per_edit = 100;
+constexpr std::string_view absent_stamp = "absent";
+
+std::string_view text_in(const Content& content) {
+  return content ? std::string_view(*content) : std::string_view();
+}
+
+Content kept_content(store::Sqlite& database, std::int64_t version) {
+  auto content = content_of(database, version);
+  if (!content) throw store::SqlError(Errc::Damaged, "a kept version is damaged");
+  return std::move(*content);
+}
+
+}  // namespace
+
+// A deletion is dated by the last change of its folder, which may be a later one.
+Period period_of_write(const std::string& path, const Snapshot& now, WallTime known) {
+  auto info = now.info;
+  for (auto folder = path; !now.content && folder != os::parent_of(folder);) {
+    folder = os::parent_of(folder);
+    const auto found = os::info_of(folder);
+    if (!found) continue;
+    info = *found;
+    break;
+  }
+  const auto changed = std::min(std::chrono::floor<Millis>(info.changed), now.read_at);
+  const auto modified = std::chrono::floor<Millis>(info.modified);
+  // A file that was moved into place, or copied with its times, has an mtime from before.
+  const bool plausible = modified + file_clock_tick >= known && modified <= changed;
+  return {plausible ? modified : changed, std::min(changed + file_clock_tick, now.read_at)};
+}
+
+std::string settled_stamp(const Snapshot& snapshot) {
+  if (!snapshot.content) return std::string(absent_stamp);
+  return snapshot.info.changed + (2 * file_clock_tick) < snapshot.read_at ? stamp_of(snapshot.info)
+                                                                          : "";
+}
+
+std::string current_stamp(const std::string& path) {
+  const auto info = os::link_info_of(path);
+  return info ? stamp_of(*info) : std::string(absent_stamp);
+}
+
+std::string gap_warning(const std::string& workspace, const std::string& path, std::string cause) {
+  if (const auto at = cause.find(path); at != std::string::npos)
+    cause.replace(at, path.size(), "it");
+  return fmt::format("the write guard does not cover {}: {}", relative_to(workspace, path), cause);
+}
+
+Trail Pass::begin(const std::string& path, const Snapshot& first) {
+  grew_ = true;
+  return {.path = path,
+          .version = keep_version(database, path, first.content, first.read_at, Origin::Found,
+                                  first.info.permissions),
+          .stamp = settled_stamp(first),
+          .read_at = first.read_at};
+}
+
+Judgement Pass::judge(const Trail& trail, Revision& revision, const Snapshot& now) {
+  const auto write = period_of_write(trail.path, now, trail.read_at);
+  const auto runs = roster.lately(trail.path, trail.run_ids);
+  const auto calls = shell_calls_near(database, trail.path, trail.editor);
+  return judge_write(revision, trail.marks, !now.content, [&](Edit edit) {
+    auto blame = blame_for(edit, write, runs, calls);
+    if (blame || now.content) return blame;
+    // It may have gone at any time since it was last seen, so nothing is sure.
+    edit.hooked = false;
+    return blame_for(edit, {trail.read_at, write.to}, runs, calls);
+  });
+}
+
+void Pass::report(const Trail& trail, const Loss& loss, std::int64_t written) {
+  auto callers = loss.editors;
+  for (const auto& run : roster.lately(trail.path, loss.run_ids)) {
+    if (!loss.run_ids.contains(run.run_id)) continue;
+    callers.merge(roster.callers_of(run.run_id));
+    flag({.workspace = run.workspace});
+  }
+  open_conflict(database,
+                {0, trail.path, loss.kind, loss.base, trail.version, written, loss.run_ids},
+                callers);
+  for (const auto& caller : callers) flag({.caller = caller});
+  audience_.merge(callers);
+}
+
+// An edit that no run was at work for cannot be lost to one.
+void Pass::mark(Trail& trail, Revision& revision, const Edit& edit) {
+  bool exposed = false;
+  for (const auto& run : roster.lately(trail.path)) {
+    if (!run.at_work || run.mode != task::GuardMode::Journal) continue;
+    if (run.at_work->from > edit.at || run.at_work->to < edit.at - file_clock_tick) continue;
+    if (run.until_stopped && !edit.hooked) continue;
+    exposed = true;
+    trail.run_ids.insert(run.run_id);
+  }
+  if (!exposed) return;
+  for (auto& added : revision.marks(edit, marks_per_edit)) trail.marks.push_back(std::move(added));
+}
+
+void Pass::close_mended(const std::string& path, const Content& now) {
+  for (const auto& conflict : conflicts_at(database, path)) {
+    const auto base = kept_content(database, conflict.base);
+    const auto edited = kept_content(database, conflict.edited);
+    if (now.has_value() == edited.has_value() &&
+        has_edit(text_in(now), text_in(base), text_in(edited))) {
+      close_conflict(database, conflict.id);
+    }
+  }
+}
+
+void Pass::advance(Trail& trail, const Snapshot& now, Origin origin) {
+  const auto old = kept_content(database, trail.version);
+  if (old != now.content) {
+    const auto write = period_of_write(trail.path, now, trail.read_at);
+    if (origin == Origin::Write &&
+        head_moved_with(trail.path, {now.content ? write.from : trail.read_at, write.to})) {
+      origin = Origin::Checkout;
+    }
+    const bool hooked = origin == Origin::Edit || origin == Origin::Palms;
+    const auto version =
+        keep_version(database, trail.path, now.content, write.from, origin, now.info.permissions);
+    grew_ = true;
+    close_mended(trail.path, now.content);
+    // Nobody can hold a stale copy of a file that has only just appeared.
+    const bool passing =
+        !hooked && ((!old && trail.marks.empty()) || (!now.content && trail.fleeting));
+    trail.fleeting = !hooked && (trail.fleeting || passing);
+    Revision revision(text_in(old), text_in(now.content));
+    Judgement judgement;
+    if (hooked) {
+      for (const auto& earlier : trail.marks) {
+        if (auto carried = revision.carry(earlier)) judgement.marks.push_back(std::move(*carried));
+      }
+    } else if (origin == Origin::Write && !passing && !trail.marks.empty()) {
+      judgement = judge(trail, revision, now);
+    }
+    trail.marks = std::move(judgement.marks);
+    if (judgement.loss) {
+      report(trail, *judgement.loss, version);
+    } else if (origin != Origin::Checkout && !passing) {
+      mark(trail, revision,
+           {hooked ? now.read_at : write.to, hooked, hooked ? trail.editor : "", trail.version});
+    }
+    trail.version = version;
+  }
+  trail.stamp = settled_stamp(now);
+  trail.read_at = now.read_at;
+}
+
+void Pass::reclaim(Trail& trail, const Snapshot& now) {
+  if (kept_content(database, trail.version) != now.content) return;
+  for (const auto& conflict : conflicts_at(database, trail.path)) {
+    if (conflict.written == trail.version) close_conflict(database, conflict.id);
+  }
+  std::erase_if(trail.marks,
+                [&](const Mark& made) { return made.edit.base >= trail.editing_from; });
+  const auto before = kept_content(database, trail.editing_from);
+  Revision revision(text_in(before), text_in(now.content));
+  mark(trail, revision, {now.read_at, true, trail.editor, trail.editing_from});
+  trail.fleeting = false;
+}
+
+void Pass::finish(Trail trail) {
+  const auto path = trail.path;
+  std::set<std::string> at_work;
+  bool wanted = !roster.guarded(path).empty() || !roster.complete();
+  for (const auto& run : roster.lately(path, trail.run_ids)) {
+    // A run that ended since this look at the file may have written it once more.
+    if (run.at_work && run.at_work->to < trail.read_at - file_clock_tick) continue;
+    if (run.mode == task::GuardMode::Off) continue;
+    wanted = wanted || trail.run_ids.contains(run.run_id);
+    at_work.insert(run.run_id);
+    flag({.workspace = run.workspace});
+  }
+  std::erase_if(trail.run_ids, [&](const std::string& id) { return !at_work.contains(id); });
+  if (trail.run_ids.empty()) trail.marks.clear();
+  if (!wanted) trail.editing_from = 0;
+  if (wanted || !conflicts_at(database, path).empty()) {
+    flag({.caller = trail.editor});
+    save_trail(database, std::move(trail));
+  } else {
+    drop_trail(database, path);
+  }
+  trim_versions_of(database, path);
+}
+
+void Pass::flag(const Scope& scope) {
+  if (const auto made = open_business(home_, scope); !made)
+    throw store::SqlError(made.error().code, made.error().message);
+}
+
+void Pass::note_gap(const std::string& path, const std::string& cause) {
+  for (const auto& run : roster.guarded(path))
+    guard::note_gap({home_, run.run_id}, gap_warning(run.workspace, path, cause));
+}
+
+void Pass::trim() {
+  while (grew_ && !trim_versions_to(database, max_journal_bytes)) {
+    std::string path;
+    if (auto rows = database.query("SELECT path FROM trails WHERE path NOT IN (SELECT path FROM "
+                                   "conflicts) ORDER BY reread, read_at LIMIT 1");
+        rows.next()) {
+      path = rows.text(0);
+    }
+    if (path.empty()) throw store::SqlError(Errc::NoSpace, "open conflicts fill it; resolve them");
+    drop_trail(database, path);
+    note_gap(path, "the journal is full");
+  }
+}
+
+}  // namespace palms::guard

@@ -1,0 +1,71 @@
+// One transaction of the journal: takes in new versions of files, and opens and closes conflicts.
+// For use inside guard/.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "guard/loss.hpp"
+#include "guard/roster.hpp"
+#include "guard/trails.hpp"
+#include "guard/versions.hpp"
+
+namespace palms::guard {
+
+class Pass {
+ public:
+  Pass(store::Sqlite& sqlite, const store::Home& home, Roster& runs)
+      : database(sqlite), roster(runs), home_(home) {}
+
+  // Begins to follow a file from the version `first`.
+  Trail begin(const std::string& path, const Snapshot& first);
+
+  // Brings the trail up to `now`. Only Origin::Write can lose an edit.
+  void advance(Trail& trail, const Snapshot& now, Origin origin);
+
+  // The changes since the edit's first hook turn out to be that edit, though a look in between
+  // took them for another's.
+  void reclaim(Trail& trail, const Snapshot& now);
+
+  // Saves the trail, or drops it if nothing can come of it any more.
+  void finish(Trail trail);
+
+  // Warns the runs that are live over this file.
+  void note_gap(const std::string& path, const std::string& cause);
+
+  // Keeps the journal within its size. It throws where open conflicts alone exceed that.
+  void trim();
+
+  // The callers that have a new conflict to hear of.
+  const std::set<std::string>& audience() const { return audience_; }
+
+  const store::Home& home() const { return home_; }
+
+  store::Sqlite& database;
+  Roster& roster;
+
+ private:
+  Judgement judge(const Trail& trail, Revision& revision, const Snapshot& now);
+  void report(const Trail& trail, const Loss& loss, std::int64_t written);
+  void mark(Trail& trail, Revision& revision, const Edit& edit);
+  void close_mended(const std::string& path, const Content& now);
+  void flag(const Scope& scope);
+
+  const store::Home& home_;
+  std::set<std::string> audience_;
+  bool grew_ = false;
+};
+
+// When the version was written, as far as the file system tells. `known` is when the version before
+// it was last seen.
+Period period_of_write(const std::string& path, const Snapshot& now, WallTime known);
+
+// What tells later that the file is unchanged; empty if it was written too lately for that.
+std::string settled_stamp(const Snapshot& snapshot);
+// The same for the file as it is now.
+std::string current_stamp(const std::string& path);
+
+// A warning that says what is not covered.
+std::string gap_warning(const std::string& workspace, const std::string& path, std::string cause);
+
+}  // namespace palms::guard

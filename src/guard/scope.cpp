@@ -1,0 +1,48 @@
+#include "guard/scope.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/hash.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+
+namespace palms::guard {
+namespace {
+
+std::vector<std::string> flags_of(const store::Home& home, const Scope& scope) {
+  std::vector<std::string> flags;
+  if (!scope.workspace.empty())
+    flags.push_back(os::join(home.state, "guarded/workspace-" + hash_of(scope.workspace)));
+  if (!scope.caller.empty())
+    flags.push_back(os::join(home.state, "guarded/caller-" + hash_of(scope.caller)));
+  return flags;
+}
+
+}  // namespace
+
+bool has_business(const store::Home& home, const Scope& scope) {
+  return std::ranges::any_of(flags_of(home, scope), os::exists);
+}
+
+Result<> open_business(const store::Home& home, const Scope& scope) {
+  for (const auto& flag : flags_of(home, scope)) {
+    if (os::exists(flag)) continue;
+    PALMS_TRY(os::make_folders(os::parent_of(flag)));
+    PALMS_TRY(os::write_file(flag, ""));
+  }
+  return {};
+}
+
+void close_business(const store::Home& home, const Scope& scope) {
+  for (const auto& flag : flags_of(home, scope)) (void)os::remove_file(flag);
+}
+
+PathBounds bounds_of(const std::string& workspace) {
+  if (workspace.empty()) return {};
+  const auto stem =
+      workspace.ends_with('/') ? workspace.substr(0, workspace.size() - 1) : workspace;
+  return {stem + '/', stem + static_cast<char>('/' + 1)};
+}
+
+}  // namespace palms::guard
