@@ -65,11 +65,19 @@ class Home:
         change(value)
         self.write(name, value)
 
+    def prefix_target(self):
+        """The program behind Claude Code's prefix, which is the same in both of its readings."""
+        prefix = self.read(".claude/settings.json")["env"][PREFIX]
+        assert os.readlink(prefix) == os.readlink(prefix.removesuffix(" --shell"))
+        return self.path / os.readlink(prefix)
+
     def snapshot(self):
-        """Every folder and file. Of a program, only its size."""
+        """Every folder and file. Of a program only its size, and of a link its target."""
         def content(path):
             if path.is_dir():
                 return None
+            if path.is_symlink():
+                return os.readlink(path)
             return path.stat().st_size if path.name == "palms" else path.read_bytes()
         return {str(path.relative_to(self.path)): content(path) for path in self.path.rglob("*")}
 

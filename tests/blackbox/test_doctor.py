@@ -28,7 +28,8 @@ def stand_in(home, role, script):
     home.program.unlink()
     real = shlex.quote(home.palms.program)
     home.program.write_text(
-        f'#!/bin/sh\nif [ "$1" = {role} ]; then {script}; exit; fi\nexec {real} "$@"\n')
+        '#!/bin/sh\ncase $0 in *--shell) set -- --shell "$@"; esac\n'
+        f'if [ "$1" = {role} ]; then {script}; exit; fi\nexec {real} "$@"\n')
     home.program.chmod(0o755)
 
 
@@ -85,6 +86,14 @@ def test_a_missing_entry_is_named(home, name, change, key):
     home.setup("claude")
     home.edit(name, change)
     assert key in faults(home)["claude", "config"]
+
+
+def test_a_prefix_that_would_stop_mcp_servers_is_found_and_mended(home):
+    home.setup("claude")
+    home.edit(SETTINGS, lambda s: s["env"].update({PREFIX: f"{home.program} --shell"}))
+    assert "every MCP server" in faults(home)["claude", "prefix"]
+    home.setup("claude")
+    assert faults(home) == {}
 
 
 def test_the_users_own_choices_are_warnings(home):

@@ -20,7 +20,8 @@ def test_a_named_client_is_set_up_once_and_removed_without_a_trace(home, client)
     before = home.snapshot()
     home.setup(client)
     after = home.snapshot()
-    assert {name for name in after if name not in before and after[name]} == set(CLIENTS[client])
+    files = {name for name in after if isinstance(after[name], bytes)}
+    assert files == set(CLIENTS[client])
     assert home.setup(client, "--json").records[0]["status"] == "unchanged"
     assert home.snapshot() == after
     home.setup(client, "--remove")
@@ -34,7 +35,7 @@ def test_claude_code_gets_the_server_the_hooks_and_the_prefix(home):
         "timeout": 86400000, "env": {"PALMS_CALL_LIMIT_MS": "86400000"}}}}
     settings = home.read(SETTINGS)
     assert set(settings) == {"hooks", "env"}
-    assert settings["env"] == {PREFIX: f"{home.program} --shell"}
+    assert set(settings["env"]) == {PREFIX} and home.prefix_target() == home.program
     assert f"{home.program} hook claude" in hook_commands(settings)
 
 
@@ -71,7 +72,7 @@ def test_clients_are_found_by_files_and_path_and_never_run(home, palms):
 ])
 def test_a_clients_own_folder_setting_is_honoured(home, palms, client, variable, files):
     before, folder = home.snapshot(), palms.new_path("config")
-    home.setup(client, env={variable: folder})
+    home.setup(client, env={variable: folder, "XDG_DATA_HOME": palms.new_path("data")})
     assert all((folder / name).is_file() for name in files)
     assert home.snapshot() == before
 

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from setup_support import CLIENTS, PREFIX, Home, hook_commands
+from setup_support import CLIENTS, Home, hook_commands
 
 SETTINGS = ".claude/settings.json"
 COPY = ".local/share/palms/bin/palms"
@@ -103,7 +103,7 @@ def test_an_awkward_path_stays_text(home):
     program = home.install("""it's "$(a)" `b` $nobody -c é\\/palms""")
     for client in CLIENTS:
         home.setup(client, program=program)
-    assert home.read(SETTINGS)["env"][PREFIX] == f"{program} --shell"
+    assert home.prefix_target() == program
     assert home.read(".codex/config.toml")["mcp_servers"]["palms"]["command"] == str(program)
     assert {shlex.split(line)[0] for line in hook_commands(home.read(SETTINGS))} == {str(program)}
     assert {record["status"] for record in home.call("doctor", "--json").records} == {"ok"}
@@ -120,7 +120,7 @@ def test_a_stable_link_is_not_resolved(home):
     link.parent.mkdir()
     link.symlink_to(home.install("opt/palms-0.1/palms"))
     home.setup("claude", program="palms", env={"PATH": link.parent})
-    assert home.read(SETTINGS)["env"][PREFIX] == f"{link} --shell"
+    assert home.prefix_target() == link
 
 
 @pytest.mark.parametrize("place", [".npm/_npx/1f/palms", "app/node_modules/p/palms",
@@ -130,7 +130,7 @@ def test_a_program_in_a_passing_place_is_copied_and_kept_while_it_is_named(home,
     assert "a copy" in home.setup("claude", program=passing).out
     home.setup("cursor", program=passing)
     passing.unlink()
-    assert home.read(SETTINGS)["env"][PREFIX] == f"{home.path / COPY} --shell"
+    assert home.prefix_target() == home.path / COPY
     home.setup("claude", "--remove")
     assert home.call("--version", program=home.path / COPY).code == 0
     home.setup("cursor", "--remove")
@@ -147,6 +147,7 @@ def test_a_second_set_up_after_a_move_updates_in_place(home):
     first = home.snapshot()
     home.setup(program=moved)
     second = home.snapshot()
+    assert home.prefix_target() == moved
     for name in names:
         assert second[name] == first[name].replace(bytes(home.program), bytes(moved))
     home.setup("--remove")

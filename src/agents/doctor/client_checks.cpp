@@ -19,8 +19,9 @@ struct Links {
   std::set<std::string> programs;
   std::optional<setup::ConfiguredServer> server;
   std::optional<std::string> start_hook;  // its command line
-  std::optional<std::string> plugin;      // its program
-  std::optional<std::string> prefix;      // its program
+  std::optional<std::string> hook_program;
+  std::optional<std::string> plugin;  // its program
+  std::optional<std::string> prefix;  // its program
   bool hooks_disabled = false;
 };
 
@@ -32,6 +33,7 @@ Result<std::string> text_in(const setup::ConfigFile& file) {
 void gather_hooks(const setup::Document& config, const setup::ConfigFile& file, Links& links) {
   for (const auto& hook : setup::configured_hooks(config, file)) {
     links.programs.insert(hook.program);
+    links.hook_program = hook.program;
     if (hook.event() == "SessionStart") links.start_hook = hook.command;
   }
   links.hooks_disabled = config.at({"disableAllHooks"}) == Json(true) ||
@@ -84,7 +86,7 @@ class ClientExam {
   void judge(const std::string& check, const Result<>& result, const std::string& success) {
     if (result) return note(check, Health::Ok, success);
     note(check, Health::Broken, result.error().message,
-         "mend what is broken above, if anything; else install palms afresh and " + set_up_);
+         set_up_ + "; if that and the other fixes do not help, install palms afresh");
   }
 
   bool read_configs() {
@@ -138,7 +140,7 @@ class ClientExam {
   std::string program_in(const setup::ConfigFile& file) const {
     if (file.plugin && links_.plugin) return *links_.plugin;
     if (file.server && links_.server) return links_.server->program;
-    return file.prefix && links_.prefix ? *links_.prefix : *links_.programs.begin();
+    return links_.hook_program.value_or(*links_.programs.begin());
   }
 
   void check_server() {

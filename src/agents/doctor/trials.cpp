@@ -97,6 +97,11 @@ Result<> try_prefix(Rehearsal& rehearsal, const std::string& program) {
   PALMS_TRY(expect(outcome->exit_code == 7 && outcome->output == "a\377\0\r\n"sv &&
                        outcome->errors.ends_with("aside"),
                    "it changes a command's output or exit code", *outcome));
+  // To start an MCP server, anyone's, Claude Code takes the whole prefix for one path.
+  const auto as_one_path = rehearsal.run({{program + " --shell", "exit 7"}});
+  if (!as_one_path || as_one_path->exit_code != 7) {
+    return fail(Errc::NotFound, "it keeps every MCP server of this client from starting");
+  }
   // On a fault the prefix steps aside, which looks the same from outside.
   const auto listed = rehearsal.run_palms({{"list", "--all", "--json"}});
   PALMS_TRY(listed);

@@ -23,7 +23,7 @@ Result<> try_server(Rehearsal& rehearsal, const setup::ConfiguredServer& server)
 Result<> try_hook(Rehearsal& rehearsal, const std::vector<std::string>& arguments,
                   std::string_view event);
 
-// A shell call becomes a run, and its bytes and exit code pass unchanged.
+// A shell call becomes a run, and its bytes and exit code pass unchanged. MCP servers start.
 Result<> try_prefix(Rehearsal& rehearsal, const std::string& program);
 
 }  // namespace palms::agents::doctor

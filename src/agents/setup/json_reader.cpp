@@ -52,7 +52,9 @@ class JsonReader {
   }
 
   [[noreturn]] void expected(std::string_view what) const {
-    refuse(fmt::format("expected {}{}", what, at_ < text_.size() ? "" : ", but the file ends"));
+    std::string_view found = at_ < text_.size() ? "" : ", but the file ends";
+    if ((peek() & 0x80) != 0) found = ", not a character such as a curly quote or no-break space";
+    refuse(fmt::format("expected {}{}", what, found));
   }
 
   char peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <vector>
 
 #include "agents/setup/config_io.hpp"
+#include "agents/setup/prefix_links.hpp"
 #include "base/text.hpp"
 #include "os/draft.hpp"
 #include "os/fs.hpp"
@@ -78,7 +80,9 @@ std::vector<std::string> own_paths(const std::string& real) {
   std::vector<std::string> paths{made_absolute(called[0]),
                                  made_absolute(os::find_program("palms", search_path))};
   std::erase_if(paths, [&](const std::string& path) {
-    return path == real || os::real_path(path).value_or("") != real;
+    // The prefix's links are about to point at the result.
+    const bool is_prefix_link = os::parent_of(path) == os::parent_of(prefix_value());
+    return path == real || is_prefix_link || os::real_path(path).value_or("") != real;
   });
   paths.push_back(real);
   return paths;

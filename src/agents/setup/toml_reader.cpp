@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/json.hpp"
-
 #include "base/toml.hpp"
 
 namespace palms::agents::setup {

@@ -62,6 +62,7 @@ TEST(JsonDocument, AFaultNamesItsPlaceAndQuotesNothing) {
   EXPECT_EQ(refusal_of("{\n \"é\": hunter2\n}"), "f, line 2, column 7: expected a value");
   EXPECT_THAT(refusal_of("{\"a\": 1,\r\n}"), HasSubstr("line 1, column 8"));
   EXPECT_THAT(refusal_of("{\"a\":1,}", Syntax::JsonWithComments), HasSubstr("no comma after"));
+  EXPECT_THAT(refusal_of("{“a”: 1}"), HasSubstr("curly quote"));
   EXPECT_THAT(refusal_of("{} // x"), HasSubstr("no comments"));
   EXPECT_THAT(refusal_of("{\"a\": \"b"), HasSubstr("the file ends"));
   EXPECT_THAT(refusal_of("\n[]"), HasSubstr("line 2, column 1: the whole file must be an object"));

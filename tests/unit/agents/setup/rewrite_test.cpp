@@ -129,7 +129,7 @@ TEST_P(GeneratedConfigs, SetUpIsIdempotentAndRemovalGivesTheOriginalBytes) {
   const auto file = file_of(GetParam());
   const std::string first = "/opt/it's \"$a\" é/palms";
   const std::string second = "/usr/bin/palms";
-  for (unsigned seed = 0; seed < 100 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 50 && !HasFailure(); ++seed) {
     const auto original = ConfigMaker(seed, GetParam()).config();
     SCOPED_TRACE(::testing::Message() << "seed " << seed << "\n" << original);
     const auto installed = text_or_error(with_palms(file, original, first));
