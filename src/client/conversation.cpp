@@ -142,6 +142,9 @@ std::string recorded_caller(store::State& state, const os::Process& self,
   (void)state.read([&](store::Sqlite& database) {
     std::vector<os::Process> line{self};
     for (const auto& ancestor : ancestors) {
+      // One Codex process serves many conversations, so its last hook may be another one's.
+      if (ancestor.name.starts_with("codex")) caller = os::variable("CODEX_THREAD_ID");
+      if (!caller.empty()) return;
       const auto process = process_key(ancestor.id);
       caller = os::is_shell(ancestor) ? std::string() : conversation_of(database, process);
       if (!caller.empty()) {

@@ -4,14 +4,7 @@ import pytest
 
 from rig.wires import Say
 
-# How long the model must be left alone for the client to count as idle.
-QUIET_S = 6
 OUTPUT = "printed-by-the-command"
-
-
-def stays_idle(talk):
-    asked = len(talk.requests)
-    return not talk.wait_until(lambda: len(talk.requests) > asked, QUIET_S)
 
 
 def start_as_task(client, script):
@@ -44,12 +37,12 @@ def test_an_idle_agent_is_woken_once(client, model, palms, gate, start, code):
     talk = model.script(start(client, "bash job.sh"), Say("Waiting."), Say("Seen."), Say("Bye."))
     terminal = client.open(talk)
     assert talk.wait_until(lambda: talk.results), terminal.text()
-    assert stays_idle(talk), talk.shown(1)
+    assert talk.stays_idle(), talk.shown(1)
 
     gate.open()
 
     assert talk.wait_until(lambda: talk.texts("say")), terminal.text()
-    assert stays_idle(talk), talk.shown(2)
+    assert talk.stays_idle(), talk.shown(2)
     terminal.enter("Anything else?")
     assert talk.wait_until(lambda: "Anything else?" in talk.shown(2)), terminal.text()
     assert len(talk.requests) == 4

@@ -116,8 +116,8 @@ trust_level = "trusted"
     def tool(self, name, **arguments):
         return Call(name, arguments, namespace="mcp__palms")
 
-    def shell(self, command):
-        return Call("exec_command", {"cmd": command})
+    def shell(self, command, **options):
+        return Call("exec_command", {"cmd": command, **options})
 
 
 class Gemini(Client):

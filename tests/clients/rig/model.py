@@ -12,6 +12,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from .wires import Call, Say, offered_tools, wire_for
 
 STEP_DEADLINE_S = 60
+# How long the model must be left alone for the client to count as idle.
+QUIET_S = 6
 
 
 class Conversation:
@@ -59,6 +61,10 @@ class Conversation:
         if self.fault:
             raise self.fault
         return bool(met)
+
+    def stays_idle(self):
+        asked = len(self.requests)
+        return not self.wait_until(lambda: len(self.requests) > asked, QUIET_S)
 
     def is_finished(self):
         """Whether the last step has been asked for."""

@@ -6,6 +6,8 @@ import re
 import termios
 import threading
 
+from .sandbox import DEADLINE_S
+
 CURSOR_QUERY = b"\x1b[6n"
 CURSOR_ANSWER = b"\x1b[1;1R"
 ESCAPES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))")
@@ -17,6 +19,7 @@ class Terminal:
         termios.tcsetwinsize(theirs, (50, 160))
         self._process = sandbox.start(argv, env=env, terminal=theirs)
         os.close(theirs)
+        self._drawn = threading.Condition()
         threading.Thread(target=self._drain, daemon=True).start()
 
     def _drain(self):
@@ -25,10 +28,19 @@ class Terminal:
             while drawn := os.read(self._ours, 1 << 16):
                 log.write(drawn)
                 os.write(self._ours, CURSOR_ANSWER * drawn.count(CURSOR_QUERY))
+                with self._drawn:
+                    self._drawn.notify_all()
+
+    def wait_for(self, words):
+        with self._drawn:
+            assert self._drawn.wait_for(lambda: words in self.text(), DEADLINE_S), self.text()
+
+    def press(self, keys):
+        os.write(self._ours, keys.encode())
 
     def enter(self, text):
         """Pastes `text` and presses Enter."""
-        os.write(self._ours, f"\x1b[200~{text}\x1b[201~\r".encode())
+        self.press(f"\x1b[200~{text}\x1b[201~\r")
 
     def text(self):
         return " ".join(ESCAPES.sub(" ", self._process.output()).split())
