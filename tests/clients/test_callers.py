@@ -74,3 +74,17 @@ def test_codex_runs_a_command_inside_its_sandbox(sandbox, model, palms):
     event = record_in(talk.results[0])
     assert (event["status"], event["exit_code"]) == ("FAILURE", 3)
     assert "ran" in event["output"]
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini"], indirect=True)
+def test_a_stop_is_blocked_once_for_an_unseen_failure(client, model, palms, gate):
+    talk = model.script(
+        client.tool("spawn_task", task_id="bad", script=f"{gate.command}; exit 3", wait_ms=0),
+        after_ending(palms, gate, "bad", Say("All is well.")),
+        Say("It failed."),
+    )
+
+    client.run(talk)
+
+    assert len(talk.requests) == 3
+    assert palms.wait("bad")["summary"] in talk.shown(2)
