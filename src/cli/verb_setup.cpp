@@ -46,6 +46,7 @@ Syntax setup_syntax() {
 Result<std::vector<setup::Client>> chosen_clients(std::vector<setup::Client> clients,
                                                   const Arguments& arguments) {
   std::vector<std::string_view> names;
+  names.reserve(clients.size());
   for (const auto& client : clients) names.push_back(client.name);
   const bool named = !arguments.operands.empty();
   std::erase_if(clients, [&](const setup::Client& client) {
