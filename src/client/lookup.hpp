@@ -5,18 +5,11 @@
 #include <string>
 
 #include "client/session.hpp"
-#include "store/run_folder.hpp"
-#include "store/run_index.hpp"
+#include "store/run.hpp"
 
 namespace palms::client {
 
-struct Run {
-  store::Home home;
-  store::RunRow row;  // `seq` is 0 for a run that the database does not know
-
-  store::RunFolder folder() const { return {home, row.run_id}; }
-  bool recorded() const { return row.seq != 0; }
-};
+using store::Run;
 
 // `id` is a run_id, or a task_id, which means the latest run of that name in this workspace.
 Result<Run> find_run(Session& session, const std::string& id);
