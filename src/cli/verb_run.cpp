@@ -46,7 +46,7 @@ Syntax start_syntax() {
         "Start a server in place of the last one"}});
 }
 
-Result<task::Record> launch(const Arguments& arguments, Until until) {
+Result<int> launch(const Arguments& arguments, Until until) {
   const auto timeout = arguments.duration("timeout");
   PALMS_TRY(timeout);
   const auto contract = contract_from(arguments);
@@ -66,17 +66,18 @@ Result<task::Record> launch(const Arguments& arguments, Until until) {
   }();
   PALMS_TRY(reply);
   PALMS_TRY(deliver_records(session, *reply, arguments));
-  return std::move(reply->runs.at(0));
+  const auto& record = reply->runs.at(0);
+  const bool arrived =
+      until == Until::Ready && (!contract->ready.any() || record.status == task::Status::Ready);
+  return arrived && !record.ended() ? 0 : task::exit_code_for(record);
 }
 
 Result<int> perform_run(const Arguments& arguments) {
-  return launch(arguments, Until::End).map(task::exit_code_for);
+  return launch(arguments, Until::End);
 }
 
 Result<int> perform_start(const Arguments& arguments) {
-  return launch(arguments, Until::Ready).map([](const task::Record& record) {
-    return record.ended() ? task::exit_code_for(record) : 0;
-  });
+  return launch(arguments, Until::Ready);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@
   X(list)              \
   X(show)              \
   X(log)               \
+  X(send)              \
   X(events)            \
   X(clean)             \
   X(hook)              \

@@ -69,11 +69,26 @@ Result<> supersede(Session& session, const store::Launch& launch, const std::str
               fmt::format("run {} has not ended yet, so its replacement was not started", run_id));
 }
 
+// A name is resolved once, here, so a later run of that name changes nothing.
+Result<> resolve_after(Session& session, store::Launch& launch) {
+  for (const auto& id : launch.contract.after) {
+    const auto run = find_run(session, id, launch.manifest.workspace).or_else([&](const Error&) {
+      return find_run(session, id);
+    });
+    if (!run && run.error().code == Errc::NotFound)
+      return fail(Errc::BadInput, "after: " + run.error().message);
+    PALMS_TRY(run);
+    launch.manifest.after.push_back(run->row.run_id);
+  }
+  return {};
+}
+
 Result<Launched> launch_recorded(Session& session, store::Launch launch,
                                  const LaunchOptions& options) {
   const auto state = session.state();
   if (!state) return fail(state.error());
   launch.home = (*state)->home();
+  PALMS_TRY(resolve_after(session, launch));
   // The keeper starts up while the name is being reserved.
   const auto keeper = WaitingKeeper::start(launch, false);
   if (!keeper) return fail(keeper.error());

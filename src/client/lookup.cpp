@@ -40,6 +40,10 @@ std::optional<store::RunRow> latest_named(store::Sqlite& database, const store::
 }
 
 Result<Run> find_run(Session& session, const std::string& id) {
+  return find_run(session, id, session.workspace());
+}
+
+Result<Run> find_run(Session& session, const std::string& id, const std::string& workspace) {
   const auto state = session.state();
   if (!state) return fail(state.error());
   const auto& home = (*state)->home();
@@ -48,8 +52,7 @@ Result<Run> find_run(Session& session, const std::string& id) {
   std::optional<store::RunRow> elsewhere;
   const auto& caller = session.caller();
   const auto read = (*state)->read([&](store::Sqlite& database) {
-    row = has_folder ? store::run_by_id(database, id)
-                     : latest_named(database, home, session.workspace(), id);
+    row = has_folder ? store::run_by_id(database, id) : latest_named(database, home, workspace, id);
     if (!row && !has_folder) elsewhere = own_named(database, caller, id);
   });
   if (row) return Run{home, std::move(*row)};

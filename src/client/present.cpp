@@ -8,6 +8,12 @@
 namespace palms::client {
 namespace {
 
+std::string call_to_send(const Session& session, const std::string& run_id) {
+  if (session.dialect() == Dialect::Mcp)
+    return fmt::format(R"(send_input {{"id":"{}","text":"…"}})", run_id);
+  return fmt::format("palms send {} TEXT", run_id);
+}
+
 void add_survivors(Session& session, const Run& run, task::Record& record) {
   const auto config = session.config();
   if (!config) return;
@@ -37,7 +43,9 @@ task::Record present(Session& session, const Run& run, task::Record record) {
     record.warnings.emplace_back(
         "the log has been removed, to keep within the disk budget or by hand");
   }
-  if (!record.ended() && !record.until_stopped) record.next = call_to_wait(session, record.run_id);
+  if (!record.prompt.empty()) record.next = call_to_send(session, record.run_id);
+  if (record.next.empty() && !record.ended() && !record.until_stopped)
+    record.next = call_to_wait(session, record.run_id);
   return record;
 }
 

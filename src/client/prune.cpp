@@ -8,6 +8,7 @@
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
+#include "store/queue.hpp"
 #include "store/state.hpp"
 
 namespace palms::client {
@@ -88,16 +89,20 @@ Result<Pruned> prune(store::State& state, const Bounds& bounds) {
   PALMS_TRY(settle_unseen(state, bounds.batch));
   std::vector<EndedRun> candidates;
   std::uint64_t used = 0;
+  std::set<std::string> awaited;
   PALMS_TRY(state.read([&](store::Sqlite& database) {
     candidates = ended_runs(database, true, bounds.batch);
     used = store::ended_disk_bytes(database);
+    const bool due = !candidates.empty() &&
+                     (used > bounds.max_bytes || candidates[0].ended_at <= bounds.ended_before);
+    if (due) awaited = store::awaited_runs(database);
   }));
   Pruned pruned;
   std::vector<store::RunRow> removed;
   for (const auto& run : candidates) {
     const bool over_budget = used > bounds.max_bytes + pruned.freed_bytes;
     if (run.ended_at > bounds.ended_before && !over_budget) break;
-    if (run.row.run_id == bounds.just_reported) continue;
+    if (run.row.run_id == bounds.just_reported || awaited.contains(run.row.run_id)) continue;
     if (!bounds.dry_run && !store::RunFolder(state.home(), run.row.run_id).remove()) continue;
     ++pruned.removed;
     pruned.freed_bytes += run.bytes;
@@ -124,10 +129,10 @@ void remove_strays(const store::Home& home, Millis max_age) {
   };
   for (const auto& name : os::names_in(home.runs()).value_or(std::vector<std::string>())) {
     const auto path = home.run(name);
-    const bool stray = store::is_run_id(name) &&
-                       !os::exists(store::RunFolder(home, name).events_path()) &&
-                       older_than(path, shortest_stray_age) &&
-                       store::RunFolder(home, name).look().as == store::Sighted::As::Void;
+    const bool stray =
+        store::is_run_id(name) && !os::exists(store::RunFolder(home, name).events_path()) &&
+        older_than(path, store::has_place_in_queue({home, name}) ? max_age : shortest_stray_age) &&
+        store::RunFolder(home, name).look().as == store::Sighted::As::Void;
     if (stray || name.ends_with(store::removed_suffix)) (void)os::remove_tree(path);
   }
   for (const auto& name : os::names_in(home.state).value_or(std::vector<std::string>())) {

@@ -27,11 +27,11 @@ void mark_told(store::Sqlite& database, const Run& run, const std::string& calle
   subscription.told_end = subscription.told_end || receipt.end;
   subscription.told_notices = std::max(subscription.told_notices, receipt.notices);
   subscription.read_lines = std::max(subscription.read_lines, receipt.read_lines);
+  subscription.matched_lines = std::max(subscription.matched_lines, receipt.matched_lines);
   if (subscription.told_end &&
       untold_notices(run.folder(), subscription.told_notices, true).empty()) {
-    subscription = {.told_end = true,
-                    .told_notices = subscription.told_notices,
-                    .read_lines = subscription.read_lines};
+    subscription.open = false;
+    subscription.waiter = subscription.teller = "";
   }
   store::save_subscription(database, run.row.seq, caller, subscription);
 }

@@ -14,8 +14,9 @@ namespace palms::client {
 struct Receipt {
   std::string run_id;
   bool end = false;
-  std::int64_t notices = 0;     // the number of the last live notice
-  std::int64_t read_lines = 0;  // of its log, from the first on
+  std::int64_t notices = 0;        // the number of the last live notice
+  std::int64_t read_lines = 0;     // of its log, from the first on
+  std::int64_t matched_lines = 0;  // the last line that a wait for a pattern told
 };
 
 struct Reply {

@@ -1,6 +1,7 @@
 #include "client/reserve.hpp"
 
 #include "client/lookup.hpp"
+#include "store/queue.hpp"
 #include "store/subscriptions.hpp"
 
 namespace palms::client {
@@ -47,6 +48,11 @@ Reservation reserve(store::Sqlite& database, const store::Launch& launch, const 
     store::forget_run(database, *early);
   auto found = by_request(database, launch);
   if (!found) found = by_name(database, launch, ignored);
+  if (!found && !manifest.queue.empty()) {
+    const auto placed =
+        store::take_place_in_queue(database, {launch.home, manifest.run_id}, manifest.queue);
+    if (!placed) throw store::SqlError(placed.error().code, placed.error().message);
+  }
   if (!found) found = Reservation{Kind::New, store::add_run(database, manifest)};
   if (found->kind == Kind::Join) store::add_request(database, manifest.request_id, found->run.seq);
   if (found->kind == Kind::New || found->kind == Kind::Join) {

@@ -26,8 +26,8 @@ std::string describe_interrupt(const os::SignalInfo& signal) {
 
 }  // namespace
 
-Vigil::Vigil(Session& session, const WaitOptions& options, bool interrupt_stops)
-    : session_(session), options_(options), interrupt_stops_(interrupt_stops) {
+Vigil::Vigil(Session& session, const WaitOptions& options, bool starts_run)
+    : session_(session), options_(options), starts_run_(starts_run) {
   if (!options.handle_signals) return;
   const bool nohup = os::ignores_signal("SIGHUP");
   signals_.emplace(
@@ -38,7 +38,7 @@ Vigil::Vigil(Session& session, const WaitOptions& options, bool interrupt_stops)
 
 void Vigil::on_signal(const os::SignalInfo& signal) {
   // A second Ctrl-C leaves the stop to the keeper.
-  if (signal.name != "SIGINT" || !interrupt_stops_ || interrupt_ || watched_.empty())
+  if (signal.name != "SIGINT" || !starts_run_ || interrupt_ || watched_.empty())
     return session_.end_wait();
   interrupt_ = signal;
   for (const auto& watched : watched_) {
@@ -52,6 +52,8 @@ void Vigil::add(std::unique_ptr<Link> link, bool is_new, bool needs_ready) {
   watched.link->on_message = [this, &watched](const Json& message) {
     on_message(watched, message);
   };
+  if (!options_.pattern.empty())
+    watched.seeker = std::make_unique<Seeker>(session_, *watched.link, options_.pattern);
   if (!is_new || options_.on_progress)
     watched.link->send({{"op", "watch"}, {"progress", static_cast<bool>(options_.on_progress)}});
 }
@@ -62,12 +64,18 @@ void Vigil::on_message(Watched& watched, const Json& message) {
   // A notice that the keeper posted before it took this connection came with no message, so its
   // first answer is a cause to look, too.
   if (op == "notice" || op == "changed") has_news_ = true;
+  if (watched.seeker) watched.seeker->on_message(message);
   if (!record || record->ended()) return;
+  if (text_of(message, "kind") == "prompt" || !record->prompt.empty()) prompted_ = true;
   const bool returns_at_once = options_.timeout == Millis(0);
-  const bool arrived = options_.until == WaitOptions::Until::Ready &&
-                       (!watched.needs_ready || record->status == task::Status::Ready);
-  if (op == "changed" && !watched.arrival && !interrupt_ && (arrived || returns_at_once))
+  const bool until_ready =
+      options_.until == WaitOptions::Until::Ready || (watched.needs_ready && !starts_run_);
+  const bool arrived = until_ready && (!watched.needs_ready || op == "hopeless" ||
+                                       record->status == task::Status::Ready);
+  if ((op == "changed" || op == "hopeless") && !watched.arrival && !interrupt_ &&
+      (arrived || returns_at_once)) {
     watched.arrival = record;
+  }
   if (options_.on_progress && (op == "changed" || op == "progress")) {
     const auto elapsed =
         record->status == task::Status::Queued ? Millis(0) : os::wall_now() - record->started_at;
@@ -80,8 +88,12 @@ bool Vigil::done() const {
   const auto is_done = [&](const std::unique_ptr<Watched>& watched) {
     return watched->link->over() || watched->arrival || (interrupt_ && watched->link->stuck());
   };
-  return session_.wait_ended() || (options_.any ? std::ranges::any_of(watched_, is_done)
-                                                : std::ranges::all_of(watched_, is_done));
+  const auto has_match = [](const auto& watched) {
+    return watched->seeker && watched->seeker->found();
+  };
+  return session_.wait_ended() || std::ranges::any_of(watched_, has_match) ||
+         (options_.any ? std::ranges::any_of(watched_, is_done)
+                       : std::ranges::all_of(watched_, is_done));
 }
 
 void Vigil::wait(Reply& reply) {
@@ -95,13 +107,13 @@ void Vigil::wait(Reply& reply) {
   std::vector<Run> runs;
   for (const auto& watched : watched_) runs.push_back(watched->link->run());
   while (true) {
-    if (options_.until_notice && std::exchange(has_news_, false)) {
+    if ((options_.until_notice || prompted_) && std::exchange(has_news_, false)) {
       add_live_notices(session_, reply, runs);
       if (!reply.notices.empty()) return;
     }
     auto left = options_.timeout;
     if (left) left = std::max(*left - (os::awake_now() - began), Millis(0));
-    const auto has_news = [&] { return options_.until_notice && has_news_; };
+    const auto has_news = [&] { return (options_.until_notice || prompted_) && has_news_; };
     run_until(session_.loop(), left, [&] { return done() || has_news(); });
     if (!has_news()) return;
   }
@@ -125,6 +137,7 @@ Result<Reply> Vigil::conclude(Reply reply) {
     auto record = watched->arrival ? *watched->arrival : record_of(link);
     const bool not_yet_ready = watched->needs_ready && record.status != task::Status::Ready;
     if (!record.ended() && not_yet_ready) record.next = call_to_wait(session_, record.run_id);
+    if (watched->seeker) watched->seeker->report(reply, record.log.lines);
     add_record(session_, reply, link.run(), std::move(record), !watched->is_new);
   }
   for (auto& notice : reply.notices) {

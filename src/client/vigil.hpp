@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "client/link.hpp"
+#include "client/seeker.hpp"
 #include "client/wait.hpp"
 #include "os/signals.hpp"
 
@@ -13,9 +14,9 @@ namespace palms::client {
 class Vigil {
  public:
   // With `handle_signals`, they are caught from here on, so that none is missed during a launch.
-  Vigil(Session& session, const WaitOptions& options, bool interrupt_stops);
+  Vigil(Session& session, const WaitOptions& options, bool starts_run);
 
-  // `is_new`: this process has just started its keeper. `needs_ready`: its contract has `ready`.
+  // `is_new`: this process has just started its keeper. `needs_ready`: it has yet to be ready.
   void add(std::unique_ptr<Link> link, bool is_new, bool needs_ready);
 
   // Errc::NotFound when a run has vanished.
@@ -27,6 +28,7 @@ class Vigil {
     bool is_new = false;
     bool needs_ready = false;
     std::optional<task::Record> arrival;  // the record at the moment that Until::Ready was met
+    std::unique_ptr<Seeker> seeker;
   };
 
   void on_message(Watched& watched, const Json& message);
@@ -37,11 +39,12 @@ class Vigil {
 
   Session& session_;
   const WaitOptions& options_;
-  bool interrupt_stops_;
+  bool starts_run_;
   std::optional<os::SignalWatch> signals_;
   std::vector<std::unique_ptr<Watched>> watched_;
   std::optional<os::SignalInfo> interrupt_;
   bool has_news_ = true;
+  bool prompted_ = false;  // a prompt ends every kind of wait
 };
 
 // Sets `already_seen`, and adds the receipt for a record that has ended.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/vigil.hpp"
+#include "output/pattern.hpp"
 #include "store/state.hpp"
 #include "store/subscriptions.hpp"
 
@@ -28,8 +29,11 @@ void become_waiter(Session& session, const std::vector<Run>& runs) {
 Result<Reply> wait(Session& session, const std::vector<std::string>& ids,
                    const WaitOptions& options) {
   if (ids.empty()) return fail(Errc::BadInput, "name at least one run to wait for");
-  if (!options.pattern.empty())
-    return fail(Errc::Unsupported, "waiting for a pattern is not supported");
+  if (!options.pattern.empty()) {
+    const auto pattern = output::Pattern::compile(options.pattern);
+    if (!pattern)
+      return fail(Errc::BadInput, "pattern is not a valid RE2 pattern: " + pattern.error().message);
+  }
   Vigil vigil(session, options, false);
   std::vector<Run> runs;
   for (const auto& id : ids) {
@@ -39,8 +43,14 @@ Result<Reply> wait(Session& session, const std::vector<std::string>& ids,
     if (std::ranges::none_of(runs, same)) runs.push_back(std::move(*run));
   }
   become_waiter(session, runs);
-  for (auto& run : runs)
-    vigil.add(std::make_unique<Link>(session.loop(), std::move(run)), false, false);
+  for (auto& run : runs) {
+    // Whoever waits for a server that is starting up wants to hear that it is ready.
+    const auto manifest = run.folder().manifest();
+    const bool starting =
+        manifest && manifest->contract.ready.any() && !run.folder().events().ready;
+    vigil.add(std::make_unique<Link>(session.loop(), std::move(run)), false,
+              starting && options.pattern.empty());
+  }
   return vigil.keep();
 }
 

@@ -57,11 +57,14 @@ void Capture::release_late_output() {
   for (auto& source : sources_) source.stream.resume();
 }
 
+void Capture::catch_up() {
+  for (auto& source : sources_) source.stream.drain();
+}
+
 void Capture::finish() {
-  for (auto& source : sources_) {
-    source.stream.drain();
-    store(source.masker.finish());
-  }
+  catch_up();
+  for (auto& source : sources_) store(source.masker.finish());
+  last_open_line_ = digest_.open_line();
   finished_ = true;
   log_.finish();
   digest_.finish();

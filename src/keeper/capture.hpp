@@ -32,8 +32,12 @@ class Capture {
   // Late output waits for this, so that it cannot overtake what the caller has yet to write.
   void release_late_output();
 
+  // Takes in what can be read at once.
+  void catch_up();
   // Takes in what the command left unread. Later output is neither stored nor reported.
   void finish();
+  // What stood after the last newline at that moment.
+  const std::string& last_open_line() const { return last_open_line_; }
   // Whether every writer has closed its end.
   bool closed() const;
 
@@ -63,6 +67,7 @@ class Capture {
   store::LogWriter log_;
   output::Digest digest_;
   std::list<Source> sources_;
+  std::string last_open_line_;
   bool paused_ = false;
   bool finished_ = false;
   bool late_released_ = false;

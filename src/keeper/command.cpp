@@ -1,12 +1,37 @@
 #include "keeper/command.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "os/fs.hpp"
+#include "os/path.hpp"
 #include "store/lost_tree.hpp"
 
 namespace palms::keeper {
 namespace {
 
+// An editor that waits for a person. One that a script has chosen, such as `true`, is left alone.
+bool needs_a_person(std::string_view editor) {
+  static constexpr std::array<std::string_view, 17> editors{
+      "",      "vi", "vim", "nvim", "gvim",   "nano", "pico",   "emacs",  "emacsclient",
+      "micro", "hx", "kak", "code", "cursor", "subl", "editor", "notepad"};
+  return std::ranges::find(editors, os::file_name_of(editor.substr(0, editor.find(' ')))) !=
+         editors.end();
+}
+
+// Nobody is there to close an editor or a pager, or to wait for a buffer to fill.
+void prevent_hangs(const task::Contract& contract, os::Environment& environment) {
+  environment.try_emplace("PYTHONUNBUFFERED", "1");
+  for (const auto* name : {"GIT_EDITOR", "EDITOR", "VISUAL"}) {
+    if (auto& editor = environment[name]; needs_a_person(editor)) editor = "false";
+  }
+  if (contract.interactive != task::Interactive::Pty) return;
+  for (const auto* name : {"GIT_PAGER", "PAGER", "MANPAGER"}) environment[name] = "cat";
+  environment.try_emplace("TERM", "xterm-256color");
+}
+
 void add_own_variables(const store::Launch& launch, os::Environment& environment) {
+  prevent_hangs(launch.contract, environment);
   environment["PALMS_CALLER"] = launch.manifest.caller;
   environment[std::string(store::run_id_variable)] = launch.manifest.run_id;
   // As `cd` would. A PWD that already leads there keeps the links in it.

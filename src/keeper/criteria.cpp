@@ -31,6 +31,10 @@ Criteria::Criteria(os::Loop& loop, const task::Contract& contract, output::Diges
     sightings_.failure = {number, clip(line, 200)};
     return false;
   });
+  watch_for(digest, criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
+    stop_reason_ = fmt::format("line {} matched stop_pattern: {}", number, clip(line, 400));
+    return false;
+  });
 }
 
 void Criteria::start_clocks() {
@@ -46,6 +50,8 @@ void Criteria::stop_clocks() {
 
 void Criteria::on_output() {
   last_output_ = os::awake_now();
+  if (!stop_reason_.empty())
+    ask_stop_(task::Status::Terminated, "stop_pattern", std::exchange(stop_reason_, {}));
 }
 
 void Criteria::on_deadline() {

@@ -40,6 +40,7 @@ class Criteria {
   Millis last_output_{};
   bool overdue_ = false;
   task::Sightings sightings_;
+  std::string stop_reason_;  // set from inside the digest, and acted on after it
 };
 
 // Does nothing for an empty pattern. The contract's patterns were checked before the launch.

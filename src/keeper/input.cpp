@@ -4,16 +4,21 @@
 
 namespace palms::keeper {
 
-void Input::open(os::File pipe) {
-  stream_ = std::make_unique<os::Stream>(loop_, std::move(pipe));
+void Input::open(os::File file, bool is_terminal) {
+  stream_ = std::make_unique<os::Stream>(loop_, std::move(file));
+  is_terminal_ = is_terminal;
 }
 
 void Input::write(std::string bytes) {
-  if (is_open() && !bytes.empty()) stream_->write(std::move(bytes));
+  if (!is_open() || bytes.empty()) return;
+  mid_line_ = static_cast<unsigned char>(bytes.back()) >= ' ';
+  stream_->write(std::move(bytes));
 }
 
 void Input::end() {
   if (!is_open()) return;
+  // In the middle of a line, the first Ctrl-D only hands that line over.
+  if (is_terminal_) return write(mid_line_ ? "\x04\x04" : "\x04");
   ending_ = true;
   if (stream_->queued() == 0) return close();
   stream_->on_flushed([this] { close(); });

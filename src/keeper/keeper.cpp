@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "os/signals.hpp"
+#include "output/masker.hpp"
 
 namespace palms::keeper {
 namespace {
@@ -35,9 +37,22 @@ Keeper::Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inh
                 [this](task::Status status, std::string_view by, std::string_view reason) {
                   ask_stop(status, by, reason);
                 }),
+      notifier_(loop, launch_.contract.notify, capture_.digest(), noticeboard_),
+      prompter_(loop, family_, input_, capture_.digest(), noticeboard_,
+                launch_.contract.interactive != task::Interactive::No),
+      readiness_(loop, family_, launch_, capture_.digest(),
+                 {.on_ready = [this] { apply(task::event::BecameReady{}); },
+                  .on_hopeless = [this] { peers_.tell_all(news("hopeless")); }}),
+      stop_command_(loop, family_, launch_),
       sweep_(loop, family_, launch_.contract, {launch_.home, launch_.shared_helpers, secrets_},
              {.on_gone = [this] { apply(task::event::TreeGone{}); },
               .on_stuck = [this] { peers_.tell_all(news("stuck")); }}),
+      turn_(loop, launch_,
+            {.on_go = [this] { start_command(); },
+             .on_skip =
+                 [this](const std::string& cause) {
+                   apply(task::event::NotStarted{task::Status::Skipped, cause});
+                 }}),
       retry_(loop) {}
 
 void Keeper::begin() {
@@ -52,25 +67,27 @@ void Keeper::begin() {
     lifeline_->read([](std::string_view) {}, [this] { on_caller_gone(); });
   }
   peers_.tell(&Peer::wants_output, {{"op", "starting"}});
-  start_command();
+  turn_.begin();
+  if (!turn_.waiting()) return;
+  events_.note("queued", turn_.remark());
+  peers_.tell_all(news("changed"));
 }
 
 void Keeper::apply(const task::Event& event) {
   const auto& stop = lifecycle_.course().stop;
   switch (lifecycle_.on(event)) {
     case task::Effect::None: return;
-    case task::Effect::Announce: return peers_.tell_all(news("changed"));
+    case task::Effect::Announce:
+      if (lifecycle_.phase() == task::Phase::Ready) events_.ready();
+      return peers_.tell_all(news("changed"));
     case task::Effect::Note: {
       const auto& declared = std::get<task::event::Declared>(event).declaration.stop;
       return events_.note("declared", fmt::format("by {}: {}", declared.by, declared.reason));
     }
-    case task::Effect::StopTree:
-      events_.stop(*stop);
-      criteria_.stop_clocks();
-      return sweep_.stop();
+    case task::Effect::StopTree: events_.stop(*stop); return stop_tree();
     case task::Effect::StopUnborn: events_.stop(*stop); return finish();
     case task::Effect::Sweep:
-      criteria_.stop_clocks();
+      stop_watching();
       return sweep_.after_exit(launch_.passthrough == store::Passthrough::None);
     case task::Effect::Finish: return finish();
   }
@@ -78,7 +95,7 @@ void Keeper::apply(const task::Event& event) {
 
 void Keeper::ask_stop(task::Status status, std::string_view by, std::string_view reason) {
   family_.collect();  // an exit that came first, though not yet seen, stands
-  apply(task::event::StopAsked{stop_record(status, by, reason)});
+  if (!exited_) apply(task::event::StopAsked{stop_record(status, by, reason)});
 }
 
 void Keeper::on_caller_gone() {
@@ -88,9 +105,34 @@ void Keeper::on_caller_gone() {
   ask_stop(task::Status::Terminated, launch_.manifest.caller, reason);
 }
 
+void Keeper::stop_tree() {
+  stop_watching();
+  sweep_.prepare_stop();
+  const auto& contract = launch_.contract;
+  if (contract.stop_command.empty()) return sweep_.stop();
+  // The rest of the grace period is for the polite stop.
+  stop_command_.run(
+      contract.stop_command, contract.exit_criteria.stop_grace * 9 / 10,
+      [this](const std::string& trouble) {
+        if (!trouble.empty()) {
+          launch_.warnings.push_back("stop_command did not succeed, so its work may go on: " +
+                                     one_line(output::mask(trouble, secrets_), 200));
+        }
+        sweep_.stop();
+      });
+}
+
+void Keeper::stop_watching() {
+  criteria_.stop_clocks();
+  readiness_.stop_probes();
+}
+
 void Keeper::finish() {
+  turn_.cancel();
   input_.close();
+  prompter_.on_answer();
   capture_.finish();
+  notifier_.flush();
   progress_.flush();
   outcome_ = final_record();
   store_outcome();

@@ -13,9 +13,13 @@
 #include "keeper/criteria.hpp"
 #include "keeper/input.hpp"
 #include "keeper/noticeboard.hpp"
+#include "keeper/notifier.hpp"
 #include "keeper/peers.hpp"
 #include "keeper/progress.hpp"
+#include "keeper/prompter.hpp"
+#include "keeper/readiness.hpp"
 #include "keeper/sweep.hpp"
+#include "keeper/turn.hpp"
 #include "os/endpoint.hpp"
 #include "os/family.hpp"
 #include "store/launch.hpp"
@@ -53,24 +57,31 @@ class Keeper {
   void apply(const task::Event& event);
   void ask_stop(task::Status status, std::string_view by, std::string_view reason);
   void on_caller_gone();
+  void stop_tree();
+  void stop_watching();
   void finish();
   void store_outcome();
 
   // start.cpp
   void start_command();
   Result<> connect_streams(os::Program& program, std::vector<os::File>& childs_ends);
+  Result<> connect_terminal(os::Program& program);
   void on_output(std::string_view raw, bool errors);
   void on_exit(const os::Exit& exit);
 
   // requests.cpp
   void declare(const Json& message);
+  void seek(Peer& peer, const std::string& pattern);
+  std::string take_input(const Json& message);
   void stop_for_prefix(std::string_view by, std::string_view reason);
   task::Stop stop_record(task::Status status, std::string_view by, std::string_view reason) const;
   Json news(const char* op) const;
 
   // report.cpp
   task::Record outline() const;
+  std::string remark() const;
   task::Record live_record() const;
+  void add_warnings(task::Record& record) const;
   task::Record final_record() const;
 
   os::Loop& loop_;
@@ -87,11 +98,17 @@ class Keeper {
   Progress progress_;
   Noticeboard noticeboard_;
   Criteria criteria_;
+  Notifier notifier_;
+  Prompter prompter_;
+  Readiness readiness_;
+  Errand stop_command_;
   Sweep sweep_;
+  Turn turn_;
   os::Timer retry_;
   std::optional<store::OutcomeWriter> outcome_writer_;
   std::optional<os::Listener> listener_;
   std::optional<os::Stream> lifeline_;
+  std::unique_ptr<os::Pty> terminal_;
 
   std::optional<WallTime> started_at_;
   Millis started_{};  // on the awake clock, like `exited_`

@@ -14,6 +14,8 @@ class Noticeboard {
       : folder_(folder), events_(events), peers_(peers) {}
 
   void post(store::LiveNotice notice);
+  // So that nobody is told of a prompt that has been answered.
+  void withdraw_prompt();
 
  private:
   const store::RunFolder& folder_;

@@ -15,6 +15,8 @@ struct Peer {
   std::unique_ptr<store::Channel> channel;
   bool wants_progress = false;
   bool wants_output = false;
+  bool attached = false;  // a person's terminal: it gets the raw output too, and paces nothing
+  std::shared_ptr<Peer*> alive;  // for callbacks that may outlast it
 };
 
 class Peers {

@@ -1,9 +1,12 @@
 // The Keeper's records of its run.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
 
 #include "keeper/keeper.hpp"
 #include "os/signals.hpp"
+#include "task/hints.hpp"
 #include "task/script.hpp"
 #include "task/summary.hpp"
 
@@ -13,6 +16,7 @@ task::Record Keeper::outline() const {
   auto record = store::record_outline(launch_.manifest);
   record.warnings = launch_.warnings;
   std::ranges::copy(sweep_.warnings(), std::back_inserter(record.warnings));
+  if (!readiness_.port_taken().empty()) record.warnings.push_back(readiness_.port_taken());
   if (started_at_) {
     record.started_at = *started_at_;
     record.duration = exited_.value_or(os::awake_now()) - started_;
@@ -20,14 +24,37 @@ task::Record Keeper::outline() const {
   return record;
 }
 
+std::string Keeper::remark() const {
+  if (lifecycle_.course().stop) return "It is being stopped.";
+  if (turn_.waiting()) return turn_.remark();
+  return readiness_.awaited() ? readiness_.remark() : criteria_.remark();
+}
+
 task::Record Keeper::live_record() const {
   auto record = outline();
   record.status = lifecycle_.live_status();
-  capture_.report(record, false);
-  const bool stopping = lifecycle_.course().stop.has_value();
-  record.summary = task::summarise_live(launch_.manifest.contract, record,
-                                        stopping ? "It is being stopped." : criteria_.remark());
+  record.prompt = prompter_.prompt();
+  // Of a server that is not ready, a caller wants the lines that say why.
+  capture_.report(record, readiness_.awaited());
+  record.summary = task::summarise_live(launch_.manifest.contract, record, remark());
   return record;
+}
+
+void Keeper::add_warnings(task::Record& record) const {
+  const auto& contract = launch_.manifest.contract;
+  if (record.status == task::Status::Success && capture_.digest().reports_errors() &&
+      task::pipe_hides_codes(contract)) {
+    record.warnings.emplace_back(
+        "the output reports errors, and a pipe's exit code is only that of its last stage; use set "
+        "-o pipefail");
+  }
+  // The stop_command runs for a stop, and not for an end that was only declared.
+  const bool far_end_untouched = contract.stop_command.empty() || !lifecycle_.course().stop;
+  if (!record.stop || !started_at_ || !far_end_untouched || launch_.manifest.from_prefix) return;
+  if (const auto remote = task::remote_program(contract, sweep_.stopped_names()); !remote.empty()) {
+    record.warnings.push_back(
+        fmt::format("the far end of {} may still run; a stop_command can end remote work", remote));
+  }
 }
 
 task::Record Keeper::final_record() const {
@@ -52,19 +79,19 @@ task::Record Keeper::final_record() const {
     const auto spent = family_.spent();
     record.usage = task::Usage{spent.cpu, spent.peak_memory_bytes};
     capture_.report(record, failed);
-    circumstances.cause = exit->crash;
+    circumstances.cause = exit->crash.empty() ? readiness_.port_taken() : exit->crash;
     circumstances.counts = capture_.digest().counts(failed);
     if (exit->code > 128 && exit->code < 160)
       circumstances.code_signal = os::signal_name(static_cast<int>(exit->code - 128));
     circumstances.out_of_memory =
         exit->signal == "SIGKILL" && os::out_of_memory_kills() != memory_kills_at_start_;
   }
-  if (verdict.status == task::Status::Success && capture_.digest().reports_errors() &&
-      task::pipe_hides_codes(contract)) {
-    record.warnings.emplace_back(
-        "the output reports errors, and a pipe's exit code is only that of its last stage; use set "
-        "-o pipefail");
-  }
+  const bool by_itself =
+      verdict.status == task::Status::Success || verdict.status == task::Status::Failure;
+  circumstances.missed_input =
+      by_itself && contract.interactive == task::Interactive::No && !launch_.manifest.from_prefix &&
+      task::missed_input(capture_.last_open_line(), failed ? capture_.digest().latest_line() : "");
+  add_warnings(record);
   record.summary = task::summarise_end(contract, record, circumstances);
   return record;
 }

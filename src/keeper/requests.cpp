@@ -33,6 +33,19 @@ void Keeper::on_message(Peer& peer, const Json& message) {
     lifecycle_.shorten_declaration(text_of(message, "id"),
                                    os::awake_now() + Millis(number_of(message, "for_ms")));
     peer.channel->send(news("answer"));
+  } else if (op == "seek") {
+    seek(peer, text_of(message, "pattern"));
+    peer.channel->send(news("answer"));
+  } else if (op == "input") {
+    const auto refused = take_input(message);
+    auto answer = news("answer");
+    if (!refused.empty()) answer["refused"] = refused;
+    peer.channel->send(answer);
+  } else if (op == "attach") {
+    peer.attached = true;
+  } else if (op == "resize" && terminal_) {
+    terminal_->resize({static_cast<std::size_t>(number_of(message, "columns", 80)),
+                       static_cast<std::size_t>(number_of(message, "rows", 24))});
   } else if (op == "declare") {
     declare(message);
     if (!outcome_) peer.channel->send(news("answer"));
@@ -58,6 +71,44 @@ void Keeper::stop_for_prefix(std::string_view by, std::string_view reason) {
     return ask_stop(task::Status::Terminated, declared->by, declared->reason);
   peers_.tell(&Peer::wants_output, {{"op", "undeclared"}});
   ask_stop(task::Status::Terminated, by, reason);
+}
+
+// The peer reads earlier lines from the log, up to the count in the answer.
+void Keeper::seek(Peer& peer, const std::string& pattern) {
+  peer.alive = std::make_shared<Peer*>(&peer);
+  watch_for(capture_.digest(), pattern,
+            [seeker = std::weak_ptr(peer.alive)](std::uint64_t number, std::string_view line) {
+              if (const auto present = seeker.lock()) {
+                (*present)->channel->send(
+                    {{"op", "match"}, {"number", number}, {"line", clip(line, 2000)}});
+              }
+              return false;
+            });
+}
+
+// Returns why not, or nothing.
+std::string Keeper::take_input(const Json& message) {
+  constexpr Millis interrupt_window{5000};
+  if (launch_.contract.interactive == task::Interactive::No)
+    return R"(it was not started with interactive "pipe" or "pty")";
+  if (lifecycle_.phase() == task::Phase::Pending) return "it is still queued";
+  if (!input_.is_open()) return "its input has been closed";
+  if (input_.unread_bytes() > max_request_bytes)
+    return "it has not read the 8 MiB that it was sent before";
+  auto bytes = text_of(message, "bytes");
+  // A typed Ctrl-C is a stop on purpose, should the command end by it.
+  if (terminal_ && bytes.find('\x03') != std::string::npos) {
+    apply(
+        task::event::Declared{{.id = "keyboard",
+                               .scope = task::Declaration::Scope::KillEnd,
+                               .stop = stop_record(task::Status::Terminated, text_of(message, "by"),
+                                                   "Ctrl-C in its terminal"),
+                               .until = os::awake_now() + interrupt_window}});
+  }
+  input_.write(std::move(bytes));
+  if (flag_of(message, "eof")) input_.end();
+  prompter_.on_answer();
+  return {};
 }
 
 task::Stop Keeper::stop_record(task::Status status, std::string_view by,

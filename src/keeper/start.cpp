@@ -9,6 +9,7 @@
 namespace palms::keeper {
 
 void Keeper::start_command() {
+  readiness_.before_start();
   auto program = program_for(launch_);
   std::vector<os::File> childs_ends;
   const auto on_born = [this](os::ProcessId child) {
@@ -21,6 +22,7 @@ void Keeper::start_command() {
     return family_.start(program, on_born, [this](const os::Exit& exit) { on_exit(exit); });
   });
   childs_ends.clear();
+  if (terminal_) terminal_->release_command_side();
   inherited_.input.close();
   if (!child) {
     program_missing_ = child.error().code == Errc::NotFound;
@@ -28,6 +30,8 @@ void Keeper::start_command() {
                                          output::mask(child.error().message, secrets_)});
   }
   criteria_.start_clocks();
+  readiness_.start_probes();
+  prompter_.on_output();
   apply(task::event::Started{});
   if (!outcome_writer_) outcome_writer_.emplace(folder_);
   memory_kills_at_start_ = os::out_of_memory_kills();
@@ -36,6 +40,7 @@ void Keeper::start_command() {
 // Pipes, so that `>/dev/stdout` works and cannot cut the log short. One for both streams keeps
 // their order.
 Result<> Keeper::connect_streams(os::Program& program, std::vector<os::File>& childs_ends) {
+  if (launch_.contract.interactive == task::Interactive::Pty) return connect_terminal(program);
   childs_ends.reserve(3);  // `program` points into it
   const auto add_output = [&](bool errors) -> Result<const os::File*> {
     auto pipe = os::Pipe::make(os::Pipe::Use::WeRead);
@@ -53,31 +58,47 @@ Result<> Keeper::connect_streams(os::Program& program, std::vector<os::File>& ch
 
   auto& contract = launch_.contract;
   // Many watchers quit when their input ends.
-  const bool stays_open = contract.exit_criteria.until_stopped;
+  const bool stays_open =
+      contract.exit_criteria.until_stopped || contract.interactive == task::Interactive::Pipe;
   if (inherited_.input) {
     program.input = &inherited_.input;
   } else if (stays_open || !contract.stdin_text.empty()) {
     auto pipe = os::Pipe::make(os::Pipe::Use::WeWrite);
     if (!pipe) return fail(pipe.error());
     program.input = &childs_ends.emplace_back(std::move(pipe->read_end));
-    input_.open(std::move(pipe->write_end));
+    input_.open(std::move(pipe->write_end), false);
     input_.write(std::exchange(contract.stdin_text, {}));
     if (!stays_open) input_.end();
   }
   return {};
 }
 
+Result<> Keeper::connect_terminal(os::Program& program) {
+  auto opened = os::Pty::open({.columns = 120, .rows = 40});
+  if (!opened) return fail(opened.error());
+  terminal_ = std::move(*opened);
+  program.terminal = terminal_.get();
+  capture_.add(terminal_->take_output(), false);
+  input_.open(terminal_->take_input(), true);
+  input_.write(std::exchange(launch_.contract.stdin_text, {}));
+  return {};
+}
+
 void Keeper::on_output(std::string_view raw, bool errors) {
-  criteria_.on_output();
-  progress_.on_output();
-  if (peers_.any(&Peer::wants_output)) {
-    peers_.tell(&Peer::wants_output, {{"op", "output"}, {"bytes", raw}, {"errors", errors}});
-    on_flow();
+  for (const auto wish : {&Peer::wants_output, &Peer::attached}) {
+    if (peers_.any(wish)) peers_.tell(wish, {{"op", "output"}, {"bytes", raw}, {"errors", errors}});
   }
+  on_flow();
+  progress_.on_output();
+  prompter_.on_output();
+  notifier_.on_output();
+  readiness_.on_output();
+  criteria_.on_output();  // last, since it may end the run
 }
 
 void Keeper::on_exit(const os::Exit& exit) {
   exited_ = os::awake_now();
+  if (readiness_.awaited()) capture_.catch_up();  // its line came before the exit, read or not
   apply(task::event::Exited{{exit.code, exit.signal, exit.crash}, *exited_});
 }
 

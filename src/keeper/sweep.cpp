@@ -39,10 +39,19 @@ store::Census Sweep::census() {
   }
 }
 
-void Sweep::stop() {
+void Sweep::prepare_stop() {
   stopping_ = true;
   begin_grace();
-  signal_politely(census());
+  stage_ = Stage::Preparing;
+}
+
+void Sweep::stop() {
+  if (stage_ != Stage::Preparing) return;  // the grace period has run out
+  stage_ = Stage::Polite;
+  const auto found = census();
+  for (const auto& process : found.own) stopped_names_.push_back(process.name);
+  signal_politely(found);
+  look_again();
 }
 
 void Sweep::after_exit(bool settle) {
@@ -58,7 +67,7 @@ void Sweep::after_exit(bool settle) {
 
 void Sweep::look_again() {
   if (stage_ == Stage::Forcing) return force();
-  if (!exited_ || stage_ == Stage::Done) return;
+  if (!exited_ || stage_ == Stage::Done || stage_ == Stage::Preparing) return;
   const auto found = census();
   if (found.own.empty()) return finish(found);
   if (stage_ == Stage::Polite) signal_orphans(found);

@@ -25,6 +25,8 @@ class Sweep {
 
   void set_child(os::ProcessId child) { child_ = child; }
 
+  // Starts the grace period of a stop, in which nothing is signalled before stop() is called.
+  void prepare_stop();
   // Stops the whole tree.
   void stop();
   // The command has exited. Unless a stop is under way, `settle` gives what outlives it a moment
@@ -36,10 +38,12 @@ class Sweep {
   bool stuck() const { return stage_ == Stage::Stuck; }
   const std::vector<task::Leftover>& leftovers() const { return leftovers_; }
   std::uint64_t killed_leftovers() const { return killed_leftovers_; }
+  // Of the processes that a stop found.
+  const std::vector<std::string>& stopped_names() const { return stopped_names_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  enum class Stage { Idle, Settling, Polite, Forcing, Stuck, Done };
+  enum class Stage { Idle, Settling, Preparing, Polite, Forcing, Stuck, Done };
 
   store::Census census();
   void end_leftovers();
@@ -65,6 +69,7 @@ class Sweep {
   Millis give_up_at_{};
   std::vector<task::Leftover> leftovers_;
   std::uint64_t killed_leftovers_ = 0;
+  std::vector<std::string> stopped_names_;
   std::vector<std::string> warnings_;
 };
 

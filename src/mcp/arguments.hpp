@@ -33,6 +33,7 @@ class Arguments {
   static Result<Arguments> read(const Json& given, std::span<const Parameter> parameters,
                                 bool takes_contract);
 
+  bool given(std::string_view name) const { return !member(values_, name).is_null(); }
   // Each gives an empty value for an argument that was left out.
   std::string text(std::string_view name) const { return text_of(values_, name); }
   std::vector<std::string> texts(std::string_view name) const { return texts_of(values_, name); }

@@ -13,6 +13,7 @@
 #include "os/file.hpp"
 #include "os/loop.hpp"
 #include "os/process.hpp"
+#include "os/pty.hpp"
 #include "os/system.hpp"
 
 namespace palms::os {
@@ -30,6 +31,7 @@ struct Program {
   const File* input = nullptr;  // null: empty
   const File* output = nullptr;
   const File* errors = nullptr;
+  const Pty* terminal = nullptr;             // in place of all three
   std::vector<std::string> ignored_signals;  // all others have their default action
 };
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <uv.h>
@@ -15,6 +16,7 @@
 #include "os/exec.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/pty_parts.hpp"
 #include "os/signals.hpp"
 #include "os/stream.hpp"
 
@@ -54,6 +56,7 @@ Result<Pipe> blocking_pipe() {
   if (setsid() >= 0 && arrange_descriptors(sources)) {
     report = faults;
     fcntl(faults, F_SETFD, FD_CLOEXEC);
+    if (program.terminal != nullptr) ioctl(0, TIOCSCTTY, 0);
     reset_signals();
     restore_umask();
     for (const auto& name : program.ignored_signals) ignore_signal(name);
@@ -121,7 +124,10 @@ Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on
   if (!nothing) return fail(nothing.error());
   if (!gate) return fail(gate.error());
   if (!faults) return fail(faults.error());
-  const auto or_nothing = [&](const File* file) { return (file ? *file : *nothing).descriptor(); };
+  const auto or_nothing = [&](const File* file) {
+    if (program.terminal != nullptr) file = &program.terminal->parts().command_side;
+    return (file != nullptr ? *file : *nothing).descriptor();
+  };
 
   pid_t child = 0;
   {

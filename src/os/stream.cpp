@@ -49,6 +49,22 @@ struct Stream::Handle {
     on_data(bytes);
   }
 
+  // A callback may destroy the Stream, and this handle outlives that.
+  void drain() {
+    // The caller may be in the middle of reading the loop's own buffer.
+    constexpr std::size_t size = std::size_t{64} << 10;
+    if (ended) return;
+    const auto own = std::make_unique_for_overwrite<char[]>(size);
+    const auto bound = pipe_capacity(descriptor);
+    for (std::size_t taken = 0; taken <= bound && !ended && !closing();) {
+      const auto count = read_available(descriptor, {own.get(), size});
+      if (!count) return;
+      if (*count == 0) return end();
+      taken += *count;
+      on_data({own.get(), *count});
+    }
+  }
+
   void end() {
     uv_read_stop(stream());
     if (!std::exchange(ended, true)) on_end();
@@ -85,24 +101,16 @@ void Stream::resume() {
   const auto take = [](uv_stream_t* stream, ssize_t count, const uv_buf_t* lent) {
     auto* handle = static_cast<Handle*>(stream->data);
     if (count > 0) handle->deliver({lent->base, static_cast<std::size_t>(count)});
-    if (count < 0) handle->end();
+    if (count >= 0) return;
+    // libuv takes a short read and a hang-up for the end, and a terminal gives only short reads.
+    if (count == UV_EOF) handle->drain();
+    if (!handle->closing()) handle->end();
   };
   uv_read_start(handle_->stream(), lend, take);
 }
 
 void Stream::drain() {
-  auto* handle = handle_;  // a callback may destroy this object, and the handle outlives that
-  // The caller may be in the middle of reading the loop's own buffer.
-  constexpr std::size_t size = std::size_t{64} << 10;
-  const auto buffer = std::make_unique_for_overwrite<char[]>(size);
-  const auto bound = pipe_capacity(descriptor_);
-  for (std::size_t taken = 0; taken <= bound && !handle->ended && !handle->closing();) {
-    const auto count = read_available(handle->descriptor, {buffer.get(), size});
-    if (!count) return;
-    if (*count == 0) return handle->end();
-    taken += *count;
-    handle->on_data({buffer.get(), *count});
-  }
+  handle_->drain();
 }
 
 void Stream::write(std::string bytes) {

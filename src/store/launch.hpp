@@ -2,10 +2,13 @@
 //
 // To the keeper:   launch, watch {progress}, status, join {caller, request_id},
 //                  stop {status, by, reason}, declare {id, any_end, for_ms, by, reason}
-//                  shorten {id, for_ms}
+//                  shorten {id, for_ms}, seek {pattern}, input {bytes, eof, by}, attach,
+//                  resize {columns, rows}
 // From the keeper: changed {record}, answer {record}, notice, progress {line, text},
-//                  output {bytes, errors}, stuck {record}, ended {record}
-// `status`, `declare` and `shorten` each get one `answer`, unless `ended` comes first.
+//                  output {bytes, errors}, match {number, line}, hopeless {record}, stuck {record},
+//                  ended {record}
+// `status`, `declare`, `shorten`, `seek` and `input` each get one `answer`, unless `ended` comes
+// first. That of an `input` that was not taken has `refused`, with the cause.
 //
 // With the shell prefix alone. To the keeper: signalled {by, reason}, hang_up {errors}. From it:
 // starting, before the command can run; undeclared, when `signalled` is a stop in its own right.

@@ -25,6 +25,7 @@ void Link::connect() {
   if (sighted.as != Sighted::As::Live) {
     record_ = std::move(sighted.outcome);
     vanished_ = !record_;
+    if (on_change) on_change();
     return;
   }
   if (socket) {
@@ -58,6 +59,7 @@ void Link::take(const Json& message) {
   if (op == "answer") --unanswered_;
   if (op == "stuck") stuck_ = true;
   if (on_message) on_message(message);
+  if (on_change && (op == "changed" || op == "ended")) on_change();
 }
 
 void Link::send(const Json& message) {

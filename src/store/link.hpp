@@ -41,6 +41,8 @@ class Link {
 
   // Gets every message from the keeper, after the link has taken note of it.
   std::function<void(const Json&)> on_message;
+  // Comes when the status has changed or the link is over, however that was learnt.
+  std::function<void()> on_change;
 
  private:
   void connect();

@@ -4,13 +4,24 @@
 #include <utility>
 
 #include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace palms::store {
 namespace {
 
 constexpr std::size_t most_live_notices = 16;
+constexpr std::size_t most_notice_lines = 10;
+constexpr std::size_t most_notice_line_bytes = 400;
 
 }  // namespace
+
+void LiveNotice::add_line(std::string_view line) {
+  if (lines.size() < most_notice_lines) {
+    lines.push_back(clip(line, most_notice_line_bytes));
+  } else {
+    ++suppressed;
+  }
+}
 
 std::int64_t LiveNotice::weight() const {
   return std::max<std::int64_t>(static_cast<std::int64_t>(lines.size() + suppressed), 1);
@@ -37,7 +48,7 @@ std::vector<LiveNotice> notices_after(const std::vector<LiveNotice>& notices, st
     if (notice.kind == task::Notice::Kind::Match) {
       notice.suppressed += static_cast<std::uint64_t>(std::exchange(dropped, 0));
     }
-    pending.push_back(std::move(notice));
+    if (!notice.withdrawn) pending.push_back(std::move(notice));
   }
   return pending;
 }
@@ -48,7 +59,8 @@ std::string dump_live_notices(const std::vector<LiveNotice>& notices) {
     json.push_back({{"number", notice.number},
                     {"kind", task::name_of(notice.kind)},
                     {"lines", notice.lines},
-                    {"suppressed", notice.suppressed}});
+                    {"suppressed", notice.suppressed},
+                    {"withdrawn", notice.withdrawn}});
   }
   return dump_json(json);
 }
@@ -60,7 +72,8 @@ std::vector<LiveNotice> parse_live_notices(std::string_view text) {
     const auto kind = task::notice_kind_named(text_of(item, "kind"));
     if (!kind) continue;
     notices.push_back({number_of(item, "number"), *kind, texts_of(item, "lines"),
-                       static_cast<std::uint64_t>(number_of(item, "suppressed"))});
+                       static_cast<std::uint64_t>(number_of(item, "suppressed")),
+                       flag_of(item, "withdrawn")});
   }
   return notices;
 }

@@ -17,7 +17,10 @@ struct LiveNotice {
   task::Notice::Kind kind = task::Notice::Kind::Match;
   std::vector<std::string> lines;
   std::uint64_t suppressed = 0;
+  bool withdrawn = false;  // a prompt that has been answered
 
+  // Keeps the first few lines, cut to a readable length, and counts the others.
+  void add_line(std::string_view line);
   std::int64_t weight() const;
 };
 

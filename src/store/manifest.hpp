@@ -19,6 +19,7 @@ struct Manifest {
   std::string task_id;  // empty for a run without a name
   std::string request_id;
   std::string queue;
+  std::vector<std::string> after;  // run ids
   std::string workspace;
   std::string caller;
   std::chrono::sys_time<std::chrono::microseconds> created;

@@ -131,6 +131,12 @@ task::Record RunFolder::live_record() const {
   } else if (waits) {
     record.status = task::Status::Queued;
   }
+  if (known.contract.interactive != task::Interactive::No) {
+    for (const auto& notice : notices_after(live_notices(), 0)) {
+      if (notice.kind == task::Notice::Kind::Prompt && !notice.lines.empty())
+        record.prompt = notice.lines[0];
+    }
+  }
   record.summary = task::summarise_live(known.contract, record, "");
   return record;
 }

@@ -1,5 +1,7 @@
 #include "store/run_index.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace palms::store {
@@ -36,11 +38,13 @@ std::vector<RunRow> run_rows(Rows rows) {
 }
 
 RunRow add_run(Sqlite& database, const Manifest& manifest) {
-  auto run = *first_run(database.query(
-      "INSERT OR REPLACE INTO runs(run_id, workspace, task_id, queue, caller, hash, from_prefix) "
-      "VALUES(?, ?, ?, ?, ?, ?, ?) RETURNING " PALMS_RUN_COLUMNS,
-      manifest.run_id, manifest.workspace, or_null(manifest.task_id), or_null(manifest.queue),
-      manifest.caller, manifest.hash, manifest.from_prefix));
+  auto run = *first_run(
+      database.query("INSERT OR REPLACE INTO runs(run_id, workspace, task_id, queue, caller, hash, "
+                     "from_prefix, after) "
+                     "VALUES(?, ?, ?, ?, ?, ?, ?, ?) RETURNING " PALMS_RUN_COLUMNS,
+                     manifest.run_id, manifest.workspace, or_null(manifest.task_id),
+                     or_null(manifest.queue), manifest.caller, manifest.hash, manifest.from_prefix,
+                     or_null(fmt::format("{}", fmt::join(manifest.after, " ")))));
   add_request(database, manifest.request_id, run.seq);
   return run;
 }

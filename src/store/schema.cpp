@@ -15,18 +15,19 @@ namespace {
 // Every caller parses the schema when it opens the database, and every index costs a page write.
 constexpr const char* schema = R"(
 CREATE TABLE runs(seq INTEGER PRIMARY KEY, run_id TEXT NOT NULL UNIQUE, workspace TEXT NOT NULL,
-  task_id TEXT, queue TEXT, caller TEXT NOT NULL, hash TEXT NOT NULL, from_prefix INT NOT NULL,
+  task_id TEXT, queue TEXT, after TEXT, caller TEXT NOT NULL, hash TEXT NOT NULL, from_prefix INT NOT NULL,
   standing INT NOT NULL DEFAULT 0, ended_at INT, disk_bytes INT);
 CREATE INDEX runs_by_workspace ON runs(workspace, standing);
 CREATE INDEX runs_live ON runs(standing) WHERE standing = 0;
 CREATE INDEX runs_by_end ON runs(ended_at) WHERE standing > 0;
 CREATE INDEX runs_by_name ON runs(workspace, task_id) WHERE task_id IS NOT NULL;
-CREATE INDEX runs_by_queue ON runs(queue) WHERE queue IS NOT NULL;
+CREATE INDEX runs_by_queue ON runs(queue) WHERE queue IS NOT NULL AND standing = 0;
 CREATE TABLE requests(request_id TEXT PRIMARY KEY, run INT NOT NULL) WITHOUT ROWID;
 CREATE INDEX requests_by_run ON requests(run);
 CREATE TABLE subscriptions(run INT, caller TEXT, open INT NOT NULL DEFAULT 0,
   told_end INT NOT NULL DEFAULT 0, told_notices INT NOT NULL DEFAULT 0,
-  read_lines INT NOT NULL DEFAULT 0, waiter TEXT, teller TEXT, PRIMARY KEY(run, caller)) WITHOUT ROWID;
+  read_lines INT NOT NULL DEFAULT 0, waiter TEXT, teller TEXT,
+  matched_lines INT NOT NULL DEFAULT 0, PRIMARY KEY(run, caller)) WITHOUT ROWID;
 CREATE INDEX subscriptions_open ON subscriptions(caller) WHERE open;
 CREATE TABLE conversations(process TEXT PRIMARY KEY, caller TEXT NOT NULL, at INT NOT NULL) WITHOUT ROWID;
 CREATE TABLE calls(process TEXT, caller TEXT, id TEXT, digest TEXT, folder TEXT);

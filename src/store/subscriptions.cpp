@@ -3,11 +3,13 @@
 namespace palms::store {
 namespace {
 
-#define PALMS_SUBSCRIPTION_COLUMNS "open, told_end, told_notices, read_lines, waiter, teller"
+#define PALMS_SUBSCRIPTION_COLUMNS \
+  "open, told_end, told_notices, read_lines, waiter, teller, matched_lines"
 
 Subscription subscription_at(const Rows& rows, int first) {
   return {rows.number(first) != 0, rows.number(first + 1) != 0, rows.number(first + 2),
-          rows.number(first + 3),  rows.text(first + 4),        rows.text(first + 5)};
+          rows.number(first + 3),  rows.text(first + 4),        rows.text(first + 5),
+          rows.number(first + 6)};
 }
 
 }  // namespace
@@ -29,9 +31,10 @@ Subscription subscription_of(Sqlite& database, std::int64_t run, std::string_vie
 
 void save_subscription(Sqlite& database, std::int64_t run, std::string_view caller,
                        const Subscription& subscription) {
-  database.run("INSERT OR REPLACE INTO subscriptions VALUES(?, ?, ?, ?, ?, ?, ?, ?)", run, caller,
-               subscription.open, subscription.told_end, subscription.told_notices,
-               subscription.read_lines, or_null(subscription.waiter), or_null(subscription.teller));
+  database.run("INSERT OR REPLACE INTO subscriptions VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", run,
+               caller, subscription.open, subscription.told_end, subscription.told_notices,
+               subscription.read_lines, or_null(subscription.waiter), or_null(subscription.teller),
+               subscription.matched_lines);
 }
 
 std::vector<OpenSubscription> open_subscriptions(Sqlite& database, std::string_view caller) {

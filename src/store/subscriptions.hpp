@@ -19,8 +19,9 @@ struct Subscription {
   bool told_end = false;
   std::int64_t told_notices = 0;
   std::int64_t read_lines = 0;
-  std::string waiter;  // will tell the end
-  std::string teller;  // is telling whatever is pending
+  std::string waiter;              // will tell the end
+  std::string teller;              // is telling whatever is pending
+  std::int64_t matched_lines = 0;  // up to here, waits for a pattern have told their matches
 };
 
 struct OpenSubscription {

@@ -17,6 +17,8 @@ namespace {
 // Agent clients add these to a tool's arguments by themselves.
 constexpr std::array<std::string_view, 1> client_fields{"wait_for_previous"};
 
+constexpr std::size_t most_prerequisites = 256;
+
 constexpr std::array<std::string_view, 8> stop_signals{"SIGTERM", "SIGINT",  "SIGHUP",  "SIGQUIT",
                                                        "SIGKILL", "SIGUSR1", "SIGUSR2", "SIGWINCH"};
 
@@ -134,6 +136,16 @@ Result<> check_whole(Contract& contract) {
   if (contract.exit_criteria.success_exit_codes.empty()) {
     return refuse("exit_criteria.success_exit_codes",
                   "is empty, so nothing could succeed; list a code");
+  }
+  if (!contract.shell.empty() && !contract.command.empty() && !contract.login) {
+    return refuse("shell", "has no effect on command, which runs with no shell; use script");
+  }
+  if (contract.queue_slots != 1 && contract.queue.empty()) {
+    return refuse("queue_slots", "needs a queue: the name that the slots belong to");
+  }
+  if (contract.after.size() > most_prerequisites) {
+    return refuse("after",
+                  fmt::format("names over {} runs; wait for them in groups", most_prerequisites));
   }
   if (contract.ready.any() || !contract.exit_criteria.stop_pattern.empty()) {
     contract.exit_criteria.until_stopped = true;

@@ -23,7 +23,9 @@ std::string explain_code(const Contract& contract, std::int64_t code,
                         clip(fmt::format("{}", fmt::join(wanted, ", ")), 60));
   }
   if (code > 128 && code < 160) {
-    const auto& name = circumstances.code_signal;
+    const auto name = circumstances.code_signal == fmt::format("SIG{}", code - 128)
+                          ? ""
+                          : circumstances.code_signal;
     text += fmt::format(
         " (by convention 128 + signal {}{}{}, as a shell reports for a child; PALMS saw only the "
         "code)",
@@ -47,8 +49,9 @@ std::string describe_failure(const Contract& contract, const Record& record,
           "failed after {}: it exited with code {}, but no line matched success_pattern \"{}\"",
           took, code, one_line(contract.exit_criteria.success_pattern, 100));
     case Verdict::Unmet::Readiness:
-      return fmt::format("failed after {}: it ended with {} before it was ready", took,
-                         explain_code(contract, code, circumstances));
+      return fmt::format("failed after {}: it ended with {} before it was ready{}{}", took,
+                         explain_code(contract, code, circumstances),
+                         circumstances.cause.empty() ? "" : ", and ", circumstances.cause);
     default:
       return fmt::format("failed after {} with {}", took,
                          explain_code(contract, code, circumstances));
@@ -104,7 +107,10 @@ std::string summarise_end(const Contract& contract, const Record& record,
   }
   summary += '.';
   // After a stop on purpose, a count of errors would read as a verdict.
-  if (!circumstances.counts.empty() && record.status != Status::Terminated) {
+  if (circumstances.missed_input) {
+    summary +=
+        R"( It seems to have asked for input: give it stdin, or set interactive to "pipe" or "pty".)";
+  } else if (!circumstances.counts.empty() && record.status != Status::Terminated) {
     summary.append(" ").append(circumstances.counts);
   }
   return summary;
@@ -117,7 +123,10 @@ std::string summarise_live(const Contract& contract, const Record& record,
                      : record.status == Status::Ready
                          ? fmt::format("is ready, and has been running for {}", age)
                          : fmt::format("has been running for {}", age);
-  return fmt::format("{} {}.{}{}", label_of(contract), state, detail.empty() ? "" : " ", detail);
+  const auto said = record.prompt.empty()
+                        ? detail
+                        : fmt::format("It waits for input: {}", one_line(record.prompt, 200));
+  return fmt::format("{} {}.{}{}", label_of(contract), state, said.empty() ? "" : " ", said);
 }
 
 }  // namespace palms::task

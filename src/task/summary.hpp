@@ -14,11 +14,12 @@ namespace palms::task {
 struct Circumstances {
   Verdict::Unmet unmet = Verdict::Unmet::Nothing;
   Sightings sightings;
-  std::string cause;        // why it did not start, or the fault of a crash
+  std::string cause;        // why it did not start or was never ready, or the fault of a crash
   std::string code_signal;  // the name of signal n, where the exit code is 128 + n
   std::string counts;       // a sentence on errors, warnings or tests
   std::uint64_t killed_leftovers = 0;
   bool out_of_memory = false;
+  bool missed_input = false;
 };
 
 std::string summarise_end(const Contract& contract, const Record& record,

@@ -1,0 +1,27 @@
+// Turns lines that match `notify.pattern` into notices: the first at once, then at most one an
+// interval, each with a few lines and a count of the rest.
+#pragma once
+
+#include "keeper/noticeboard.hpp"
+#include "output/digest.hpp"
+#include "task/contract.hpp"
+
+namespace palms::keeper {
+
+class Notifier {
+ public:
+  Notifier(os::Loop& loop, const task::Notify& notify, output::Digest& digest,
+           Noticeboard& noticeboard);
+
+  void on_output();
+  // At the end of the run, so that no matching line goes unreported.
+  void flush();
+
+ private:
+  Millis interval_;
+  Noticeboard& noticeboard_;
+  os::Timer pause_;
+  store::LiveNotice gathered_;
+};
+
+}  // namespace palms::keeper

@@ -1,0 +1,65 @@
+#include "keeper/prompter.hpp"
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "os/input_wait.hpp"
+#include "task/hints.hpp"
+
+namespace palms::keeper {
+namespace {
+
+constexpr Millis first_quiet{150};
+// A quiet spell is looked at a few times, each pause twice the last, and then left alone.
+constexpr Millis last_quiet{10000};
+constexpr std::size_t most_prompt_bytes = 300;
+
+}  // namespace
+
+Prompter::Prompter(os::Loop& loop, const os::Family& family, const Input& input,
+                   const output::Digest& digest, Noticeboard& noticeboard, bool interactive)
+    : family_(family),
+      input_(input),
+      digest_(digest),
+      noticeboard_(noticeboard),
+      interactive_(interactive),
+      quiet_(loop) {}
+
+void Prompter::on_output() {
+  if (interactive_ && input_.is_open()) look_after(first_quiet);
+}
+
+void Prompter::on_answer() {
+  quiet_.stop();
+  withdraw();
+  on_output();
+}
+
+void Prompter::withdraw() {
+  if (!std::exchange(prompt_, {}).empty()) noticeboard_.withdraw_prompt();
+}
+
+void Prompter::look_after(Millis pause) {
+  quiet_.start(pause, [this, pause] {
+    auto text = waiting_text();
+    if (text != prompt_) withdraw();  // a prompt that was only redrawn is no news
+    if (text.empty()) {
+      if (pause * 2 <= last_quiet) look_after(pause * 2);
+    } else if (prompt_.empty()) {
+      prompt_ = std::move(text);
+      noticeboard_.post({.kind = task::Notice::Kind::Prompt, .lines = {prompt_}});
+    }
+  });
+}
+
+std::string Prompter::waiting_text() const {
+  if (!input_.is_open()) return {};
+  const auto wait = os::input_wait_of(family_.members(), input_.descriptor());
+  const auto open = digest_.open_line();
+  if (wait == os::InputWait::No || (wait == os::InputWait::Maybe && !task::looks_like_prompt(open)))
+    return {};
+  const auto text = clip(digest_.latest_line(), most_prompt_bytes);
+  return text.empty() ? "(it waits for input, and has printed nothing)" : text;
+}
+
+}  // namespace palms::keeper

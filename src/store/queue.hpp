@@ -1,0 +1,54 @@
+// A queue with no broker: each run's folder names the run ahead of it, and once the run has
+// started, those that were then unfinished. So a walk back never goes past a run that has started.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "os/process.hpp"
+#include "store/run_folder.hpp"
+#include "store/sqlite.hpp"
+
+namespace palms::store {
+
+// Inside the transaction that adds the run, and before it is added.
+Result<> take_place_in_queue(Sqlite& database, const RunFolder& folder, const std::string& queue);
+
+// Whether others may find their way along a queue through this folder.
+bool has_place_in_queue(const RunFolder& folder);
+
+// The runs that a live one names in `after`, or must pass on its walk back along a queue.
+std::set<std::string> awaited_runs(Sqlite& database);
+
+struct RunAhead {
+  std::string run_id;
+  // A LOST run holds its slot while this lives.
+  std::optional<os::ProcessId> lost_child;
+};
+
+class QueueWalk {
+ public:
+  QueueWalk(Home home, const RunFolder& own);
+
+  // The nearest unfinished runs ahead, at most `count`. With fewer, those are all of them.
+  const std::vector<RunAhead>& nearest(std::size_t count);
+
+  // For a run that is about to start, after nearest() has given all that are unfinished.
+  void record_start() const;
+
+ private:
+  std::optional<RunAhead> if_unfinished(const std::string& run_id) const;
+  void step_back_from(const RunFolder& folder);
+
+  Home home_;
+  RunFolder own_;
+  std::vector<RunAhead> unfinished_;
+  std::deque<std::string> unvisited_;
+  bool complete_ = false;  // `unvisited_` has all that may be unfinished
+};
+
+}  // namespace palms::store

@@ -1,0 +1,122 @@
+"""Prompts, input and terminals."""
+
+import subprocess
+import sys
+
+import pytest
+
+from support import assert_event, child, eventually
+
+QUESTION = "printf 'Continue? '; read a && echo \"got $a\""
+
+
+def send(palms, *arguments, **options):
+    return palms.json("send", *arguments, **options)
+
+
+def test_a_question_without_input_fails_at_once_with_advice(palms):
+    record = palms.run("printf 'Continue? '; read a").record
+    assert_event(record, "FAILURE")
+    assert "interactive" in record["summary"]
+    assert "interactive" not in palms.run("echo plain; exit 1").record["summary"]
+
+
+@pytest.mark.parametrize("mode", ["pipe", "pty"])
+def test_the_waiting_call_returns_with_the_prompt(palms, mode):
+    reply = palms.run(QUESTION, "--interactive", mode)
+    assert (reply.code, reply.record["prompt"].strip()) == (75, "Continue?")
+    assert "send" in reply.record["next"]
+    record = send(palms, reply.record["run_id"], "yes").record
+    assert_event(record, "SUCCESS", prompt=None)
+    assert "got yes" in record["output"] and palms.events() == []
+
+
+def test_a_question_on_a_line_of_its_own_is_a_prompt(palms):
+    assert palms.run("echo Name; read a", "--interactive", "pipe").record["prompt"] == "Name"
+
+
+def test_a_pause_in_the_middle_of_a_line_is_no_prompt(palms):
+    reply = palms.run("printf 'Step 1: '; sleep 1; echo done", "--interactive", "pipe")
+    assert_event(reply.record, "SUCCESS")
+
+
+def test_send_answers_with_what_follows_up_to_the_next_prompt(palms):
+    script = "echo banner; while printf '> '; read a; do echo \"[$a]\"; done"
+    run = palms.run(script, "--interactive", "pipe").record["run_id"]
+    send(palms, run, "one")
+    record = send(palms, run, "$(two) 'x").record
+    assert "[$(two) 'x]" in record["output"] and record["prompt"].strip() == ">"
+    assert "banner" not in record["output"] and "[one]" not in record["output"]
+    assert palms.events() == []
+    assert_event(send(palms, run, "--eof").record, "SUCCESS")
+
+
+def test_an_answered_prompt_is_not_announced(palms):
+    gate = palms.gate()
+    run = palms.start(f"{QUESTION}; {gate.script}", "--interactive", "pipe")
+    eventually(lambda: palms.list()[0].get("prompt"))
+    send(palms, run, "y", "--timeout", "0", caller="other")
+    assert palms.events() == []
+
+
+@pytest.mark.parametrize("mode", ["pipe", "pty"])
+def test_end_of_file_after_an_open_line(palms, mode):
+    run = palms.start("cat >got", "--interactive", mode)
+    assert_event(send(palms, run, "abc", "--no-newline", "--eof").record, "SUCCESS")
+    assert (palms.workspace / "got").read_text() == "abc"
+
+
+def test_ctrl_c_is_a_stop_on_purpose(palms):
+    held = palms.hold("--interactive", "pty")
+    record = send(palms, held.id, "--key", "ctrl-c").record
+    assert_event(record, "TERMINATED", signal="SIGINT")
+
+
+def test_input_that_cannot_arrive_is_refused(palms):
+    plain, piped = palms.hold(), palms.hold("--interactive", "pipe")
+    assert "interactive" in send(palms, plain.id, "x").error["message"]
+    assert "pty" in send(palms, piped.id, "--key", "up").error["message"]
+    assert "enter" in send(palms, piped.id, "--key", "banana").error["message"]
+    send(palms, piped.id, "--eof", "--timeout", "0")
+    assert "closed" in send(palms, piped.id, "x").error["message"]
+    palms.stop(piped.id)
+    assert "ended" in send(palms, piped.id, "x").error["message"]
+
+
+def test_a_password_needs_a_pty_and_is_stored_nowhere(palms):
+    script = "read -s -p 'Password: ' p </dev/tty && echo \"length ${#p}\""
+    assert_event(palms.run(script).record, "FAILURE")
+    run = palms.run(script, "--interactive", "pty").record["run_id"]
+    assert "length 9" in send(palms, run, "--stdin", input="swordfish\n").record["output"]
+    files = [path for path in palms.state.rglob("*") if path.is_file()]
+    assert files and not any(b"swordfish" in path.read_bytes() for path in files)
+
+
+def test_a_terminal_loses_no_output_at_the_exit(palms):
+    for _ in range(5):
+        record = palms.run(["seq", "20000"], "--interactive", "pty").record
+        assert record["log"]["lines"] == 20000
+
+
+def test_a_repl_in_a_terminal(palms):
+    run = palms.run([sys.executable, "-q"], "--interactive", "pty").record["run_id"]
+    assert "42" in send(palms, run, "6 * 7").record["output"]
+    assert_event(send(palms, run, "--eof").record, "SUCCESS")
+
+
+def test_no_editor_or_pager_hangs(palms):
+    setup = ("git init -q . && git config user.name n && git config user.email e@example.org && "
+             "seq 500 | git commit -q --allow-empty -F -")
+    subprocess.run(setup, shell=True, check=True, cwd=palms.workspace, env=palms.environment())
+    env = {"EDITOR": "vi", "GIT_EDITOR": "vim", "PAGER": "less", "GIT_PAGER": "sleep 60"}
+    for mode in ("no", "pty"):
+        commit = palms.run("git commit --allow-empty", "--interactive", mode, env=env)
+        assert_event(commit.record, "FAILURE")
+    assert_event(palms.run("git log", "--interactive", "pty", env=env).record, "SUCCESS")
+
+
+def test_a_setting_that_the_caller_chose_stays(palms):
+    env = {"GIT_EDITOR": "true", "PYTHONUNBUFFERED": ""}
+    run = palms.run(child("env", "GIT_EDITOR"), env=env).record["run_id"]
+    assert b"true" in palms.log(run)
+    assert_event(palms.run('test -z "$PYTHONUNBUFFERED"', env=env).record, "SUCCESS")

@@ -1,0 +1,106 @@
+"""Queues and `after`."""
+
+import signal
+
+import psutil
+import pytest
+
+from support import assert_event, child, eventually, gone
+
+
+def statuses(palms, runs):
+    known = {record["run_id"]: record["status"] for record in palms.list()}
+    return [known[run] for run in runs]
+
+
+def kill_keeper(palms, run):
+    keeper = next(p for p in psutil.process_iter(["cmdline"])
+                  if p.info["cmdline"] == ["palms-keeper", run])
+    keeper.send_signal(signal.SIGKILL)
+    gone(keeper)
+
+
+@pytest.mark.parametrize("slots", [1, 3])
+def test_fifteen_callers_take_turns_though_a_keeper_is_killed(palms, slots):
+    gates = [palms.gate() for _ in range(15)]
+    runs = [palms.start(child(*gate.steps), "--queue", "q", "--queue-slots", slots,
+                        caller=f"agent-{number}") for number, gate in enumerate(gates)]
+    kill_keeper(palms, runs[7])
+    assert_event(palms.ended(runs[7]), "LOST")
+    del runs[7], gates[7]
+    while runs:
+        for gate in gates[:slots]:
+            gate.reached()
+        going = min(slots, len(runs))
+        assert statuses(palms, runs) == ["RUNNING"] * going + ["QUEUED"] * (len(runs) - going)
+        gates.pop(going - 1).open()  # the youngest, so that older ones keep their slots
+        assert_event(palms.ended(runs.pop(going - 1)), "SUCCESS")
+
+
+def test_a_lost_run_holds_its_slot_while_its_command_lives(palms):
+    first = palms.hold("--queue", "q")
+    second = palms.start("true", "--queue", "q")
+    kill_keeper(palms, first.id)
+    assert palms.wait(second, "--timeout", "300ms").record["status"] == "QUEUED"
+    first.gate.open()
+    assert_event(palms.wait(second).record, "SUCCESS")
+
+
+def test_stopping_a_queued_run_lets_nobody_jump_the_queue(palms):
+    first = palms.hold("--queue", "q")
+    second, third = (palms.start(f"touch {name}", "--queue", "q") for name in ("second", "third"))
+    assert_event(palms.stop(second).record, "TERMINATED", exit_code=None)
+    assert palms.json("clean").records[0]["removed"] == 0
+    assert palms.wait(third, "--timeout", "300ms").record["state"] == "PENDING"
+    first.gate.open()
+    assert_event(palms.wait(third).record, "SUCCESS")
+    assert not (palms.workspace / "second").exists()
+
+
+def test_time_in_the_queue_is_not_running_time(palms):
+    first = palms.hold("--queue", "q")
+    second = palms.start("true", "--queue", "q", "--max-duration", "1s")
+    assert palms.wait(second, "--timeout", "1200ms").record["status"] == "QUEUED"
+    first.gate.open()
+    assert_event(palms.wait(second).record, "SUCCESS")
+
+
+def test_queues_do_not_hold_each_other_up(palms):
+    palms.hold("--queue", "q")
+    assert_event(palms.run("true", "--queue", "../q'; --").record, "SUCCESS")
+
+
+def test_callers_at_once_never_overlap(palms):
+    calls = [palms.begin("run", "mkdir turn && rmdir turn", "--queue", "q", caller=f"c{number}")
+             for number in range(30)]
+    assert [call.finish().record["status"] for call in calls] == ["SUCCESS"] * 30
+
+
+def test_after_waits_for_success_and_readiness(palms):
+    build = palms.hold("--task-id", "build")
+    server = palms.hold("--ready-pattern", "up", "--timeout", "0", then=("print", "up", "hang"))
+    run = palms.start("true", "--after", "build", "--after", server.id)
+    build.gate.open()
+    palms.wait("build")
+    eventually(lambda: "build" not in palms.show(run)["summary"])
+    assert palms.json("clean").records[0]["removed"] == 0
+    assert statuses(palms, [run]) == ["QUEUED"]
+    server.gate.open()
+    assert_event(palms.wait(run).record, "SUCCESS")
+
+
+def test_a_failure_skips_all_that_come_after_it(palms):
+    build = palms.hold("--task-id", "build", then=("exit", 2))
+    palms.start("touch ran", "--task-id", "test", "--after", "build")
+    deploy = palms.start("touch ran", "--after", "test")
+    build.gate.open()
+    reply = palms.wait(deploy)
+    assert_event(reply.record, "SKIPPED", exit_code=None)
+    assert reply.code == 1 and "test" in reply.record["summary"]
+    assert_event(palms.run("touch ran", "--after", "build").record, "SKIPPED")
+    assert not (palms.workspace / "ran").exists()
+
+
+def test_an_unknown_id_in_after_is_refused(palms):
+    assert "after" in palms.run("true", "--after", "nobody").error["message"]
+    assert palms.list() == []

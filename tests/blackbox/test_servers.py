@@ -1,0 +1,85 @@
+"""Servers: readiness by a line, a port or a script."""
+
+import os
+import shlex
+import signal
+import socket
+import sys
+
+from support import assert_event, child, eventually, told
+
+PYTHON = shlex.quote(sys.executable)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def serve(port):
+    return f"echo $$ >server.pid; exec {PYTHON} -m http.server {port} --bind 127.0.0.1"
+
+
+def test_a_line_from_python_makes_it_ready_at_once(palms):
+    program = [sys.executable, "-c", "import time; print('up'); time.sleep(60)"]
+    reply = palms.begin("start", program, "--ready-pattern", "up").finish()
+    assert (reply.code, reply.record["state"], reply.record["status"]) == (0, "RUNNING", "READY")
+    assert palms.list()[0]["status"] == "READY"
+    assert_event(palms.stop(reply.record["run_id"]).record, "TERMINATED")
+
+
+def test_a_port_makes_it_ready_and_a_later_crash_is_a_notice(palms):
+    port, gate = free_port(), palms.gate()
+    starter = palms.begin("start", f"{gate.script}; {serve(port)}", "--ready-port", port)
+    gate.reached()
+    assert starter.running
+    gate.open()
+    record = starter.finish().record
+    assert record["status"] == "READY"
+    socket.create_connection(("127.0.0.1", port)).close()
+    palms.process_in("server.pid").send_signal(signal.SIGSEGV)
+    assert_event(palms.ended(record["run_id"]), "CRASHED")
+    assert told(palms.events()) == [("ended", record["run_id"])]
+
+
+def test_a_port_that_was_taken_never_counts_and_its_holder_is_named(palms):
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        port = holder.getsockname()[1]
+        failed = palms.begin("start", serve(port), "--ready-port", port).finish().record
+        idle = palms.begin("start", child("hang"), "--ready-port", port, "--timeout", "300ms")
+        idle = idle.finish()
+    assert_event(failed, "FAILURE")
+    assert (idle.code, idle.record["status"]) == (75, "RUNNING")
+    assert f"pid {os.getpid()}" in failed["summary"]
+    assert f"pid {os.getpid()}" in idle.record["summary"]
+
+
+def test_a_script_makes_it_ready_and_leaves_no_trace(palms):
+    reply = palms.begin("start", child("hang"), "--timeout", "0",
+                        "--ready-command", "echo probe; touch probed; test -e up").finish()
+    run = reply.record["run_id"]
+    eventually((palms.workspace / "probed").exists)
+    waiter = palms.background("wait", "--json", run, "--timeout", "3s")
+    assert palms.show(run)["status"] == "RUNNING"
+    (palms.workspace / "up").touch()
+    assert waiter.finish().record["status"] == "READY"
+    assert_event(palms.stop(run).record, "TERMINATED", output=None, leftovers=None)
+
+
+def test_an_exit_before_readiness_is_a_failure(palms):
+    reply = palms.begin("start", "echo nope", "--ready-pattern", "up").finish()
+    assert_event(reply.record, "FAILURE", exit_code=0)
+    assert reply.code == 1 and "ready" in reply.record["summary"]
+
+
+def test_a_line_just_before_the_exit_counts(palms):
+    for _ in range(20):
+        assert_event(palms.run(["echo", "up"], "--ready-pattern", "up").record, "SUCCESS")
+
+
+def test_a_server_that_never_gets_ready_shows_why(palms):
+    script = "seq 3000; echo 'error: cannot read config'; seq 3000; echo idle; sleep 60"
+    run = palms.start(script, "--ready-pattern", "listening", "--timeout", "0")
+    eventually(lambda: b"idle" in palms.log(run))
+    record = palms.wait(run, "--timeout", "50ms").record
+    assert "cannot read config" in record["output"] and "not ready" in record["summary"]
