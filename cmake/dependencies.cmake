@@ -1,15 +1,36 @@
 # Defines palms_dependencies: every library that the program links or includes.
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(palms_dependencies INTERFACE)
-if(PALMS_STATIC)
-  pkg_check_modules(LIBRARIES REQUIRED libuv-static sqlite3 re2)
-  target_link_libraries(palms_dependencies INTERFACE ${LIBRARIES_STATIC_LDFLAGS})
+target_compile_definitions(palms_dependencies INTERFACE FMT_HEADER_ONLY)
+
+if(CMAKE_CROSSCOMPILING)
+  # The header-only libraries are this machine's. Links keep its C library's headers out of reach.
+  set(headers "${PROJECT_BINARY_DIR}/include")
+  file(MAKE_DIRECTORY "${headers}")
+  foreach(name CLI fmt nlohmann tl toml++ utf8 utf8.h xxhash.h)
+    file(CREATE_LINK "/usr/include/${name}" "${headers}/${name}" SYMBOLIC)
+  endforeach()
+  # PALMS_LIBRARIES is where cross/libraries was installed.
+  set(LIBRARIES_INCLUDE_DIRS "${headers}" "${PALMS_LIBRARIES}/include")
+  foreach(name uv_a sqlite3 re2)
+    target_link_libraries(palms_dependencies INTERFACE "${PALMS_LIBRARIES}/lib/lib${name}.a")
+  endforeach()
 else()
-  pkg_check_modules(LIBRARIES REQUIRED libuv sqlite3 re2)
-  target_link_libraries(palms_dependencies INTERFACE ${LIBRARIES_LDFLAGS})
+  find_package(PkgConfig REQUIRED)
+  if(PALMS_STATIC)
+    pkg_check_modules(LIBRARIES REQUIRED libuv-static sqlite3 re2)
+    target_link_libraries(palms_dependencies INTERFACE ${LIBRARIES_STATIC_LDFLAGS})
+  else()
+    pkg_check_modules(LIBRARIES REQUIRED libuv sqlite3 re2)
+    target_link_libraries(palms_dependencies INTERFACE ${LIBRARIES_LDFLAGS})
+  endif()
 endif()
 target_include_directories(palms_dependencies SYSTEM INTERFACE ${LIBRARIES_INCLUDE_DIRS})
-target_compile_definitions(palms_dependencies INTERFACE FMT_HEADER_ONLY)
 target_link_libraries(palms_dependencies INTERFACE Threads::Threads)
+
+if(WIN32)
+  target_compile_definitions(palms_dependencies INTERFACE
+    _WIN32_WINNT=0x0A00 NTDDI_VERSION=0x0A000006 WIN32_LEAN_AND_MEAN UNICODE _UNICODE)
+  target_link_libraries(palms_dependencies INTERFACE psapi iphlpapi userenv ws2_32 ntdll)
+endif()

@@ -4,6 +4,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkgconf libuv1-dev libre2-dev libsqlite3-d
   nlohmann-json3-dev libcli11-dev libfmt-dev libexpected-dev libtomlplusplus-dev libutfcpp-dev
   libxxhash-dev)
 UNIT_TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev)
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/palms-dev
 
 say() {
   printf 'dev: %s\n' "$*" >&2
@@ -60,6 +61,16 @@ need_node_modules() {
   [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] && return 0
   say "installing the npm packages of ${1#"$ROOT"/}"
   (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2 </dev/null)
+}
+
+# need_conda_program NAME VERSION: installs it from conda-forge, once, and sets CONDA_PROGRAM.
+need_conda_program() {
+  CONDA_PROGRAM=$CACHE/$1-$2/bin/$1
+  [ ! -x "$CONDA_PROGRAM" ] || return 0
+  have micromamba || die "$1 $2 comes from conda-forge. Install micromamba and put it in PATH"
+  say "installing $1 $2 in $CACHE"
+  micromamba create --quiet --yes --prefix "$CACHE/$1-$2" --override-channels \
+    --channel conda-forge "$1=$2" >&2 </dev/null || die "micromamba could not install $1 $2"
 }
 
 # configure FOLDER OPTION…: a unity build with GCC and Ninja. What plain CMake, or a checkout in

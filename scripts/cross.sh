@@ -1,0 +1,109 @@
+# ./dev cross: the Windows and macOS programs, built on Debian.
+#
+# Toolchains and libraries are made once, in the user's cache folder, under names that hold their
+# versions. A folder there gets its name only when it is complete.
+
+ZIG_VERSION=0.15.2
+
+# cached NAME COMMAND…: unless the cache has NAME, COMMAND fills the folder that is added as its
+# last argument. What it prints is shown only if it fails.
+cached() {
+  local folder=$CACHE/$1
+  shift
+  [ ! -d "$folder" ] || return 0
+  mkdir -p "$CACHE"
+  (
+    flock 9
+    [ ! -d "$folder" ] || exit 0
+    say "making $folder, once"
+    rm -rf "$folder.draft"
+    mkdir "$folder.draft"
+    "$@" "$folder.draft" >"$folder.log" 2>&1 </dev/null || {
+      tail -n 40 "$folder.log" >&2
+      die "could not make $folder; all output is in $folder.log"
+    }
+    mv "$folder.draft" "$folder"
+  ) 9>"$folder.lock" || exit
+}
+
+# Debian's own source packages, fetched with a private list so that apt's settings stay as they are.
+fetch_sources() (
+  cd "$1" && mkdir -p apt/lists/partial apt/none || exit
+  local name options=(-o "Dir::Etc::SourceList=$1/apt/list" -o "Dir::Etc::SourceParts=$1/apt/none"
+    -o "Dir::State::Lists=$1/apt/lists" -o "Dir::Cache=$1/apt")
+  [ -n "$(debian_sources)" ] || as_root apt-get update || exit
+  debian_sources >apt/list
+  apt-get "${options[@]}" update && (cd apt && apt-get "${options[@]}" source libuv1 sqlite3 re2) ||
+    exit
+  for name in libuv1 sqlite3 re2; do mv "apt/$name"-*/ "$name" || exit; done
+  rm -r apt &&
+    (cd sqlite3 && ./configure --disable-tcl && make sqlite3.c) &&
+    make -C re2 REBUILD_TABLES=1 re2/perl_groups.cc re2/unicode_casefold.cc re2/unicode_groups.cc
+)
+
+debian_sources() {
+  # shellcheck disable=SC2016 # apt fills these in
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+    'Identifier: Packages' 'Label: Debian' | sort -u
+}
+
+# build_libraries SOURCES FOLDER, with the options in TOOLCHAIN.
+build_libraries() {
+  cmake -S "$ROOT/cmake/cross/libraries" -B "$2/work" -G Ninja "${TOOLCHAIN[@]}" "-DSOURCES=$1" &&
+    cmake --build "$2/work" --parallel "$(cores)" &&
+    cmake --install "$2/work" --prefix "$2" &&
+    rm -r "$2/work"
+}
+
+# need_toolchain SYSTEM: sets TOOLCHAIN to the CMake options for SYSTEM and its libraries.
+need_toolchain() {
+  local versions recipe
+  have apt-get || die "the cross builds need Debian"
+  need_packages "${BUILD_PACKAGES[@]}" dpkg-dev make tcl unicode-data python3-six
+  TOOLCHAIN=(--toolchain "$ROOT/cmake/cross/$1.cmake")
+  if [ "$1" = windows ]; then
+    need_packages g++-mingw-w64-x86-64-posix
+    recipe=mingw-$(x86_64-w64-mingw32-g++-posix -dumpversion)
+  else
+    need_conda_program zig "$ZIG_VERSION"
+    TOOLCHAIN+=("-DPALMS_ZIG=$CONDA_PROGRAM")
+    recipe=zig-$ZIG_VERSION
+  fi
+  versions=$(dpkg-query --show libuv1-dev libsqlite3-dev libre2-dev | checksum)
+  recipe=$recipe-$(cat "$ROOT"/cmake/cross/{"$1.cmake",libraries/CMakeLists.txt} | checksum)
+  cached "sources-$versions" fetch_sources
+  cached "$1-$versions-$recipe" build_libraries "$CACHE/sources-$versions"
+  TOOLCHAIN+=("-DPALMS_LIBRARIES=$CACHE/$1-$versions-$recipe")
+}
+
+checksum() {
+  sha256sum | cut -c 1-8
+}
+
+# configure_cross SYSTEM. -O1 takes about half the time of -O2, and CI builds two of these.
+configure_cross() {
+  local folder=$ROOT/build/$1 static=OFF
+  need_toolchain "$1"
+  [ "$1" != windows ] || static=ON
+  grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$folder/CMakeCache.txt" || rm -rf "$folder"
+  cmake -S "$ROOT" -B "$folder" -G Ninja --no-warn-unused-cli "${TOOLCHAIN[@]}" \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=Cross '-DCMAKE_CXX_FLAGS_CROSS=-O1 -DNDEBUG' \
+    -DPALMS_TESTS=OFF "-DPALMS_STATIC=$static" >/dev/null </dev/null ||
+    die "CMake could not configure the $1 build"
+}
+
+dev_cross() {
+  local system
+  [ $# -gt 0 ] || set -- windows macos
+  for system in "$@"; do
+    case $system in
+      windows | macos) ;;
+      *) die "there is no cross build \"$system\"; name windows, macos or neither" ;;
+    esac
+  done
+  for system in "$@"; do
+    configure_cross "$system"
+    compile "$ROOT/build/$system" || die "the $system build failed"
+    say "built build/$system"
+  done
+}
