@@ -9,6 +9,7 @@ from rig.wires import Call, Say
 # Only the test's own processes are in its PID namespace. The brackets keep the pattern from
 # matching the shell that runs it.
 KILL_BY_PATTERN = "pkill -f 'watch[.]sh'"
+KILL_OWN_SHELL_TOO = "pkill -f watch.sh"
 KILL_BY_PID = "kill $(cat watch.pid)"
 
 
@@ -45,8 +46,12 @@ def test_without_palms_a_killed_watcher_is_reported_as_failed(plain_claude, mode
 
 @pytest.mark.parametrize(
     "shell, kill",
-    [("bash", KILL_BY_PATTERN), ("zsh", KILL_BY_PATTERN), ("bash", KILL_BY_PID)],
-    ids=["pattern", "pattern-in-zsh", "pid"],
+    [
+        pytest.param("bash", KILL_BY_PATTERN, id="pattern"),
+        pytest.param("zsh", KILL_BY_PATTERN, id="pattern-in-zsh"),
+        pytest.param("bash", KILL_OWN_SHELL_TOO, id="pattern-that-matches-itself"),
+        pytest.param("bash", KILL_BY_PID, id="pid"),
+    ],
 )
 def test_a_watcher_that_the_agent_kills_has_not_failed(claude, model, gate, palms, shell, kill):
     claude.sandbox.env["SHELL"] = f"/bin/{shell}"

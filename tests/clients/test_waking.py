@@ -51,3 +51,18 @@ def test_an_idle_agent_is_woken_once(client, model, palms, gate, start, code):
     assert talk.shown(2).count(run["summary"]) == 1, talk.shown(2)
     if client.name == "codex":
         assert OUTPUT not in "".join(talk.texts("user"))
+
+
+def test_claudes_own_background_shell_gives_no_second_wake_up(claude, model, gate):
+    start = claude.shell(f"{gate.command}; exit 3", run_in_background=True)
+    talk = model.script(start, Say("Waiting."), Say("Seen."))
+    terminal = claude.open(talk)
+    assert talk.wait_until(lambda: talk.results), terminal.text()
+    assert talk.stays_idle(), talk.shown(1)
+
+    gate.open()
+
+    assert talk.wait_until(lambda: talk.texts("say")), terminal.text()
+    assert talk.stays_idle(), talk.shown(2)
+    assert "failed with exit code 3" in talk.shown(2)
+    assert "PALMS" not in talk.shown(2)

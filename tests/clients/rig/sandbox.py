@@ -17,8 +17,15 @@ MODEL_PORT = 8099
 MODEL_URL = f"http://127.0.0.1:{MODEL_PORT}"
 DEADLINE_S = 180
 UNSHARE = ["unshare", "-n", "-p", "-f", "--mount-proc", "--kill-child"]
+# Codex keeps its sockets here whatever HOME and TMPDIR say, so each sandbox gets its own.
+CODEX_SOCKETS = "/tmp/codex-daemon-0"
 # The shell stays as process 1, because it reaps orphans.
-INIT = 'ip link set lo up && "$@"; exit'
+INIT = f"""set -e
+ip link set lo up
+mkdir -p -m 700 {CODEX_SOCKETS}
+mount --no-mtab -t tmpfs -o mode=700 sockets {CODEX_SOCKETS}
+"$@"
+exit"""
 SYSTEM_PATH = "/usr/bin:/bin"
 
 
