@@ -6,9 +6,11 @@ import dataclasses
 import json
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import flood
+import guard
 import hook
 import idle
 import prefix
@@ -21,6 +23,8 @@ MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
     "prefix": prefix.measure,
     "hook": hook.measure,
     "flood": flood.measure,
+    "guard-10k": partial(guard.measure, files=10_000),
+    "guard-100k": partial(guard.measure, files=100_000),
 }
 
 

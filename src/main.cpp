@@ -8,6 +8,7 @@
 #include "agents/hooks/main.hpp"
 #include "agents/hooks/wake.hpp"
 #include "agents/prefix/prefix.hpp"
+#include "guard/daemon/main.hpp"
 #include "keeper/main.hpp"
 #include "mcp/server.hpp"
 #include "os/path.hpp"
@@ -19,6 +20,7 @@ namespace {
 
 int play_role(const std::string& program, std::span<const std::string> words) {
   if (program == store::keeper_role) return keeper::run_keeper();
+  if (program == store::daemon_role) return guard::daemon::run_daemon();
   if (!words.empty() && words[0] == "--shell") return agents::run_prefix(words.subspan(1));
   if (os::file_name_of(program) == agents::prefix_link_name) return agents::run_prefix(words);
   if (words.size() == 1 && words[0] == "mcp") return mcp::serve();

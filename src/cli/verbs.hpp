@@ -20,6 +20,7 @@
   X(send)              \
   X(events)            \
   X(clean)             \
+  X(daemon)            \
   X(hook)              \
   X(setup)             \
   X(doctor)            \

@@ -75,7 +75,7 @@ class Listing {
 
   void add(const Run& run, task::Record record) {
     record.output.clear();
-    reply_.runs.push_back(present(session_, run, std::move(record)));
+    reply_.runs.push_back(present(session_, run, std::move(record), Freshness::AsStored));
   }
 
   Session& session_;

@@ -6,6 +6,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "client/daemon_watch.hpp"
 #include "client/keeper_start.hpp"
 #include "client/present.hpp"
 #include "client/reserve.hpp"
@@ -104,6 +105,7 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch,
   Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
   if (reservation.kind == Reservation::Kind::New) {
     if (!(*state)->repair_note().empty()) launch.warnings.push_back((*state)->repair_note());
+    ask_to_watch(session, launch);
     if (options.before_handover) options.before_handover();
     launched.link = (*keeper)->launch(session.loop(), launch, reservation.run);
   } else if (launched.joined) {

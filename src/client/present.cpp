@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "client/daemon_watch.hpp"
+#include "guard/daemon/protocol.hpp"
 #include "os/fs.hpp"
 #include "store/lost_tree.hpp"
 
@@ -36,7 +38,12 @@ std::string call_to_stop(const Session& session, const std::string& run_id) {
   return fmt::format("palms stop {}", run_id);
 }
 
-task::Record present(Session& session, const Run& run, task::Record record) {
+task::Record present(Session& session, const Run& run, task::Record record, Freshness freshness) {
+  if (record.ended() && run.recorded()) {
+    record.changed_files = freshness == Freshness::CaughtUp
+                               ? catch_up(session, run)
+                               : guard::daemon::stored_changes(run.folder()).list;
+  }
   if (record.status == task::Status::Lost) add_survivors(session, run, record);
   if (record.log.bytes > record.log.dropped_bytes && run.recorded() &&
       !os::exists(record.log.path)) {

@@ -12,6 +12,10 @@ namespace palms::client {
 std::string call_to_wait(const Session& session, const std::string& run_id);
 std::string call_to_stop(const Session& session, const std::string& run_id);
 
-task::Record present(Session& session, const Run& run, task::Record record);
+// A list of runs takes what is stored, so that it waits for the daemon for none of them.
+enum class Freshness { CaughtUp, AsStored };
+
+task::Record present(Session& session, const Run& run, task::Record record,
+                     Freshness freshness = Freshness::CaughtUp);
 
 }  // namespace palms::client

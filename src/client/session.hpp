@@ -20,6 +20,8 @@ class State;
 
 namespace palms::client {
 
+class DaemonLine;
+
 // How `next` and error messages spell a call.
 enum class Dialect { CommandLine, Mcp };
 
@@ -50,6 +52,13 @@ class Session {
   Result<store::State*> state();
   Result<const store::Config*> config();
   os::Loop& loop() { return loop_; }
+  Millis patience() const { return options_.patience; }
+
+  struct Daemon {
+    std::shared_ptr<DaemonLine> line;
+    bool too_slow = false;  // it has been waited for in vain, which a session does once
+  };
+  Daemon& daemon() { return daemon_; }
 
   // Ends the present wait and every later one, and no run. Any thread may call it.
   void end_wait();
@@ -72,6 +81,7 @@ class Session {
   std::optional<Result<std::unique_ptr<store::State>>> state_;
   std::optional<Result<store::Config>> config_;
   std::string token_;
+  Daemon daemon_;
 };
 
 // The nearest folder at or above `folder` that has a .git; else `folder`. Links are resolved.

@@ -7,14 +7,16 @@
 
 #include "base/result.hpp"
 #include "os/file.hpp"
+#include "os/system.hpp"
 
 namespace palms::os {
 
 // The new process has its own session, is no child of this one, and has no standard streams. It
-// keeps the environment, limits and umask. Of all open files it gets only `passed`; a closed one
-// among them stays closed.
+// keeps the limits and umask, and the environment unless it is given one. Of all open files it gets
+// only `passed`; a closed one among them stays closed.
 Result<> start_detached(const std::vector<std::string>& arguments,
-                        const std::vector<const File*>& passed);
+                        const std::vector<const File*>& passed,
+                        const Environment* environment = nullptr);
 
 // In the new process: the file at that place in `passed`. Take each once, before opening any other.
 File take_passed(std::size_t index);

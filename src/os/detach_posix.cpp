@@ -13,6 +13,8 @@
 #include "os/exec.hpp"
 #include "os/unix.hpp"
 
+extern char** environ;
+
 namespace palms::os {
 namespace {
 
@@ -21,39 +23,48 @@ constexpr rlim_t plenty_of_files = 10240;  // macOS refuses more
 
 std::optional<rlimit> inherited_file_limit;  // set once it has been raised
 
-[[noreturn]] void become_program(const char* program, char* const* argv, std::span<int> sources) {
+[[noreturn]] void become_program(const char* program, char* const* argv, char* const* envp,
+                                 std::span<int> sources) {
   reset_signals();
   restore_umask();
   if (setsid() >= 0 && arrange_descriptors(sources) && chdir("/") == 0) {
     if (inherited_file_limit) setrlimit(RLIMIT_NOFILE, &*inherited_file_limit);
-    execv(program, argv);
+    execve(program, argv, envp);
   }
   _exit(127);
 }
 
 // The process in between exits at once, so that the new one is nobody's descendant here. Both
 // borrow this process's memory: copying its page tables would cost more than the rest of a start.
-[[gnu::noinline]] pid_t fork_twice(const char* program, char* const* argv, std::span<int> sources) {
+[[gnu::noinline]] pid_t fork_twice(const char* program, char* const* argv, char* const* envp,
+                                   std::span<int> sources) {
   const pid_t between = vfork();
   if (between != 0) return between;
   const pid_t detached = vfork();
-  if (detached == 0) become_program(program, argv, sources);
+  if (detached == 0) become_program(program, argv, envp, sources);
   _exit(detached < 0 ? errno : 0);
 }
 
 }  // namespace
 
 Result<> start_detached(const std::vector<std::string>& arguments,
-                        const std::vector<const File*>& passed) {
+                        const std::vector<const File*>& passed, const Environment* environment) {
   const auto nothing = File::open("/dev/null", File::Mode::Update);
   if (!nothing) return fail(nothing.error());
   std::vector<int> sources(first_passed, nothing->descriptor());
   for (const auto* file : passed) sources.push_back(file->descriptor());
   const auto program = own_executable();
   const auto argv = c_array(arguments);
+  std::vector<std::string> settings;
+  if (environment != nullptr) {
+    for (const auto& [name, value] : *environment)
+      settings.emplace_back(name).append("=").append(value);
+  }
+  const auto envp = c_array(settings);
 
   const BlockedSignals blocked;
-  const pid_t between = fork_twice(program.c_str(), argv.data(), sources);
+  const pid_t between = fork_twice(program.c_str(), argv.data(),
+                                   environment != nullptr ? envp.data() : environ, sources);
   if (between < 0) return system_failure(errno, "start", arguments.front());
   int status = 0;
   waitpid(between, &status, 0);

@@ -54,8 +54,9 @@ Result<std::int64_t> read_amount(const toml::node& value, double unit) {
 }
 
 Result<> read_setting(std::string_view key, const toml::node& value, Config& config) {
-  static constexpr std::array<std::string_view, 4> keys{"shared_helpers", "default_helpers",
-                                                        "max_disk_mib", "max_age_days"};
+  static constexpr std::array<std::string_view, 6> keys{"shared_helpers", "default_helpers",
+                                                        "max_disk_mib",   "max_age_days",
+                                                        "max_watches",    "daemon_idle_minutes"};
   if (key == "shared_helpers") return read_helpers(value, config.shared_helpers);
   if (key == "default_helpers") {
     return value.is_boolean() ? Result<>() : fail(Errc::BadInput, "must be true or false");
@@ -64,6 +65,13 @@ Result<> read_setting(std::string_view key, const toml::node& value, Config& con
     return read_amount(value, 1 << 20).map([&](std::int64_t bytes) {
       config.max_disk_bytes = static_cast<std::uint64_t>(bytes);
     });
+  }
+  if (key == "max_watches") {
+    return read_amount(value, 1).map(
+        [&](std::int64_t count) { config.max_watches = static_cast<std::uint64_t>(count); });
+  }
+  if (key == "daemon_idle_minutes") {
+    return read_amount(value, 6e4).map([&](std::int64_t ms) { config.daemon_idle = Millis(ms); });
   }
   if (key == "max_age_days") {
     return read_amount(value, 864e5).map([&](std::int64_t ms) { config.max_age = Millis(ms); });

@@ -16,6 +16,8 @@ struct Config {
   std::vector<std::string> shared_helpers;
   std::uint64_t max_disk_bytes = std::uint64_t{1} << 30;
   Millis max_age = std::chrono::days(14);
+  std::uint64_t max_watches = 100000;  // folders of one workspace
+  Millis daemon_idle = std::chrono::minutes(30);
 };
 
 // The error names the file, the line and the fix.

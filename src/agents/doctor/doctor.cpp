@@ -8,9 +8,12 @@
 
 #include "agents/doctor/client_checks.hpp"
 #include "agents/doctor/trials.hpp"
+#include "client/daemon_control.hpp"
+#include "guard/git.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"
+#include "os/watcher.hpp"
 #include "store/config.hpp"
 #include "store/state.hpp"
 
@@ -71,6 +74,24 @@ Findings check_keeper(Rehearsal& rehearsal) {
                     "to a folder on a local disk");
 }
 
+Findings check_daemon(Rehearsal& rehearsal) {
+  const auto warning = [](const Error& error, const char* fix) {
+    return Findings{{"daemon", Health::Warning,
+                     "edits made without hooks are not covered: " + error.message, fix}};
+  };
+  if (const auto git = guard::run_git(rehearsal.workspace(), {"version"}); !git)
+    return warning(git.error(), "install git, and put it on the PATH");
+  client::Session session;
+  const auto watched = os::Watcher::open(session.loop(), rehearsal.workspace(), {})
+                           .and_then([](const auto& watcher) { return watcher->include(""); });
+  if (!watched) return warning(watched.error(), "raise that limit, or close other file watchers");
+  const auto watching = client::daemon_status(session);
+  if (!watching) return warning(watching.error(), "run `palms daemon stop`");
+  return {{"daemon", Health::Ok,
+           *watching ? fmt::format("it answers, as pid {}", (*watching)->pid)
+                     : "git and file watches work; it starts with a run in a git workspace"}};
+}
+
 Findings check_switch(Rehearsal&) {
   if (const auto value = os::variable("PALMS_OFF"); value.empty() || value == "0") return {};
   return {{"switch", Health::Warning, "PALMS_OFF is set, so hooks and the shell prefix step aside",
@@ -88,7 +109,8 @@ Findings check_clients(Rehearsal& rehearsal) {
 }
 
 constexpr Check checks[] = {
-    check_state_folder, check_own_config, check_database, check_keeper, check_switch, check_clients,
+    check_state_folder, check_own_config, check_database, check_keeper,
+    check_daemon,       check_switch,     check_clients,
 };
 
 }  // namespace

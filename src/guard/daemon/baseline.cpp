@@ -1,0 +1,100 @@
+#include "guard/daemon/baseline.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <span>
+
+#include "guard/merge.hpp"
+#include "guard/user_file.hpp"
+
+namespace palms::guard::daemon {
+namespace {
+
+// From what git's index has too, where a size has 32 bits.
+std::uint64_t short_stamp(std::uint64_t size, FileTime modified, FileTime changed) {
+  constexpr std::uint64_t mixer = 0x9E3779B97F4A7C15;
+  std::uint64_t stamp = static_cast<std::uint32_t>(size);
+  for (const auto time : {modified, changed})
+    stamp = (stamp * mixer) + static_cast<std::uint64_t>(time.time_since_epoch().count());
+  return stamp;
+}
+
+}  // namespace
+
+bool KnownFile::looks_like(const os::FileInfo& info) const {
+  return source != Source::Unread && stamp == short_stamp(info.size, info.modified, info.changed);
+}
+
+std::string KnownFile::blob_id() const {
+  return fmt::format("{:02x}", fmt::join(std::span(blob).first(blob_size), ""));
+}
+
+std::optional<std::string> KnownFile::from_blob(std::string blob_bytes) const {
+  if (blob_bytes.size() != size) blob_bytes = with_line_ends(blob_bytes, true);
+  if (blob_bytes.size() != size) return std::nullopt;
+  return blob_bytes;
+}
+
+Baseline::~Baseline() {
+  for (const auto& [path, file] : files_) drop_copy(file);
+}
+
+KnownFile* Baseline::find(std::string_view path) {
+  const auto known = files_.find(path);
+  return known == files_.end() ? nullptr : &known->second;
+}
+
+std::optional<std::string> Baseline::copy_of(const KnownFile& file) const {
+  auto bytes = copies_.read(file.copy);
+  if (!bytes || bytes->size() != file.size) return std::nullopt;
+  return std::move(*bytes);
+}
+
+void Baseline::add_tracked(const std::string& path, const IndexEntry& entry) {
+  auto& file = files_[path];
+  file.tracked = true;
+  if (file.seen || entry.blob.empty() || entry.blob.size() > 2 * file.blob.size()) return;
+  file.source =
+      entry.size > max_version_bytes ? KnownFile::Source::NotText : KnownFile::Source::Blob;
+  file.stamp = short_stamp(entry.size, entry.modified, entry.changed);
+  file.size = static_cast<std::uint32_t>(entry.size);
+  file.blob_size = static_cast<std::uint8_t>(entry.blob.size() / 2);
+  for (std::size_t at = 0; at < file.blob_size; ++at) {
+    const auto* digits = entry.blob.data() + (2 * at);
+    std::from_chars(digits, digits + 2, file.blob.at(at), 16);
+  }
+}
+
+Result<> Baseline::keep(const std::string& path, const os::FileInfo& info, std::string_view bytes) {
+  auto& file = note(path, info, KnownFile::Source::Unkept);
+  return copies_.keep(bytes).map([&](std::uint64_t number) {
+    file.source = KnownFile::Source::Copy;
+    file.copy = number;
+  });
+}
+
+KnownFile& Baseline::note(const std::string& path, const os::FileInfo& info,
+                          KnownFile::Source source) {
+  auto& file = files_[path];
+  drop_copy(file);
+  file = {.stamp = short_stamp(info.size, info.modified, info.changed),
+          .size = static_cast<std::uint32_t>(info.size),
+          .source = source,
+          .tracked = file.tracked,
+          .seen = true};
+  return file;
+}
+
+void Baseline::forget(const std::string& path) {
+  const auto known = files_.find(path);
+  if (known == files_.end()) return;
+  drop_copy(known->second);
+  files_.erase(known);
+}
+
+void Baseline::drop_copy(const KnownFile& file) {
+  if (file.source == KnownFile::Source::Copy) copies_.drop(file.copy, file.size);
+}
+
+}  // namespace palms::guard::daemon

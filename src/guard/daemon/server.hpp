@@ -1,0 +1,66 @@
+// Answers callers, and knows which runs are watched in which workspace. protocol.hpp lists the
+// messages.
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.hpp"
+#include "guard/daemon/run_end.hpp"
+#include "guard/daemon/workspace.hpp"
+#include "store/channel.hpp"
+
+namespace palms::guard::daemon {
+
+class Server {
+ public:
+  Server(os::Loop& loop, store::Home home, Copies& copies);
+
+  void add_peer(os::File socket);
+  // It was asked to stop, or has long been idle.
+  bool done() const { return done_; }
+  // Marks the gap in each run that is still watched, and tells the trackers to stop.
+  void leave();
+
+ private:
+  using Peer = std::shared_ptr<store::Channel>;
+  struct Run {
+    Workspace* workspace = nullptr;
+    std::unique_ptr<RunEnd> end;  // none once it has ended
+    std::vector<std::weak_ptr<store::Channel>> waiters;
+  };
+
+  void on_message(const Peer& peer, const Json& message);
+  void watch(const std::string& run_id, const std::string& root);
+  void catch_up(const Peer& peer, const std::string& run_id);
+  void end(const std::string& run_id);
+  void finish(const Finished& finished);
+  void adopt_runs();
+  Workspace& workspace_at(const std::string& root);
+  void retire_workspaces();
+  std::size_t runs_in(const Workspace& workspace) const;
+  void await_idleness();
+  Json status();
+
+  os::Loop& loop_;
+  store::Home home_;
+  WallTime started_;
+  store::State database_;
+  Workspace::Surroundings surroundings_;
+  std::set<Peer> peers_;
+  std::list<Workspace> workspaces_;  // the one last used first
+  std::list<Workspace> retired_;     // until their threads have stopped
+  std::map<std::string, Run> runs_;
+  os::Timer adoption_;
+  os::Timer idleness_;
+  Millis idle_limit_;
+  bool done_ = false;
+};
+
+}  // namespace palms::guard::daemon

@@ -1,0 +1,132 @@
+#include "guard/daemon/workspace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "os/fs.hpp"
+#include "os/path.hpp"
+#include "os/system.hpp"
+#include "store/config.hpp"
+
+namespace palms::guard::daemon {
+namespace {
+
+constexpr std::size_t most_waiting_reports = 20000;
+
+std::string identity_of(const std::string& root) {
+  const auto info = os::info_of(root);
+  return info ? fmt::format("{}:{}", info->device, info->inode) : "";
+}
+
+}  // namespace
+
+Workspace::Workspace(const Surroundings& surroundings, std::string root)
+    : surroundings_(surroundings),
+      root_(std::move(root)),
+      identity_(identity_of(root_)),
+      watcher_(os::Watcher::open(
+          surroundings.loop, root_,
+          {.on_change = [this](std::string path) { report(std::move(path)); },
+           .on_overflow = [this] { post([](News& news) { news.overflow = true; }); }})),
+      waker_(surroundings.loop, [this] { deliver(); }) {
+  const auto& home = surroundings.home;
+  thread_ = std::thread(
+      &Workspace::work, this,
+      Tree::Setting{.root = root_,
+                    .state_folder = os::real_path(home.state).value_or(home.state),
+                    .most_watches = store::load_config(home).value_or(store::Config()).max_watches,
+                    .watcher = watcher_.map([](const auto& watcher) { return watcher.get(); }),
+                    .abandoned = &abandoned_});
+}
+
+Workspace::~Workspace() {
+  abandon();
+  thread_.join();
+}
+
+Tracker::Standing Workspace::standing() {
+  const std::scoped_lock lock(mutex_);
+  return standing_;
+}
+
+bool Workspace::is_spent() {
+  if (watcher_) (*watcher_)->drain();
+  return standing().stage == Tracker::Stage::Failed || identity_ != identity_of(root_);
+}
+
+void Workspace::start_run(const std::string& run_id) {
+  untold_.push_back(run_id);
+  if (!standing().at_rest) post([](News&) {});
+}
+
+std::optional<task::PathList> Workspace::end_run(const std::string& run_id) {
+  if (watcher_) (*watcher_)->drain();
+  if (std::erase(untold_, run_id) > 0) return task::PathList();
+  const bool cold = standing().stage == Tracker::Stage::Cold;
+  post([&](News& news) { news.ended.push_back(run_id); });
+  return cold ? std::optional(task::PathList()) : std::nullopt;
+}
+
+void Workspace::abandon() {
+  const std::scoped_lock lock(mutex_);
+  abandoned_ = true;
+  has_news_.notify_one();
+}
+
+void Workspace::post(const std::function<void(News&)>& add) {
+  {
+    const std::scoped_lock lock(mutex_);
+    std::ranges::move(std::exchange(untold_, {}), std::back_inserter(news_.started));
+    add(news_);
+    standing_.at_rest = false;
+  }
+  has_news_.notify_one();
+}
+
+void Workspace::report(std::string path) {
+  // A folder that is made anew may get the inode of the one that was removed.
+  if ((path.empty() || path == ".git") && !os::exists(os::join(root_, ".git"))) identity_ = "gone";
+  post([&](News& news) {
+    news.overflow = news.overflow || news.reports.size() >= most_waiting_reports;
+    if (!news.overflow) news.reports[std::move(path)] = std::chrono::system_clock::now();
+  });
+}
+
+void Workspace::deliver() {
+  std::unique_lock lock(mutex_);
+  const auto finished = std::exchange(finished_, {});
+  lock.unlock();
+  for (const auto& run : finished) surroundings_.on_finished(run);
+  if (stopped_) surroundings_.on_stopped();
+}
+
+void Workspace::work(Tree::Setting setting) {
+  {
+    Tracker tracker(surroundings_.home, std::move(setting), surroundings_.copies);
+    for (auto news = await_news(tracker, {}); news;)
+      news = await_news(tracker, tracker.step(std::move(*news)));
+  }
+  stopped_ = true;
+  waker_.wake();
+}
+
+std::optional<News> Workspace::await_news(const Tracker& tracker, std::vector<Finished> finished) {
+  std::unique_lock lock(mutex_);
+  standing_ = tracker.standing();
+  standing_.at_rest = standing_.at_rest && news_.empty();
+  std::ranges::move(finished, std::back_inserter(finished_));
+  if (!finished.empty()) waker_.wake();
+  const auto has_work = [&] { return abandoned_ || !news_.empty(); };
+  if (const auto due = tracker.due()) {
+    has_news_.wait_for(lock, *due - os::awake_now(), has_work);
+  } else {
+    has_news_.wait(lock, has_work);
+  }
+  if (abandoned_) return std::nullopt;
+  return std::exchange(news_, {});
+}
+
+}  // namespace palms::guard::daemon
