@@ -93,6 +93,9 @@ bool Turn::slot_free() {
     } else if (!watch.link) {
       watch.link = link_to(run.run_id);
       if (watch.link->over()) look_soon();
+    } else if (watch.link->over()) {
+      // Its keeper has told of an end that a full disk keeps it from storing, and tells no more.
+      soon_.start(unwatchable_retry, [this] { look(); });
     }
   }
   remark_ = fmt::format("It waits for a slot in the queue \"{}\", behind run {}.",
