@@ -13,7 +13,9 @@ import flood
 import guard
 import hook
 import idle
+import notice
 import prefix
+import queue_drain
 import round_trip
 from rig import Figure, Rig, scratch_rig
 
@@ -25,6 +27,8 @@ MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
     "flood": flood.measure,
     "guard-10k": partial(guard.measure, files=10_000),
     "guard-100k": partial(guard.measure, files=100_000),
+    "notice": notice.measure,
+    "queue": queue_drain.measure,
 }
 
 
