@@ -6,6 +6,7 @@
 
 #include "cli/console.hpp"
 #include "cli/layout.hpp"
+#include "client/usual.hpp"
 #include "os/system.hpp"
 #include "os/terminal.hpp"
 
@@ -28,8 +29,10 @@ std::string clock_time(Millis elapsed) {
 
 }  // namespace
 
-LiveLine::LiveLine(os::Loop& loop, client::WaitOptions& wait, Options options)
-    : timer_(loop), draws_(!options.json && can_redraw(os::standard_error())) {
+LiveLine::LiveLine(client::Session& session, client::WaitOptions& wait, Options options)
+    : session_(session),
+      timer_(session.loop()),
+      draws_(!options.json && can_redraw(os::standard_error())) {
   if (!draws_ && !options.stream) return;
   wait.on_progress = [this, options](const client::Progress& progress) {
     if (options.stream && !progress.text.empty()) {
@@ -59,7 +62,8 @@ void LiveLine::draw() {
   now.elapsed += os::awake_now() - reported_at_;
   timer_.start(tick - now.elapsed % tick, [this] { draw(); });
   if (os::in_background(os::standard_error())) return;
-  const auto line = render_progress(now, style_of(os::standard_error()));
+  if (!usual_.contains(now.run_id)) usual_[now.run_id] = client::usual_time(session_, now.run_id);
+  const auto line = render_progress(now, style_of(os::standard_error()), usual_[now.run_id]);
   // The cursor waits at the start, where the echo of a Ctrl-C cannot spill onto a second row.
   print_aside(fmt::format("{}{}{}{}\r", erase_line, wrapping_off, line, wrapping_on));
   drawn_ = true;
@@ -70,10 +74,21 @@ void LiveLine::erase() {
   drawn_ = false;
 }
 
-std::string render_progress(const client::Progress& progress, const Style& style) {
+std::optional<std::int64_t> percent_of_usual(Millis elapsed, std::optional<Millis> usual) {
+  if (!usual || *usual < tick) return std::nullopt;
+  return elapsed * 100 / *usual;
+}
+
+std::string render_progress(const client::Progress& progress, const Style& style,
+                            std::optional<Millis> usual) {
+  if (progress.status == task::Status::Queued) usual.reset();
+  const auto percent = percent_of_usual(progress.elapsed, usual);
+  const auto share =
+      percent ? fmt::format(" ({}% of the usual {})", *percent, clock_time(*usual)) : "";
   const auto room = style.columns.value_or(os::TerminalSize{}.columns) - 1;
   const auto lead =
-      fit(fmt::format("{} {}  ", name_of(progress.status), clock_time(progress.elapsed)), room);
+      fit(fmt::format("{} {}{}  ", name_of(progress.status), clock_time(progress.elapsed), share),
+          room);
   const auto latest = fit(printable(progress.latest_line), room - width_of(lead));
   return style.paint(Tone::Active, lead) + style.paint(Tone::Faint, latest);
 }

@@ -1,6 +1,9 @@
 // The one line on stderr that shows a wait going on. It leaves nothing behind.
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 
 #include "cli/style.hpp"
@@ -17,7 +20,7 @@ class LiveLine {
   };
 
   // Sets `wait.on_progress` when there is something to show, so it must outlive the wait.
-  LiveLine(os::Loop& loop, client::WaitOptions& wait, Options options);
+  LiveLine(client::Session& session, client::WaitOptions& wait, Options options);
   LiveLine(const LiveLine&) = delete;
   LiveLine& operator=(const LiveLine&) = delete;
   ~LiveLine();
@@ -27,14 +30,20 @@ class LiveLine {
   void draw();
   void erase();
 
+  client::Session& session_;
   os::Timer timer_;
   bool draws_;
   bool drawn_ = false;
   client::Progress latest_;
   Millis reported_at_{};
+  std::map<std::string, std::optional<Millis>> usual_;  // by run_id, once looked up
 };
 
 // The line itself, narrower than the terminal.
-std::string render_progress(const client::Progress& progress, const Style& style);
+std::string render_progress(const client::Progress& progress, const Style& style,
+                            std::optional<Millis> usual = {});
+
+// It goes on past 100. Empty for a task that usually takes under a second, where it says nothing.
+std::optional<std::int64_t> percent_of_usual(Millis elapsed, std::optional<Millis> usual);
 
 }  // namespace palms::cli

@@ -60,7 +60,7 @@ Result<int> launch(const Arguments& arguments, Until until) {
   auto reply = [&] {
     client::WaitOptions wait{.until = until, .timeout = *timeout, .handle_signals = true};
     const LiveLine line(
-        session.loop(), wait,
+        session, wait,
         {.json = arguments.json(), .stream = contract->output_policy.stream_to_agent});
     return client::run(session, *contract, wait);
   }();

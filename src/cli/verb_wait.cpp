@@ -44,7 +44,7 @@ Result<int> perform_wait(const Arguments& arguments) {
                              .until_notice = true,
                              .pattern = arguments.value("pattern").value_or(""),
                              .handle_signals = true};
-    const LiveLine line(session.loop(), wait, {.json = arguments.json()});
+    const LiveLine line(session, wait, {.json = arguments.json()});
     return client::wait(session, arguments.operands, wait);
   }();
   PALMS_TRY(reply);

@@ -18,6 +18,8 @@
   X(show)              \
   X(log)               \
   X(send)              \
+  X(attach)            \
+  X(top)               \
   X(events)            \
   X(clean)             \
   X(daemon)            \

@@ -1,9 +1,11 @@
 #include "keeper/prompter.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
 #include "os/input_wait.hpp"
+#include "os/system.hpp"
 #include "task/hints.hpp"
 
 namespace palms::keeper {
@@ -12,6 +14,7 @@ namespace {
 constexpr Millis first_quiet{150};
 // A quiet spell is looked at a few times, each pause twice the last, and then left alone.
 constexpr Millis last_quiet{10000};
+constexpr Millis typing_quiet{10000};
 constexpr std::size_t most_prompt_bytes = 300;
 
 }  // namespace
@@ -26,10 +29,18 @@ Prompter::Prompter(os::Loop& loop, const os::Family& family, const Input& input,
       quiet_(loop) {}
 
 void Prompter::on_output() {
-  if (interactive_ && input_.is_open()) look_after(first_quiet);
+  if (interactive_ && input_.is_open())
+    look_after(std::max(first_quiet, typing_until_ - os::awake_now()));
+}
+
+void Prompter::on_typing() {
+  on_answer();
+  typing_until_ = os::awake_now() + typing_quiet;
+  on_output();
 }
 
 void Prompter::on_answer() {
+  typing_until_ = {};
   quiet_.stop();
   withdraw();
   on_output();

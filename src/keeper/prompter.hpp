@@ -19,6 +19,8 @@ class Prompter {
   void on_output();
   // It was given input, or can take no more.
   void on_answer();
+  // A person is in the middle of an answer, and a pause between their keys is no new prompt.
+  void on_typing();
 
   // Empty when none is unanswered.
   const std::string& prompt() const { return prompt_; }
@@ -34,6 +36,7 @@ class Prompter {
   Noticeboard& noticeboard_;
   bool interactive_;
   os::Timer quiet_;
+  Millis typing_until_{};
   std::string prompt_;
 };
 

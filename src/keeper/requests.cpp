@@ -107,7 +107,7 @@ std::string Keeper::take_input(const Json& message) {
   }
   input_.write(std::move(bytes));
   if (flag_of(message, "eof")) input_.end();
-  prompter_.on_answer();
+  flag_of(message, "typing") ? prompter_.on_typing() : prompter_.on_answer();
   return {};
 }
 

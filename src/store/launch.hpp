@@ -2,7 +2,7 @@
 //
 // To the keeper:   launch, watch {progress}, status, join {caller, request_id},
 //                  stop {status, by, reason}, declare {id, any_end, for_ms, by, reason}
-//                  shorten {id, for_ms}, seek {pattern}, input {bytes, eof, by}, attach,
+//                  shorten {id, for_ms}, seek {pattern}, input {bytes, eof, typing, by}, attach,
 //                  resize {columns, rows}
 // From the keeper: changed {record}, answer {record}, notice, progress {line, text},
 //                  output {bytes, errors}, match {number, line}, hopeless {record}, stuck {record},

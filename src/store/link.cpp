@@ -68,6 +68,10 @@ void Link::send(const Json& message) {
   if (channel_) channel_->send(message);
 }
 
+void Link::send_once(const Json& message) {
+  if (channel_ && !over()) channel_->send(message);
+}
+
 void Link::ask(const Json& message) {
   ++unanswered_;
   send(message);

@@ -33,6 +33,8 @@ class Link {
 
   // Every message is sent again after a new connection, so it must be safe to repeat.
   void send(const Json& message);
+  // For one that is not, such as a keystroke. It is dropped while there is no connection.
+  void send_once(const Json& message);
   // For a message that gets an `answer`.
   void ask(const Json& message);
   bool answered() const { return unanswered_ <= 0 || over(); }

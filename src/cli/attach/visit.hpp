@@ -1,0 +1,13 @@
+// A person's time at a run's terminal. However it ends, their own terminal is left as it was.
+#pragma once
+
+#include "base/result.hpp"
+#include "client/attach.hpp"
+
+namespace palms::cli {
+
+enum class Parting { Detached, RunEnded, Signalled };
+
+Result<Parting> visit(os::Loop& loop, client::Attachment& attachment);
+
+}  // namespace palms::cli
