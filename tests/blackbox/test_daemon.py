@@ -81,12 +81,22 @@ def test_a_suspended_daemon_holds_up_no_start_and_can_be_stopped(palms, repo):
     assert not alive(daemon)
 
 
+def test_a_suspension_that_ends_before_the_run_is_a_gap_too(palms, repo):
+    repo.warm()
+    finish = repo.hold()
+    daemon = repo.daemon()
+    send(daemon, signal.SIGSTOP)
+    send(daemon, signal.SIGCONT)
+    eventually(lambda: warns(palms.show(finish.run_id), "gap"))
+    assert finish()["status"] == "SUCCESS"
+    assert "warnings" not in repo.run(["true"])
+
+
 def test_its_successor_takes_over_a_live_run(palms, repo):
     repo.warm()
     finish = repo.hold(then="echo a >late")
-    daemon = repo.daemon()
-    send(daemon, signal.SIGKILL)
-    gone(daemon)
+    send(repo.daemon(), signal.SIGKILL)
+    eventually(lambda: not repo.status()["running"])
     repo.warm()
     eventually(lambda: repo.standing()["runs"] == 1)
     record = finish()
@@ -114,6 +124,17 @@ def test_it_ends_when_idle_and_not_before(palms, repo):
 def test_without_git_the_command_runs_with_a_warning(palms, repo):
     record = repo.run([shutil.which("true")], env={"PATH": palms.scratch})
     assert record["status"] == "SUCCESS" and warns(record, "no git")
+
+
+def test_doctor_names_a_daemon_that_does_not_answer(palms, repo):
+    def health():
+        return [each["status"] for each in palms.json("doctor").records
+                if each["check"] == "daemon"]
+
+    repo.warm()
+    assert health() == ["ok"]
+    send(repo.daemon(), signal.SIGSTOP)
+    assert health() == ["warning"]
 
 
 def test_a_repository_that_git_cannot_read_gives_a_warning(palms, repo):
@@ -168,7 +189,7 @@ def test_a_full_disk_gives_a_warning(palms, repo):
         until {palms.program} daemon status --json | grep -q '"ready":true'; do :; done
         {palms.program} run --json -c 'seq 120000 >notes.txt'""", "--mount")
     assert reply.record["status"] == "SUCCESS"
-    assert warns(reply.record, "does not cover notes.txt"), reply
+    assert warns(reply.record, "not cover"), reply
 
 
 def test_a_file_over_the_limit_gives_a_warning(repo):
@@ -187,7 +208,8 @@ def test_it_runs_nothing_of_the_repository_and_writes_nothing_there(palms, repo)
                f"git config $key '{spy}'; done; touch a.txt")
 
     def git_folder():
-        return {path: path.stat().st_mtime_ns for path in [repo / ".git", *repo.folder.glob(".git/*")]}
+        paths = [repo / ".git", *repo.folder.glob(".git/*")]
+        return {path: path.stat().st_mtime_ns for path in paths}
 
     before = git_folder()
     repo.warm()

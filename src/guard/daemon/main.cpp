@@ -61,8 +61,11 @@ int run_daemon() {
       os::Watcher::open(loop, folder, {[&](const std::string&) { check_home(); }, check_home});
   if (own_folder) (void)(*own_folder)->include("");
   check_home();
-  const os::SignalWatch signals(loop, {"SIGTERM", "SIGINT", "SIGHUP"},
-                                [&](const os::SignalInfo&) { signalled = true; });
+  const os::SignalWatch signals(loop, {"SIGTERM", "SIGINT", "SIGHUP", "SIGCONT"},
+                                [&](const os::SignalInfo& signal) {
+                                  if (signal.name == "SIGCONT") return server.resume();
+                                  signalled = true;
+                                });
   std::optional<os::Listener> listener;
   listener.emplace(loop, folder, std::move(endpoint), [&](os::File socket) {
     check_home();  // no watch reports that a folder further up was moved

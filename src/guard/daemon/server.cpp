@@ -55,6 +55,10 @@ void Server::on_message(const Peer& peer, const Json& message) {
 
 void Server::watch(const std::string& run_id, const std::string& root) {
   if (runs_.contains(run_id)) return;
+  const store::RunFolder folder(home_, run_id);
+  // Its message may have waited through a suspension.
+  if (resumed_ && changes_expected_since(folder).value_or(FileTime()) < *resumed_)
+    note_gap(folder, absence_warning);
   auto& workspace = workspace_at(root);
   runs_[run_id] = {&workspace,
                    std::make_unique<RunEnd>(loop_, store::Run{home_, {.run_id = run_id}},
@@ -151,6 +155,11 @@ Json Server::status() {
           {"pid", os::own_process().id.pid},
           {"started", iso_time(started_)},
           {"workspaces", std::move(listed)}};
+}
+
+void Server::resume() {
+  resumed_ = os::wall_now();
+  for (const auto& [run_id, run] : runs_) note_gap({home_, run_id}, absence_warning);
 }
 
 void Server::leave() {

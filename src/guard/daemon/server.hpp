@@ -25,6 +25,8 @@ class Server {
   void add_peer(os::File socket);
   // It was asked to stop, or has long been idle.
   bool done() const { return done_; }
+  // After a suspension, during which versions may have come and gone.
+  void resume();
   // Marks the gap in each run that is still watched, and tells the trackers to stop.
   void leave();
 
@@ -51,6 +53,7 @@ class Server {
   os::Loop& loop_;
   store::Home home_;
   WallTime started_;
+  std::optional<WallTime> resumed_;
   store::State database_;
   Workspace::Surroundings surroundings_;
   std::set<Peer> peers_;
