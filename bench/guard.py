@@ -57,8 +57,9 @@ def cold_start(rig: Rig, repository: Path) -> tuple[float, float]:
 def measure(rig: Rig, files: int) -> list[Figure]:
     repository = generate_repository(rig, files)
     run_true(rig, rig.workspace)
-    first, baseline = map(statistics.median,
-                          zip(*(cold_start(rig, repository) for _ in range(COLD_STARTS))))
+    starts = [cold_start(rig, repository) for _ in range(COLD_STARTS)]
+    first = statistics.median(returned for returned, _ in starts)
+    baseline = statistics.median(ready for _, ready in starts)
     daemon = warm_daemon(rig)
     warm, empty = median_milliseconds(
         [lambda: run_true(rig, repository), lambda: run_true(rig, rig.workspace)], rig.rounds)
