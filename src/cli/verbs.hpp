@@ -21,6 +21,8 @@
   X(attach)            \
   X(top)               \
   X(events)            \
+  X(resolve)           \
+  X(history)           \
   X(clean)             \
   X(daemon)            \
   X(hook)              \

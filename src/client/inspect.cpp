@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "client/ends.hpp"
+#include "client/guard.hpp"
 #include "client/link.hpp"
 #include "client/present.hpp"
 #include "store/state.hpp"
@@ -44,6 +45,16 @@ class Listing {
         add(run, std::move(*sighted.outcome));
     }
     return {};
+  }
+
+  // However old they are, and however short.
+  void add_conflicted() {
+    for (const auto& run_id : session_.guard().runs_in_conflict(options_.all)) {
+      const bool listed = std::ranges::count(reply_.runs, run_id, &task::Record::run_id) > 0;
+      const auto run = find_run(session_, run_id);
+      if (full() || listed || !run) continue;
+      if (auto outcome = run->folder().look().outcome) add(*run, std::move(*outcome));
+    }
   }
 
   Result<> add_ended(const std::string& workspace) {
@@ -92,6 +103,7 @@ Result<Reply> list(Session& session, const ListOptions& options) {
   const auto workspace = options.all ? std::string() : session.workspace();
   Listing listing(session, **state, options);
   PALMS_TRY(listing.add_live(workspace));
+  if (!options.live_only) listing.add_conflicted();
   if (!options.live_only) PALMS_TRY(listing.add_ended(workspace));
   return listing.finish();
 }

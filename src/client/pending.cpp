@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "client/ends.hpp"
+#include "client/guard_notices.hpp"
 #include "client/present.hpp"
 #include "store/state.hpp"
 #include "store/subscriptions.hpp"
@@ -153,10 +154,12 @@ Result<Outlook> add_pending(Session& session, Reply& reply, const NoticeOptions&
     }
   }
   claim_and_deliver(session, **state, reply, candidates, options.max_output_bytes);
+  add_conflict_notices(session, reply, options);
   return outlook;
 }
 
 void add_live_notices(Session& session, Reply& reply, const std::vector<Run>& runs) {
+  add_conflict_notices(session, reply, {}, runs);
   std::vector<Candidate> candidates;
   for (const auto& run : runs) {
     // As if live: the end is for the wait itself to tell.

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
+#include <set>
 #include <utility>
 
 #include "client/ends.hpp"
+#include "client/guard.hpp"
+#include "guard/versions.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
@@ -85,18 +89,36 @@ Result<> drop_untold_logs(store::State& state, const Bounds& bounds) {
   });
 }
 
-Result<Pruned> prune(store::State& state, const Bounds& bounds) {
+// Drops old versions of files, and returns the runs that have an open conflict.
+Result<std::set<std::string>> prune_journal(guard::Journal& journal, const Bounds& bounds) {
+  std::optional<std::set<std::string>> in_conflict;
+  PALMS_TRY(journal.read(
+      [&](store::Sqlite& database) { in_conflict = guard::runs_with_conflicts(database); }));
+  if (in_conflict && !bounds.dry_run) {
+    (void)journal.write([&](store::Sqlite& database) {
+      guard::drop_versions_before(database, bounds.ended_before);
+    });
+  }
+  return in_conflict.value_or(std::set<std::string>());
+}
+
+Result<Pruned> prune(store::State& state, GuardDesk& desk, const Bounds& bounds) {
+  desk.recheck();
+  const auto in_conflict = prune_journal(*desk.journal(), bounds);
+  PALMS_TRY(in_conflict);
   PALMS_TRY(settle_unseen(state, bounds.batch));
   std::vector<EndedRun> candidates;
   std::uint64_t used = 0;
   std::set<std::string> awaited;
   PALMS_TRY(state.read([&](store::Sqlite& database) {
-    candidates = ended_runs(database, true, bounds.batch);
+    candidates = ended_runs(database, true,
+                            std::min(bounds.batch, without_limit / 2) + std::ssize(*in_conflict));
     used = store::ended_disk_bytes(database);
     const bool due = !candidates.empty() &&
                      (used > bounds.max_bytes || candidates[0].ended_at <= bounds.ended_before);
     if (due) awaited = store::awaited_runs(database);
   }));
+  std::erase_if(candidates, [&](const auto& run) { return in_conflict->contains(run.row.run_id); });
   Pruned pruned;
   std::vector<store::RunRow> removed;
   for (const auto& run : candidates) {
@@ -137,7 +159,7 @@ void remove_strays(const store::Home& home, Millis max_age) {
   }
   for (const auto& name : os::names_in(home.state).value_or(std::vector<std::string>())) {
     const auto path = os::join(home.state, name);
-    if (path.starts_with(home.database() + ".damaged-") && older_than(path, max_age))
+    if (name.find(".db.damaged-") != std::string::npos && older_than(path, max_age))
       (void)os::remove_tree(path);
   }
 }
@@ -153,8 +175,9 @@ void prune_a_batch(Session& session, const std::string& just_reported) {
   const auto state = session.state();
   const auto config = session.config();
   if (!state || !config) return;
-  (void)prune(**state, {os::wall_now() - (*config)->max_age, (*config)->max_disk_bytes,
-                        pruning_batch, just_reported});
+  (void)prune(**state, session.guard(),
+              {os::wall_now() - (*config)->max_age, (*config)->max_disk_bytes, pruning_batch,
+               just_reported});
 }
 
 Result<Pruned> clean(Session& session, const CleanOptions& options) {
@@ -163,8 +186,9 @@ Result<Pruned> clean(Session& session, const CleanOptions& options) {
   const auto config = session.config();
   if (!config) return fail(config.error());
   const auto ended_before = os::wall_now() - options.older_than;
-  auto pruned = prune(**state, {ended_before, static_cast<std::uint64_t>(without_limit),
-                                without_limit, "", options.dry_run});
+  auto pruned = prune(**state, session.guard(),
+                      {ended_before, static_cast<std::uint64_t>(without_limit), without_limit, "",
+                       options.dry_run});
   if (!pruned) return pruned;
   if (!options.dry_run) remove_strays((*state)->home(), (*config)->max_age);
   PALMS_TRY((*state)->read([&](store::Sqlite& database) {

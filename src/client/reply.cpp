@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/ends.hpp"
+#include "client/guard_notices.hpp"
 #include "client/pending.hpp"
 #include "client/prune.hpp"
 #include "store/state.hpp"
@@ -39,6 +40,7 @@ void mark_told(store::Sqlite& database, const Run& run, const std::string& calle
 }  // namespace
 
 void acknowledge(Session& session, const Reply& reply) {
+  acknowledge_conflicts(session, reply);
   const auto token = session.retire_token();
   if (reply.receipts.empty() && token.empty()) return;
   const auto state = session.state();

@@ -16,6 +16,7 @@ struct Receipt {
   bool end = false;
   std::int64_t notices = 0;        // the number of the last live notice
   std::int64_t read_lines = 0;     // of its log, from the first on
+  std::int64_t conflicts = 0;      // the number of the last conflict
   std::int64_t matched_lines = 0;  // the last line that a wait for a pattern told
 };
 

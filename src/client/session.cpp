@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "client/caller.hpp"
+#include "client/guard.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/process.hpp"
@@ -21,6 +22,7 @@ Session::Session(SessionOptions options) : options_(std::move(options)), waker_(
 }
 
 Session::~Session() {
+  if (guard_) guard_->release();
   if (token_.empty() || !state_ || !*state_) return;
   (void)(**state_)->write(
       [&](store::Sqlite& database) { store::release_token(database, caller(), token_); });
@@ -45,6 +47,11 @@ const std::string& Session::caller() {
 std::string Session::author() {
   if (options_.client_name.empty()) return caller();
   return fmt::format("{} ({})", caller(), options_.client_name);
+}
+
+GuardDesk& Session::guard() {
+  if (!guard_) guard_ = std::make_unique<GuardDesk>(*this, options_.patience);
+  return *guard_;
 }
 
 Result<store::State*> Session::state() {

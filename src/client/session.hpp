@@ -33,6 +33,8 @@ struct SessionOptions {
   Millis patience{10000};   // for another process's transaction
 };
 
+class GuardDesk;
+
 class Session {
  public:
   explicit Session(SessionOptions options = {});
@@ -51,6 +53,7 @@ class Session {
   // The state folder and its database, opened on first use.
   Result<store::State*> state();
   Result<const store::Config*> config();
+  GuardDesk& guard();
   os::Loop& loop() { return loop_; }
   Millis patience() const { return options_.patience; }
 
@@ -80,6 +83,7 @@ class Session {
   std::optional<std::string> caller_;
   std::optional<Result<std::unique_ptr<store::State>>> state_;
   std::optional<Result<store::Config>> config_;
+  std::unique_ptr<GuardDesk> guard_;
   std::string token_;
   Daemon daemon_;
 };

@@ -9,6 +9,7 @@
 #include "client/pending.hpp"
 #include "client/present.hpp"
 #include "os/system.hpp"
+#include "store/followers.hpp"
 #include "store/state.hpp"
 #include "store/subscriptions.hpp"
 
@@ -16,6 +17,8 @@ namespace palms::client {
 namespace {
 
 constexpr Millis longest_start{30000};
+constexpr Millis end_after_conflict{300};
+constexpr Millis shortest_followed_wait{100};
 
 std::string describe_interrupt(const os::SignalInfo& signal) {
   if (signal.sender == 0) return "Ctrl-C (SIGINT) at the terminal";
@@ -106,9 +109,23 @@ void Vigil::wait(Reply& reply) {
   });
   std::vector<Run> runs;
   for (const auto& watched : watched_) runs.push_back(watched->link->run());
+  // A conflict is found by another process than the keeper. A short wait need not listen for it.
+  std::unique_ptr<store::Follower> follower;
+  os::Timer until_following(session_.loop());
+  if (options_.until_notice && !runs.empty() && runs.front().recorded()) {
+    until_following.start(shortest_followed_wait, [&] {
+      auto started = store::Follower::start(session_.loop(), runs.front().home, session_.caller(),
+                                            [this] { has_news_ = true; });
+      if (started) follower = std::move(*started);
+      has_news_ = true;
+    });
+  }
   while (true) {
     if ((options_.until_notice || prompted_) && std::exchange(has_news_, false)) {
       add_live_notices(session_, reply, runs);
+      // A stale write is often a command's last act, and then one reply can tell both.
+      if (std::ranges::count(reply.notices, task::Notice::Kind::Conflict, &task::Notice::kind) > 0)
+        run_until(session_.loop(), end_after_conflict, [&] { return done(); });
       if (!reply.notices.empty()) return;
     }
     auto left = options_.timeout;
@@ -149,15 +166,17 @@ Result<Reply> Vigil::conclude(Reply reply) {
 
 void add_record(Session& session, Reply& reply, const Run& run, task::Record record,
                 bool may_be_seen) {
+  record = present(session, run, std::move(record));
   if (record.ended() && run.recorded()) {
     const auto& caller = session.caller();
     const auto read = [&](store::Sqlite& database) {
       record.already_seen = store::subscription_of(database, run.row.seq, caller).told_end;
     };
     if (may_be_seen) (void)(*session.state())->read(read);
-    reply.receipts.push_back({.run_id = record.run_id, .end = true});
+    reply.receipts.push_back(
+        {.run_id = record.run_id, .end = true, .conflicts = record.last_conflict});
   }
-  reply.runs.push_back(present(session, run, std::move(record)));
+  reply.runs.push_back(std::move(record));
 }
 
 }  // namespace palms::client

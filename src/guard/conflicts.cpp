@@ -81,11 +81,16 @@ void set_teller(store::Sqlite& database, std::int64_t id, const std::string& cal
                caller);
 }
 
-void set_told(store::Sqlite& database, std::int64_t id, const std::string& caller) {
+void release_teller(store::Sqlite& database, const std::string& teller) {
+  database.run("UPDATE audience SET teller = NULL WHERE teller = ?", teller);
+}
+
+void set_told(store::Sqlite& database, const std::string& caller, const std::string& run_id,
+              std::int64_t last) {
   database.run(
-      "UPDATE audience SET told = 1 WHERE caller = ?2 AND conflict IN (SELECT id FROM conflicts "
-      "WHERE id <= ?1 AND path = (SELECT path FROM conflicts WHERE id = ?1))",
-      id, caller);
+      "UPDATE audience SET told = 1 WHERE caller = ? AND conflict IN "
+      "(SELECT id FROM conflicts WHERE id <= ? AND instr(runs, ?))",
+      caller, last, run_id);
 }
 
 }  // namespace palms::guard

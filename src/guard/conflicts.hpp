@@ -42,7 +42,9 @@ struct Untold {
 std::vector<Untold> untold_conflicts(store::Sqlite& database, const std::string& caller);
 void set_teller(store::Sqlite& database, std::int64_t id, const std::string& caller,
                 const std::string& teller);
-// Also for the earlier conflicts of the same file, which a record shows as one.
-void set_told(store::Sqlite& database, std::int64_t id, const std::string& caller);
+void release_teller(store::Sqlite& database, const std::string& teller);
+// For the run's conflicts up to number `last`.
+void set_told(store::Sqlite& database, const std::string& caller, const std::string& run_id,
+              std::int64_t last);
 
 }  // namespace palms::guard

@@ -214,6 +214,17 @@ Result<> Journal::caller_rests(const std::string& caller) {
   });
 }
 
+Result<> Journal::bequeath(const std::string& caller, const std::string& heir) {
+  return write([&](store::Sqlite& sqlite) {
+    sqlite.run("UPDATE marks SET caller = ? WHERE caller = ?", heir, caller);
+    sqlite.run("UPDATE trails SET editor = ? WHERE reread AND editor = ?", heir, caller);
+    sqlite.run(
+        "UPDATE OR IGNORE audience SET caller = ?, teller = NULL WHERE caller = ? AND NOT told",
+        heir, caller);
+    if (open_business(home(), {.caller = heir})) close_business(home(), {.caller = caller});
+  });
+}
+
 Result<> Journal::recheck(const Scope& scope, bool last_look) {
   if (!has_business(home(), scope)) return {};
   const auto deadline = os::awake_now() + (last_look ? longest_last_look : longest_recheck);
@@ -259,7 +270,6 @@ Result<> Journal::change_file(const std::string& path, const Snapshot& current,
     if (!replaced) replaced = replace_user_file(path, current, content, permissions);
     if (!*replaced) return;
     const Snapshot now{content, os::link_info_of(path).value_or(os::FileInfo()), os::wall_now()};
-    if (content && content->size() > max_version_bytes) return;
     pass.advance(*trail, now, Origin::Palms);
     trail->stamp.clear();
     pass.finish(std::move(*trail));

@@ -55,6 +55,8 @@ class Journal {
   Result<> shell_ended(const std::string& caller, const std::string& call);
   // The caller has no edit or shell call under way, whatever hooks were left out.
   Result<> caller_rests(const std::string& caller);
+  // `heir` takes the caller's place as the one to hear of its edits' conflicts.
+  Result<> bequeath(const std::string& caller, const std::string& heir);
 
   // Reads again the files that hooks saw edited, and forgets what no live run can harm. A write
   // that may be an unfinished edit is left for later, unless this is a run's `last_look`.

@@ -114,6 +114,14 @@ std::optional<Mark> Revision::carry(const Mark& mark) const {
   return carried;
 }
 
+std::vector<Mark> Revision::carry(const std::vector<Mark>& marks) const {
+  std::vector<Mark> all;
+  for (const auto& mark : marks) {
+    if (auto carried = carry(mark)) all.push_back(std::move(*carried));
+  }
+  return all;
+}
+
 std::vector<Mark> Revision::marks(const Edit& edit, std::size_t limit) {
   std::vector<Mark> found;
   for (const auto& hunk : hunks_) {

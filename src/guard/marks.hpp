@@ -41,6 +41,7 @@ class Revision {
   // Each takes a mark of the old version.
   Nearness judge(const Mark& mark);
   std::optional<Mark> carry(const Mark& mark) const;
+  std::vector<Mark> carry(const std::vector<Mark>& marks) const;
 
   // This step as an edit: the marks of its first `limit` hunks.
   std::vector<Mark> marks(const Edit& edit, std::size_t limit);

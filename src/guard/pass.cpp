@@ -100,7 +100,9 @@ void Pass::report(const Trail& trail, const Loss& loss, std::int64_t written) {
 }
 
 // An edit that no run was at work for cannot be lost to one.
-void Pass::mark(Trail& trail, Revision& revision, const Edit& edit) {
+void Pass::mark(Trail& trail, std::vector<Mark> marks) {
+  if (marks.empty()) return;
+  const auto edit = marks.front().edit;
   bool exposed = false;
   for (const auto& run : roster.lately(trail.path)) {
     if (!run.at_work || run.mode != task::GuardMode::Journal) continue;
@@ -110,53 +112,61 @@ void Pass::mark(Trail& trail, Revision& revision, const Edit& edit) {
     trail.run_ids.insert(run.run_id);
   }
   if (!exposed) return;
-  for (auto& added : revision.marks(edit, marks_per_edit)) trail.marks.push_back(std::move(added));
+  for (auto& added : marks) trail.marks.push_back(std::move(added));
 }
 
-void Pass::close_mended(const std::string& path, const Content& now) {
-  for (const auto& conflict : conflicts_at(database, path)) {
+// An edit that is back can be lost again.
+void Pass::close_mended(Trail& trail, const std::vector<Conflict>& conflicts, const Snapshot& now) {
+  for (const auto& conflict : conflicts) {
     const auto base = kept_content(database, conflict.base);
     const auto edited = kept_content(database, conflict.edited);
-    if (now.has_value() == edited.has_value() &&
-        has_edit(text_in(now), text_in(base), text_in(edited))) {
-      close_conflict(database, conflict.id);
+    if (now.content.has_value() != edited.has_value() ||
+        !has_edit(text_in(now.content), text_in(base), text_in(edited))) {
+      continue;
     }
+    close_conflict(database, conflict.id);
+    const Edit edit{period_of_write(trail.path, now, trail.read_at).to,
+                    conflict.kind == task::Conflict::Kind::Overwritten, trail.editor,
+                    conflict.base};
+    const auto marks = Revision(text_in(base), text_in(edited)).marks(edit, marks_per_edit);
+    mark(trail, Revision(text_in(edited), text_in(now.content)).carry(marks));
   }
 }
 
+void Pass::follow_change(Trail& trail, const Content& old, const Snapshot& now, Origin origin,
+                         std::int64_t version) {
+  const bool hooked = origin == Origin::Edit || origin == Origin::Palms;
+  // Nobody can hold a stale copy of a file that has only just appeared.
+  const bool passing = !hooked && (old ? !now.content && trail.fleeting : trail.marks.empty());
+  trail.fleeting = !hooked && (trail.fleeting || passing);
+  if (passing || origin == Origin::Checkout) return trail.marks.clear();
+  Revision revision(text_in(old), text_in(now.content));
+  if (hooked) {
+    trail.marks = revision.carry(trail.marks);
+  } else if (!trail.marks.empty()) {
+    auto judgement = judge(trail, revision, now);
+    trail.marks = std::move(judgement.marks);
+    // A version that lost an edit is no edit itself.
+    if (judgement.loss) return report(trail, *judgement.loss, version);
+  }
+  const auto at = hooked ? now.read_at : period_of_write(trail.path, now, trail.read_at).to;
+  mark(trail,
+       revision.marks({at, hooked, hooked ? trail.editor : "", trail.version}, marks_per_edit));
+}
+
 void Pass::advance(Trail& trail, const Snapshot& now, Origin origin) {
-  const auto old = kept_content(database, trail.version);
-  if (old != now.content) {
+  if (const auto old = kept_content(database, trail.version); old != now.content) {
     const auto write = period_of_write(trail.path, now, trail.read_at);
     if (origin == Origin::Write &&
         head_moved_with(trail.path, {now.content ? write.from : trail.read_at, write.to})) {
       origin = Origin::Checkout;
     }
-    const bool hooked = origin == Origin::Edit || origin == Origin::Palms;
     const auto version =
         keep_version(database, trail.path, now.content, write.from, origin, now.info.permissions);
     grew_ = true;
-    close_mended(trail.path, now.content);
-    // Nobody can hold a stale copy of a file that has only just appeared.
-    const bool passing =
-        !hooked && ((!old && trail.marks.empty()) || (!now.content && trail.fleeting));
-    trail.fleeting = !hooked && (trail.fleeting || passing);
-    Revision revision(text_in(old), text_in(now.content));
-    Judgement judgement;
-    if (hooked) {
-      for (const auto& earlier : trail.marks) {
-        if (auto carried = revision.carry(earlier)) judgement.marks.push_back(std::move(*carried));
-      }
-    } else if (origin == Origin::Write && !passing && !trail.marks.empty()) {
-      judgement = judge(trail, revision, now);
-    }
-    trail.marks = std::move(judgement.marks);
-    if (judgement.loss) {
-      report(trail, *judgement.loss, version);
-    } else if (origin != Origin::Checkout && !passing) {
-      mark(trail, revision,
-           {hooked ? now.read_at : write.to, hooked, hooked ? trail.editor : "", trail.version});
-    }
+    const auto earlier = conflicts_at(database, trail.path);
+    follow_change(trail, old, now, origin, version);
+    close_mended(trail, earlier, now);
     trail.version = version;
   }
   trail.stamp = settled_stamp(now);
@@ -172,7 +182,8 @@ void Pass::reclaim(Trail& trail, const Snapshot& now) {
                 [&](const Mark& made) { return made.edit.base >= trail.editing_from; });
   const auto before = kept_content(database, trail.editing_from);
   Revision revision(text_in(before), text_in(now.content));
-  mark(trail, revision, {now.read_at, true, trail.editor, trail.editing_from});
+  mark(trail,
+       revision.marks({now.read_at, true, trail.editor, trail.editing_from}, marks_per_edit));
   trail.fleeting = false;
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "guard/conflicts.hpp"
 #include "guard/loss.hpp"
 #include "guard/roster.hpp"
 #include "guard/trails.hpp"
@@ -47,8 +48,10 @@ class Pass {
  private:
   Judgement judge(const Trail& trail, Revision& revision, const Snapshot& now);
   void report(const Trail& trail, const Loss& loss, std::int64_t written);
-  void mark(Trail& trail, Revision& revision, const Edit& edit);
-  void close_mended(const std::string& path, const Content& now);
+  void mark(Trail& trail, std::vector<Mark> marks);
+  void follow_change(Trail& trail, const Content& old, const Snapshot& now, Origin origin,
+                     std::int64_t version);
+  void close_mended(Trail& trail, const std::vector<Conflict>& conflicts, const Snapshot& now);
   void flag(const Scope& scope);
 
   const store::Home& home_;

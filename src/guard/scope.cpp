@@ -10,12 +10,16 @@
 namespace palms::guard {
 namespace {
 
+std::string flag_folder(const store::Home& home) {
+  return os::join(home.state, "guarded");
+}
+
 std::vector<std::string> flags_of(const store::Home& home, const Scope& scope) {
   std::vector<std::string> flags;
   if (!scope.workspace.empty())
-    flags.push_back(os::join(home.state, "guarded/workspace-" + hash_of(scope.workspace)));
+    flags.push_back(os::join(flag_folder(home), "workspace-" + hash_of(scope.workspace)));
   if (!scope.caller.empty())
-    flags.push_back(os::join(home.state, "guarded/caller-" + hash_of(scope.caller)));
+    flags.push_back(os::join(flag_folder(home), "caller-" + hash_of(scope.caller)));
   return flags;
 }
 
@@ -23,6 +27,10 @@ std::vector<std::string> flags_of(const store::Home& home, const Scope& scope) {
 
 bool has_business(const store::Home& home, const Scope& scope) {
   return std::ranges::any_of(flags_of(home, scope), os::exists);
+}
+
+bool has_any_business(const store::Home& home) {
+  return os::exists(flag_folder(home));
 }
 
 Result<> open_business(const store::Home& home, const Scope& scope) {
@@ -36,6 +44,7 @@ Result<> open_business(const store::Home& home, const Scope& scope) {
 
 void close_business(const store::Home& home, const Scope& scope) {
   for (const auto& flag : flags_of(home, scope)) (void)os::remove_file(flag);
+  (void)os::remove_folder(flag_folder(home));
 }
 
 PathBounds bounds_of(const std::string& workspace) {

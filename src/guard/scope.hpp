@@ -18,6 +18,9 @@ struct Scope {
 // Whether the journal follows a file, or has a conflict, in this scope. It costs a stat for each.
 bool has_business(const store::Home& home, const Scope& scope);
 
+// The same for any scope at all, in one stat.
+bool has_any_business(const store::Home& home);
+
 Result<> open_business(const store::Home& home, const Scope& scope);
 void close_business(const store::Home& home, const Scope& scope);
 

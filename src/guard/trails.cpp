@@ -36,6 +36,10 @@ void bound_marks(std::vector<Mark>& marks) {
 
 }  // namespace
 
+bool has_trail(store::Sqlite& database, const std::string& path) {
+  return database.query("SELECT 1 FROM trails WHERE path = ?", path).next();
+}
+
 std::optional<Trail> load_trail(store::Sqlite& database, const std::string& path) {
   auto row = database.query(
       "SELECT version, stamp, read_at, editor, editing_from, fleeting, runs FROM trails "

@@ -25,6 +25,7 @@ struct Trail {
   std::vector<Mark> marks;        // oldest first
 };
 
+bool has_trail(store::Sqlite& database, const std::string& path);
 std::optional<Trail> load_trail(store::Sqlite& database, const std::string& path);
 // Keeps the marks of the first edit and of the latest few, within a bound.
 void save_trail(store::Sqlite& database, Trail trail);

@@ -14,6 +14,8 @@
 namespace palms::guard {
 
 constexpr std::size_t max_version_bytes = std::size_t{1} << 20;
+// What PALMS itself replaces, it keeps up to this size.
+constexpr std::size_t max_replaced_bytes = std::size_t{16} << 20;
 
 // A file's bytes, or nothing where there is no file.
 using Content = std::optional<std::string>;

@@ -55,17 +55,22 @@ std::optional<Content> content_of(store::Sqlite& database, std::int64_t version)
   return Content(std::move(bytes));
 }
 
+std::optional<int> permissions_of(store::Sqlite& database, std::int64_t version) {
+  auto rows =
+      database.query("SELECT permissions FROM versions WHERE id = ? AND permissions", version);
+  return rows.next() ? std::optional(static_cast<int>(rows.number(0))) : std::nullopt;
+}
+
 std::vector<Version> versions_of(store::Sqlite& database, const std::string& path) {
   auto rows = database.query(
-      "SELECT id, at, origin, hash IS NOT NULL, permissions, size FROM versions WHERE path = ? "
+      "SELECT id, at, origin, hash IS NOT NULL, size FROM versions WHERE path = ? "
       "ORDER BY id DESC",
       path);
   std::vector<Version> versions;
   while (rows.next()) {
     const auto origin = std::clamp<std::int64_t>(rows.number(2), 0, origin_names.size() - 1);
     versions.push_back({rows.number(0), time_in(rows, 1), static_cast<Origin>(origin),
-                        rows.number(3) != 0, static_cast<int>(rows.number(4)),
-                        static_cast<std::uint64_t>(rows.number(5))});
+                        rows.number(3) != 0, static_cast<std::uint64_t>(rows.number(4))});
   }
   return versions;
 }

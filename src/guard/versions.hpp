@@ -30,7 +30,6 @@ struct Version {
   WallTime at;
   Origin origin = Origin::Found;
   bool present = false;
-  int permissions = 0;  // 0 when unknown
   std::uint64_t size = 0;
 };
 
@@ -40,6 +39,8 @@ std::int64_t keep_version(store::Sqlite& database, const std::string& path, cons
 
 // Empty when it is no longer kept, or is damaged.
 std::optional<Content> content_of(store::Sqlite& database, std::int64_t version);
+
+std::optional<int> permissions_of(store::Sqlite& database, std::int64_t version);
 
 // Newest first.
 std::vector<Version> versions_of(store::Sqlite& database, const std::string& path);

@@ -16,8 +16,8 @@ namespace palms::mcp {
 namespace {
 
 constexpr std::array all_tools{
-    &spawn_task_tool, &wait_task_tool, &stop_task_tool,
-    &list_tasks_tool, &read_log_tool,  &send_input_tool,
+    &spawn_task_tool, &wait_task_tool,      &stop_task_tool,  &list_tasks_tool,
+    &read_log_tool,   &resolve_writes_tool, &send_input_tool,
 };
 
 Json describe_tool(const Tool& tool, Revision revision) {

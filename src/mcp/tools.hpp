@@ -33,6 +33,7 @@ extern const Tool wait_task_tool;
 extern const Tool stop_task_tool;
 extern const Tool list_tasks_tool;
 extern const Tool read_log_tool;
+extern const Tool resolve_writes_tool;
 extern const Tool send_input_tool;
 
 // The results of `tools/list` and `tools/call`.

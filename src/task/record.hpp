@@ -75,6 +75,7 @@ struct Record {
   // These follow the state of the workspace.
   PathList changed_files;
   std::vector<Conflict> conflicts;
+  std::int64_t last_conflict = 0;  // the journal's number for the newest of them; not shown
   PathList staged;
   std::string next;
 

@@ -11,6 +11,7 @@
 #include "client/conversation.hpp"
 #include "client/conversation_promise.hpp"
 #include "client/declare.hpp"
+#include "client/guard_hooks.hpp"
 #include "client/inspect.hpp"
 #include "client/notices.hpp"
 
@@ -50,6 +51,7 @@ Answer before_shell_call(Hook& hook) {
   if (hook.client && !hook.event.subagent.empty())
     client::announce_shell_call(hook.session, hook.client->id, tool.command);
   if (runs_kill(tool.command)) client::declare_kill(hook.session, tool.call_id, tool.command);
+  client::shell_call_begins(hook.session, tool.call_id, tool.command);
   return {};
 }
 
@@ -59,6 +61,7 @@ void after_shell_call(Hook& hook) {
   if (!hook.event.subagent.empty() && !tool.in_background)
     client::withdraw_shell_call(hook.session, tool.command);
   if (runs_kill(tool.command)) client::close_kill(hook.session, tool.call_id);
+  if (!tool.in_background) client::shell_call_ends(hook.session, tool.call_id);
 }
 
 Answer before_tool(Hook& hook) {
@@ -68,7 +71,7 @@ Answer before_tool(Hook& hook) {
     case Tool::Kind::Palms:
       if (hook.client) client::announce_tool_call(hook.session, hook.client->id, tool.mark);
       break;
-    case Tool::Kind::Edit:
+    case Tool::Kind::Edit: client::edit_begins(hook.session, tool.paths); break;
     case Tool::Kind::Other: break;
   }
   return {};
@@ -78,6 +81,8 @@ Answer after_tool(Hook& hook) {
   switch (hook.event.tool.kind) {
     case Tool::Kind::Shell: after_shell_call(hook); break;
     case Tool::Kind::Edit:
+      client::edit_ends(hook.session, hook.event.tool.paths, hook.event.tool.failed);
+      break;
     case Tool::Kind::Palms:
     case Tool::Kind::Other: break;
   }
@@ -128,6 +133,8 @@ Answer act(Hook& hook) {
   const bool shows_activity = event.moment != Moment::Stop && event.moment != Moment::SubagentStop;
   if (shows_activity && event.subagent.empty() && hook.waking != Waking::None)
     dismiss_waiter(store::Home::locate(), hook.session.caller());
+  if (event.moment != Moment::BeforeTool && event.moment != Moment::AfterTool)
+    client::turn_changes(hook.session);
   switch (event.moment) {
     case Moment::Start: return tell_news(hook, runs_to_recall(hook.session));
     case Moment::Prompt: return tell_news(hook);
@@ -135,7 +142,9 @@ Answer act(Hook& hook) {
     case Moment::AfterTool: return after_tool(hook);
     case Moment::Stop: return before_stop(hook);
     case Moment::SubagentStop:
-      if (!event.subagent.empty()) client::bequeath(hook.session, event.conversation);
+      if (event.subagent.empty()) break;
+      client::bequeath_edits(hook.session, event.conversation);
+      client::bequeath(hook.session, event.conversation);
       break;
     case Moment::End: break;
   }

@@ -25,6 +25,7 @@ std::optional<Event> read_claude(const Json& payload) {
     event->tool.in_background = flag_of(input, "run_in_background");
   } else if (tool == "Edit" || tool == "MultiEdit" || tool == "Write" || tool == "NotebookEdit") {
     set_edit(*event, std::array{text_of(input, "file_path"), text_of(input, "notebook_path")});
+    event->tool.failed = event->name == "PostToolUseFailure";
   } else if (tool.starts_with(palms_tools)) {
     set_palms_tool(*event, tool.substr(palms_tools.size()), input);
   }

@@ -26,6 +26,7 @@ struct Tool {
   std::string command;             // Shell
   bool in_background = false;      // Shell: the command goes on after the call
   std::vector<std::string> paths;  // Edit: absolute, with links not resolved
+  bool failed = false;             // Edit: it was not made
   client::CallMark mark;           // Palms
 };
 

@@ -25,6 +25,7 @@ std::optional<Event> read_gemini(const Json& payload) {
     move_into(*event, text_of(input, "dir_path"));
   } else if (tool == "write_file" || tool == "replace") {
     set_edit(*event, std::array{text_of(input, "file_path")});
+    event->tool.failed = !member(member(payload, "tool_response"), "error").is_null();
   } else if (tool.starts_with(palms_tools)) {
     set_palms_tool(*event, tool.substr(palms_tools.size()), input);
   }

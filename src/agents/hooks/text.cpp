@@ -33,7 +33,11 @@ std::string describe_listed(std::span<const task::Record> runs) {
   std::string text =
       "PALMS has these runs live, or with an open conflict. Do not start them again:\n";
   for (const auto& run : runs.first(std::min(runs.size(), most_listed_runs))) {
-    const auto detail = run.conflicts.empty() ? run.command : conflicts_of(run);
+    const auto detail =
+        run.conflicts.empty()
+            ? run.command
+            : fmt::format("{} Next: {}", clip(conflicts_of(run), most_list_entry_bytes / 2),
+                          run.next);
     const auto entry = fmt::format("- {}, {}, {}: {}", subject_of(run), task::name_of(run.status),
                                    describe_duration(run.duration), detail);
     text += one_line(entry, most_list_entry_bytes) + "\n";

@@ -1,0 +1,25 @@
+// What an agent's hooks tell the journal. No failure here gets in the agent's way: it becomes a
+// warning on the runs that it concerns.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/session.hpp"
+
+namespace palms::client {
+
+// Before an edit that nothing has refused, and after it.
+void edit_begins(Session& session, const std::vector<std::string>& paths);
+void edit_ends(Session& session, const std::vector<std::string>& paths, bool failed);
+
+void shell_call_begins(Session& session, const std::string& call_id, const std::string& script);
+void shell_call_ends(Session& session, const std::string& call_id);
+
+// Between turns no call is under way, also where one was refused and so had no second hook.
+void turn_changes(Session& session);
+
+// This subagent has finished, and `heir` is to hear of its edits' conflicts.
+void bequeath_edits(Session& session, const std::string& heir);
+
+}  // namespace palms::client

@@ -1,0 +1,113 @@
+#include "guard/loss.hpp"
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+namespace palms::guard {
+namespace {
+
+using Kind = task::Conflict::Kind;
+
+// Each step from one of `versions` to the next is a hooked edit, and `later` is a run's write.
+// Returns the version that the writer is taken to have read, or -1 when nothing is lost.
+std::int64_t base_lost_by(const std::vector<std::string>& versions, const std::string& later) {
+  std::vector<Mark> marks;
+  for (std::int64_t step = 0; step + 1 < std::ssize(versions); ++step) {
+    Revision revision(versions[step], versions[step + 1]);
+    marks = revision.carry(marks);
+    for (auto& mark : revision.marks({.hooked = true, .base = step}, 100)) marks.push_back(mark);
+  }
+  Revision write(versions.back(), later);
+  const auto judgement = judge_write(write, marks, false,
+                                     [](const Edit&) { return Blame{Kind::Overwritten, {"run"}}; });
+  return judgement.loss ? judgement.loss->base : -1;
+}
+
+TEST(LostEdit, IsAHunkThatIsNearerToItsOldText) {
+  EXPECT_EQ(base_lost_by({"a\nx = 1\nb\n", "a\nx = 2\nb\n"}, "A\nx = 1\nB\n"), 0);
+  EXPECT_EQ(base_lost_by({"foo(1)\n", "foo(2)\n"}, "bar(1)\n"), 0);
+  EXPECT_EQ(base_lost_by({"a\nb\n", "a\nnew line\nb\n"}, "a\nb\nc\n"), 0);
+  EXPECT_EQ(base_lost_by({"a\nold\nb\n", "a\nb\n"}, "A\nold\nb\n"), 0);
+  EXPECT_EQ(base_lost_by({"a < b\n", "a <= b\n"}, "a < b\nmore\n"), 0);
+  EXPECT_EQ(base_lost_by({"if a:\nb\n", "if a:\n  b\n"}, "if a:\nb\n"), 0);
+  EXPECT_EQ(base_lost_by({"a\r\nb\r\n", "A\r\nb\r\n"}, "a\nb\n"), 0);
+  EXPECT_EQ(base_lost_by({"a\nb\nc\nd\n", "b\nc\nd\na\n"}, "a\nb\nc\nd\n"), 0);
+}
+
+TEST(LostEdit, IsNotAHunkThatMovedOn) {
+  EXPECT_EQ(base_lost_by({"a\nx = 1\n", "a\nx = 2\n"}, "A\nx = 2\n"), -1);
+  EXPECT_EQ(base_lost_by({"x = 1\n", "x = 2\n"}, "x = 3\n"), -1);
+  EXPECT_EQ(base_lost_by({"f(a)\n", "f(a, b)\n"}, "f(\n    a,\n    b,\n)\n"), -1);
+  EXPECT_EQ(base_lost_by({"x = \"a\"\n", "x = 'b'\n"}, "x = \"b\"\n"), -1);
+  EXPECT_EQ(base_lost_by({"a\n", "a\nrecieve\n"}, "a\nreceive it\nrecieve\n"), -1);
+  EXPECT_EQ(base_lost_by({"use b\nuse c\n", "use b\nuse c\nuse a\n"}, "use a\nuse b\nuse c\n"), -1);
+}
+
+TEST(LostEdit, IsJudgedAgainstTheNewestTextOfItsHunk) {
+  const std::vector<std::string> twice{"x = 1\n", "x = 2\n", "x = 3\n"};
+  EXPECT_EQ(base_lost_by(twice, "x = 1\n"), 0);
+  EXPECT_EQ(base_lost_by(twice, "x = 2\n"), 1);
+  EXPECT_EQ(base_lost_by(twice, "x = 3\nmore\n"), -1);
+  EXPECT_EQ(base_lost_by({"x = 1\n", "x = 2\n", "x = 1\n"}, "x = 1\nmore\n"), -1);
+}
+
+TEST(LostEdit, IsBackOnlyWhenAllOfItIs) {
+  EXPECT_TRUE(has_edit("A\n-\nB\ntask\n", "a\n-\nb\n", "A\n-\nB\n"));
+  EXPECT_FALSE(has_edit("A\n-\nb\ntask\n", "a\n-\nb\n", "A\n-\nB\n"));
+  EXPECT_FALSE(has_edit("x = 3\n", "x = 1\n", "x = 2\n"));
+}
+
+WallTime second(int count) {
+  return WallTime(std::chrono::seconds(count));
+}
+
+RunSpan run_during(const std::string& name, int from, int to, bool server = false) {
+  return {.run_id = name, .at_work = Period{second(from), second(to)}, .until_stopped = server};
+}
+
+// For an edit at second 10 and a write at second 20.
+std::string verdict(bool hooked, const std::vector<RunSpan>& runs,
+                    const std::vector<Period>& calls = {}) {
+  const auto blame = blame_for({second(10), hooked}, {second(20), second(20)}, runs, calls);
+  if (!blame) return "none";
+  std::string text(name_of(blame->kind));
+  for (const auto& run_id : blame->run_ids) text += " " + run_id;
+  return text;
+}
+
+TEST(Blame, FallsOnRunsThatBeganBeforeTheEditAndWereLiveAtTheWrite) {
+  EXPECT_EQ(verdict(true, {run_during("a", 5, 25), run_during("b", 5, 15), run_during("c", 0, 20)}),
+            "overwritten a c");
+  EXPECT_EQ(verdict(true, {run_during("late", 15, 25)}), "none");
+  auto off = run_during("off", 5, 25);
+  off.mode = task::GuardMode::Off;
+  EXPECT_EQ(verdict(true, {off}), "none");
+}
+
+TEST(Blame, IsSureOnlyOfAHookedEditThatNoLaterCommandCouldHaveUndone) {
+  const auto run = run_during("a", 5, 25);
+  EXPECT_EQ(verdict(false, {run}), "suspected a");
+  EXPECT_EQ(verdict(true, {run}, {{second(15), second(21)}}), "suspected a");
+  EXPECT_EQ(verdict(true, {run, run_during("late", 15, 25)}), "suspected a");
+  EXPECT_EQ(verdict(true, {run}, {{second(5)}, {second(12), second(14)}, {second(21)}}),
+            "overwritten a");
+}
+
+TEST(Blame, FallsOnAServerOnlyWhenItIsSureAndThereIsNoOther) {
+  const auto server = run_during("server", 0, 99, true);
+  EXPECT_EQ(verdict(true, {server}), "overwritten server");
+  EXPECT_EQ(verdict(false, {server}), "none");
+  EXPECT_EQ(verdict(true, {server, run_during("a", 5, 25)}), "overwritten a");
+}
+
+TEST(Blame, KnowsCommandsThatWriteNothing) {
+  for (const auto* script : {"sleep 2; cat a.py | grep x", "git diff >/dev/null", "palms wait a"})
+    EXPECT_FALSE(may_write_files(task::simple_commands(script))) << script;
+  for (const auto* script : {"cat b > a.py", "git checkout a.py", "echo $(make)", "./ls"})
+    EXPECT_TRUE(may_write_files(task::simple_commands(script))) << script;
+}
+
+}  // namespace
+}  // namespace palms::guard
