@@ -90,6 +90,8 @@ void look_again(Pass& pass, const std::string& path, bool last_look) {
 }
 
 void close_finished_business(Pass& pass, const Scope& scope) {
+  if (!pass.database.query("SELECT 1 FROM trails UNION ALL SELECT 1 FROM conflicts").next())
+    return close_all_business(pass.home());
   for (const auto& part : {Scope{.workspace = scope.workspace}, Scope{.caller = scope.caller}}) {
     if (followed_in(pass.database, part, true).empty() && conflicts_in(pass.database, part).empty())
       close_business(pass.home(), part);
@@ -106,32 +108,35 @@ store::State& Journal::database() {
 
 Result<> Journal::read(const store::State::Work& work) {
   if (!database_ && !os::exists(journal_schema(home()).path)) return {};
-  return database().read(work);
+  auto read = database().read(work);
+  note_damage();
+  return read;
 }
 
 Result<> Journal::write(const store::State::Work& work) {
   auto written = database().write(work);
+  note_damage();
   database().checkpoint_when_due();
   return written;
 }
 
 Result<> Journal::update(Roster& roster, const std::function<void(Pass&)>& work) {
   std::set<std::string> audience;
-  const bool was_whole = database().repair_note().empty();
   const auto written = write([&](store::Sqlite& sqlite) {
     Pass pass(sqlite, home(), roster);
     work(pass);
     pass.trim();
     audience = pass.audience();
   });
-  if (was_whole && !database().repair_note().empty()) note_damage(roster);
   PALMS_TRY(written);
   for (const auto& caller : audience) store::poke_followers(home(), caller);
   return {};
 }
 
-void Journal::note_damage(Roster& roster) {
-  for (const auto& run_id : roster.unsettled())
+void Journal::note_damage() {
+  if (database().repair_note() == noted_damage_) return;
+  noted_damage_ = database().repair_note();
+  for (const auto& run_id : Roster(runs_).unsettled())
     guard::note_gap({home(), run_id},
                     "the write guard's journal was damaged; earlier edits are not covered");
 }
@@ -231,14 +236,13 @@ Result<> Journal::recheck(const Scope& scope, bool last_look) {
   Roster roster(runs_);
   const bool quiet = roster.guarded(os::join(scope.workspace, ".")).empty();
   std::vector<Followed> files;
-  PALMS_TRY(database().read(
-      [&](store::Sqlite& sqlite) { files = followed_in(sqlite, scope, quiet || last_look); }));
+  PALMS_TRY(
+      read([&](store::Sqlite& sqlite) { files = followed_in(sqlite, scope, quiet || last_look); }));
   std::vector<std::string> due;
   for (const auto& file : files) {
     const bool over = !file.idle && roster.guarded(file.path).empty();
     if (over || (file.reread && file.stamp != current_stamp(file.path))) due.push_back(file.path);
   }
-  if (!database().repair_note().empty()) note_damage(roster);
   if (due.empty() && !files.empty()) return {};
   std::span rest(due);
   do {

@@ -80,11 +80,12 @@ class Journal {
   Result<> update(Roster& roster, const std::function<void(Pass&)>& work);
   // The same, and a failure is noted as a gap.
   Result<> update_file(const std::string& path, const std::function<void(Pass&)>& work);
-  void note_damage(Roster& roster);
+  void note_damage();
 
   store::State& runs_;
   Millis patience_;
   std::unique_ptr<store::State> database_;
+  std::string noted_damage_;
 };
 
 }  // namespace palms::guard

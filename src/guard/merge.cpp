@@ -59,6 +59,31 @@ Range first_area(const Hunk* one, const Hunk* other) {
   return order(one->from) < order(other->from) ? one->from : other->from;
 }
 
+std::optional<std::string_view> changed_side(std::string_view base, std::string_view ours,
+                                             std::string_view theirs) {
+  if (ours == base) return theirs;
+  if (theirs == base || theirs == ours) return ours;
+  return std::nullopt;
+}
+
+// Hunks that overlap still fit where both rewrote lines in place, and none of them differently.
+std::optional<std::string> merge_area(std::string_view base, std::string_view ours,
+                                      std::string_view theirs) {
+  if (const auto whole = changed_side(base, ours, theirs)) return std::string(*whole);
+  const auto base_lines = lines_of(base);
+  const auto our_lines = lines_of(ours);
+  const auto their_lines = lines_of(theirs);
+  if (our_lines.size() != base_lines.size() || their_lines.size() != base_lines.size())
+    return std::nullopt;
+  std::string merged;
+  for (std::size_t index = 0; index < base_lines.size(); ++index) {
+    const auto line = changed_side(base_lines[index], our_lines[index], their_lines[index]);
+    if (!line) return std::nullopt;
+    merged += *line;
+  }
+  return merged;
+}
+
 Result<std::string> merge_lines(std::string_view base, std::string_view our_text,
                                 std::string_view their_text, OnCollision on_collision) {
   const auto lines = lines_of(base);
@@ -76,14 +101,12 @@ Result<std::string> merge_lines(std::string_view base, std::string_view our_text
     const auto our_begin = ours.place_of(area.begin);
     const auto their_begin = theirs.place_of(area.begin);
     while (ours.absorb(area) || theirs.absorb(area)) continue;
-    const auto original = text_of(lines, area);
     const auto our_part = ours.text(our_begin, area);
-    const auto their_part = theirs.text(their_begin, area);
-    const bool collide = our_part != original && their_part != original && our_part != their_part;
-    if (collide && on_collision == OnCollision::Refuse)
+    const auto part = merge_area(text_of(lines, area), our_part, theirs.text(their_begin, area));
+    if (!part && on_collision == OnCollision::Refuse)
       return fail(Errc::Exists, fmt::format("both changed line {}", their_begin + 1));
     add(text_of(lines, {done, area.begin}));
-    add(our_part == original ? their_part : our_part);
+    add(part ? *part : our_part);
     done = area.end;
   }
   add(text_of(lines, {done, lines.size()}));

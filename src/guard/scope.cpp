@@ -47,6 +47,10 @@ void close_business(const store::Home& home, const Scope& scope) {
   (void)os::remove_folder(flag_folder(home));
 }
 
+void close_all_business(const store::Home& home) {
+  (void)os::remove_tree(flag_folder(home));
+}
+
 PathBounds bounds_of(const std::string& workspace) {
   if (workspace.empty()) return {};
   const auto stem =

@@ -23,6 +23,7 @@ bool has_any_business(const store::Home& home);
 
 Result<> open_business(const store::Home& home, const Scope& scope);
 void close_business(const store::Home& home, const Scope& scope);
+void close_all_business(const store::Home& home);
 
 // A path is in the workspace when it sorts after `above` and before `below`.
 struct PathBounds {

@@ -86,7 +86,7 @@ class StaleHistory {
  public:
   StaleHistory(Scene& scene, unsigned seed) : scene_(scene), author_(seed) {
     scene.next_workspace();
-    os::write_file(scene.path(), author_.file()).value();
+    must(os::write_file(scene.path(), author_.file()));
     for (auto steps = 4 + author_.below(9); steps > 0; --steps) step();
     while (!writers_.empty()) write_back();
     scene.look();
@@ -133,7 +133,7 @@ class StaleHistory {
   void write_back() {
     const auto writer = writers_.begin() + static_cast<int>(author_.below(writers_.size()));
     const auto copy = author_.annotated(writer->second);
-    (author_.below(2) == 0 ? os::write_file : os::replace_file)(scene_.path(), copy).value();
+    must((author_.below(2) == 0 ? os::write_file : os::replace_file)(scene_.path(), copy));
     scene_.end_run(writer->first);
     writers_.erase(writer);
   }
@@ -161,7 +161,7 @@ TEST(Interleavings, NoEditIsLostWithoutAReport) {
         std::erase_if(unreported, [&](auto& name) { return std::ranges::count(also, name) == 0; });
       }
     };
-    scene.journal().read(check).value();
+    must(scene.journal().read(check));
     EXPECT_EQ(unreported, std::vector<std::string>()) << "seed " << seed;
     scene.close_conflicts();
   }
@@ -174,9 +174,9 @@ bool edit_ordinarily(Scene& scene, Author& author, bool may_revert) {
   bool reverted = false;
   auto earlier = scene.text();
   const auto by_shell = [&](const std::string& text) {
-    scene.journal().shell_began(scene.scope(), "call").value();
+    must(scene.journal().shell_began(scene.scope(), "call"));
     scene.write_seen("a.py", text);
-    scene.journal().shell_ended("a", "call").value();
+    must(scene.journal().shell_ended("a", "call"));
   };
   for (auto steps = 3 + author.below(8); steps > 0; --steps) {
     const auto now = scene.text();
@@ -205,7 +205,7 @@ TEST(Interleavings, OrdinaryEditingIsNeverOverwritten) {
     Author author(seed);
     const bool server = seed % 2 == 0;
     scene.next_workspace();
-    os::write_file(scene.path(), author.file()).value();
+    must(os::write_file(scene.path(), author.file()));
     const auto run = scene.start_run(server);
     const bool reverted = edit_ordinarily(scene, author, seed % 5 == 0);
     scene.end_run(run);
@@ -224,10 +224,10 @@ TEST(Interleavings, OrdinaryEditingIsNeverOverwritten) {
 TEST(JournalSize, GivesUpTheOldestVersionsButNoneOfAConflict) {
   Scene scene;
   const std::string filler(50'000, '#');
-  os::write_file(scene.path(), "x = 1\n" + filler).value();
+  must(os::write_file(scene.path(), "x = 1\n" + filler));
   const auto run = scene.start_run();
   scene.edit("x = 2\n" + filler);
-  os::write_file(scene.path(), "x = 1\n" + filler).value();
+  must(os::write_file(scene.path(), "x = 1\n" + filler));
   scene.end_run(run);
   scene.look();
   const auto conflict = scene.conflicts().at(0);
@@ -241,7 +241,7 @@ TEST(JournalSize, GivesUpTheOldestVersionsButNoneOfAConflict) {
     EXPECT_FALSE(trim_versions_to(database, 0));
     EXPECT_EQ(edited_content(database, {&conflict, 1}).value(), "x = 2\n" + filler);
   };
-  scene.journal().write(check).value();
+  must(scene.journal().write(check));
 }
 
 }  // namespace

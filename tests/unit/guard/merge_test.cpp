@@ -56,6 +56,7 @@ TEST(Merge, FitsChangesOnAdjacentLines) {
   EXPECT_EQ(merged_or_why("a\nb\nc\n", "a\nnew\nb\nc\n", "a\nB\nc\n"), "a\nnew\nB\nc\n");
   EXPECT_EQ(merged_or_why("a\nb\nc\n", "a\nc\n", "a\nb\nC\n"), "a\nC\n");
   EXPECT_EQ(merged_or_why("a\nb\nc\n", "A\nb\nc\n", "A\nb\nC\n"), "A\nb\nC\n");
+  EXPECT_EQ(merged_or_why("a\nb\nc\n", "A\nB\nc\n", "a\nB\nC\n"), "A\nB\nC\n");
 }
 
 TEST(Merge, KeepsLineEnds) {

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@
 #include "store/run_index.hpp"
 
 namespace palms::guard {
+
+inline void must(const Result<>& result) {
+  if (!result) throw std::runtime_error(result.error().message);
+}
 
 class Scene {
  public:
@@ -36,7 +41,7 @@ class Scene {
 
   void next_workspace() {
     workspace_ = os::join(root_, os::random_name(10));
-    os::make_folders(workspace_).value();
+    must(os::make_folders(workspace_));
   }
 
   std::string start_run(bool server = false) {
@@ -46,49 +51,48 @@ class Scene {
     const store::RunFolder folder(state_->home(), manifest.run_id);
     locks_[manifest.run_id] = folder.create(manifest).value();
     store::EventWriter(folder.events_path()).born({.child = {1, 1}, .at = os::wall_now()});
-    state_->write([&](store::Sqlite& database) { store::add_run(database, manifest); }).value();
+    must(state_->write([&](store::Sqlite& database) { store::add_run(database, manifest); }));
     return manifest.run_id;
   }
 
   void end_run(const std::string& run_id) {
     const task::Record record{.run_id = run_id, .status = task::Status::Success};
     const store::RunFolder folder(state_->home(), run_id);
-    os::write_file(folder.outcome_path(), store::dump_outcome(record)).value();
+    must(os::write_file(folder.outcome_path(), store::dump_outcome(record)));
     locks_.erase(run_id);
     const auto settle = [&](store::Sqlite& database) {
       store::note_end(database, store::run_by_id(database, run_id).value(), record);
     };
-    state_->write(settle).value();
+    must(state_->write(settle));
   }
 
   void edit(const std::string& text) {
-    journal_.before_edit("a", path()).value();
-    os::write_file(path(), text).value();
-    journal_.after_edit("a", path()).value();
+    must(journal_.before_edit("a", path()));
+    must(os::write_file(path(), text));
+    must(journal_.after_edit("a", path()));
   }
 
   // A write that the daemon sees.
   void write_seen(const std::string& name, const std::string& text) {
     const auto previous = read_snapshot(path(name)).value().content;
-    os::write_file(path(name), text).value();
+    must(os::write_file(path(name), text));
     const Sighting sighting{path(name), read_snapshot(path(name)).value(), previous};
-    journal_.record({&sighting, 1}).value();
+    must(journal_.record({&sighting, 1}));
   }
 
   Scope scope() const { return {workspace_, "a"}; }
-  void look() { journal_.recheck({.workspace = workspace_}).value(); }
+  void look() { must(journal_.recheck({.workspace = workspace_})); }
 
   std::vector<Conflict> conflicts() {
     std::vector<Conflict> open;
-    journal_.read([&](store::Sqlite& database) { open = conflicts_in(database, {workspace_}); })
-        .value();
+    must(journal_.read(
+        [&](store::Sqlite& database) { open = conflicts_in(database, {workspace_}); }));
     return open;
   }
 
   void close_conflicts() {
     for (const auto& conflict : conflicts())
-      journal_.write([&](store::Sqlite& database) { close_conflict(database, conflict.id); })
-          .value();
+      must(journal_.write([&](store::Sqlite& database) { close_conflict(database, conflict.id); }));
     look();
   }
 
