@@ -49,7 +49,8 @@ os::Program program_for(const store::Launch& launch) {
   os::Program program{.arguments = contract.command,
                       .environment = os::environment(),
                       .folder = contract.cwd,
-                      .ignored_signals = launch.ignored_signals};
+                      .ignored_signals = launch.ignored_signals,
+                      .mark = std::string(store::run_id_variable) + "=" + launch.manifest.run_id};
   if (launch.passthrough == store::Passthrough::None)
     add_own_variables(launch, program.environment);
   for (const auto& [name, value] : contract.env) {

@@ -132,6 +132,11 @@ void Sweep::mark(const os::Process& process) {
 }
 
 void Sweep::force() {
+  family_.freeze([this] {
+    auto own = taker_.take(family_.members(), child_).own;
+    for (const auto& process : own) mark(process);
+    return own;
+  });
   const auto found = census();
   if (exited_ && found.own.empty()) return finish(found);
   std::size_t denied = 0;

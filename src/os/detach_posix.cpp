@@ -34,17 +34,6 @@ std::optional<rlimit> inherited_file_limit;  // set once it has been raised
   _exit(127);
 }
 
-// The process in between exits at once, so that the new one is nobody's descendant here. Both
-// borrow this process's memory: copying its page tables would cost more than the rest of a start.
-[[gnu::noinline]] pid_t fork_twice(const char* program, char* const* argv, char* const* envp,
-                                   std::span<int> sources) {
-  const pid_t between = vfork();
-  if (between != 0) return between;
-  const pid_t detached = vfork();
-  if (detached == 0) become_program(program, argv, envp, sources);
-  _exit(detached < 0 ? errno : 0);
-}
-
 }  // namespace
 
 Result<> start_detached(const std::vector<std::string>& arguments,
@@ -63,8 +52,9 @@ Result<> start_detached(const std::vector<std::string>& arguments,
   const auto envp = c_array(settings);
 
   const BlockedSignals blocked;
-  const pid_t between = fork_twice(program.c_str(), argv.data(),
-                                   environment != nullptr ? envp.data() : environ, sources);
+  char* const* passed_on = environment != nullptr ? envp.data() : environ;
+  const pid_t between =
+      fork_twice([&] { become_program(program.c_str(), argv.data(), passed_on, sources); });
   if (between < 0) return system_failure(errno, "start", arguments.front());
   int status = 0;
   waitpid(between, &status, 0);

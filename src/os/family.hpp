@@ -33,6 +33,7 @@ struct Program {
   const File* errors = nullptr;
   const Pty* terminal = nullptr;             // in place of all three
   std::vector<std::string> ignored_signals;  // all others have their default action
+  std::string mark;  // a "NAME=value" that only its own tree inherits, or empty
 };
 
 // The arguments that run `script` in `shell`, or in the system's usual shell when that is empty.
@@ -66,6 +67,10 @@ class Family {
 
   // The living members, each parent before its children.
   std::vector<Process> members() const;
+
+  // For just before a forced end. Where a member could fork its way out of the family, it suspends
+  // those that `choose` names until no new one is named. Elsewhere it does nothing.
+  void freeze(const std::function<std::vector<Process>()>& choose);
 
   // Signals a child's whole process group in one step, which no fork can slip past. It does
   // nothing, and returns false, once that child's exit has been collected.

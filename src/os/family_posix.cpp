@@ -1,5 +1,6 @@
 #include "os/family.hpp"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "os/lineage.hpp"
+#include "os/pty_parts.hpp"
 #include "os/signals.hpp"
 #include "os/spawn.hpp"
 #include "os/unix.hpp"
@@ -28,12 +30,18 @@ Millis millis_of(const timeval& time) {
   return std::chrono::seconds(time.tv_sec) + Millis(time.tv_usec / 1000);
 }
 
+File hold_terminal(const Program& program) {
+  if (program.terminal == nullptr || !closing_a_terminal_drops_output()) return {};
+  return File(fcntl(program.terminal->parts().command_side.descriptor(), F_DUPFD_CLOEXEC, 0));
+}
+
 }  // namespace
 
 struct Family::Parts {
   struct Child {
     ProcessId id;
     std::function<void(const Exit&)> on_exit;
+    File terminal;
   };
 
   Parts(Loop& loop, const std::function<void()>& on_change)
@@ -47,7 +55,7 @@ struct Family::Parts {
     std::vector<std::pair<Child, Exit>> ended;
     int status = 0;
     bool any = false;
-    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+    for (pid_t pid = 0; (pid = lineage.reap(status)) > 0;) {
       any = true;
       if (auto child = children.extract(pid))
         ended.emplace_back(std::move(child.mapped()), exit_from(status));
@@ -71,11 +79,11 @@ Result<ProcessId> Family::start(const Program& program,
                                 std::function<void(const Exit&)> on_exit) {
   ProcessId id;
   const auto pid = spawn(program, [&](pid_t child) {
-    id = parts_->lineage.add(child);
+    id = parts_->lineage.add(child, program.mark);
     on_born(id);
   });
   if (!pid) return fail(pid.error());
-  parts_->children[*pid] = {id, std::move(on_exit)};
+  parts_->children[*pid] = {id, std::move(on_exit), hold_terminal(program)};
   return id;
 }
 
@@ -85,6 +93,10 @@ bool Family::collect() {
 
 std::vector<Process> Family::members() const {
   return parts_->lineage.members();
+}
+
+void Family::freeze(const std::function<std::vector<Process>()>& choose) {
+  parts_->lineage.freeze(choose);
 }
 
 bool Family::signal_group(ProcessId child, std::string_view signal) const {

@@ -7,11 +7,15 @@
 
 namespace palms::os {
 
+struct Lineage::Parts {};
+
 Lineage::Lineage(Loop& /*loop*/, const std::function<void()>& /*on_change*/) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-ProcessId Lineage::add(pid_t child) {
+Lineage::~Lineage() = default;
+
+ProcessId Lineage::add(pid_t child, const std::string& /*mark*/) {
   const auto self = own_process().id.pid;
   if (self == getpid()) return find_process(child).value_or(Process{}).id;
   // This /proc numbers processes for an outer PID namespace. The child is our youngest.
@@ -20,6 +24,10 @@ ProcessId Lineage::add(pid_t child) {
     if (process.parent == self && process.id.started >= youngest.started) youngest = process.id;
   }
   return youngest;
+}
+
+pid_t Lineage::reap(int& status) {
+  return waitpid(-1, &status, WNOHANG);
 }
 
 std::vector<Process> Lineage::members() const {
@@ -36,6 +44,8 @@ std::vector<Process> Lineage::members() const {
   }
   return {};
 }
+
+void Lineage::freeze(const std::function<std::vector<Process>()>& /*choose*/) {}
 
 std::uint64_t peak_memory_bytes(const rusage& usage) {
   return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;

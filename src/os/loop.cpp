@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "os/system.hpp"
 #include "os/uv_handle.hpp"
 
 namespace palms::os {
@@ -48,6 +49,22 @@ std::span<char> Loop::read_buffer() {
 struct Timer::Handle {
   uv_timer_t uv;
   std::function<void()> on_fire;
+  Millis due{};
+
+  void arm(Millis delay) {
+    uv_update_time(uv.loop);
+    // The loop's clock rounds down, so one more millisecond keeps a timer from firing early.
+    const auto ms = delay > Millis(0) ? delay.count() + 1 : 0;
+    uv_timer_start(
+        &uv, [](uv_timer_t* timer) { static_cast<Handle*>(timer->data)->ring(); },
+        static_cast<std::uint64_t>(ms), 0);
+  }
+
+  // Outside Linux the loop's clock runs on while the machine sleeps.
+  void ring() {
+    if (const auto left = due - awake_now(); left > Millis(0)) return arm(left);
+    std::exchange(on_fire, nullptr)();
+  }
 };
 
 Timer::Timer(Loop& loop) : handle_(new Handle{}) {
@@ -61,13 +78,8 @@ Timer::~Timer() {
 
 void Timer::start(Millis delay, std::function<void()> on_fire) {
   handle_->on_fire = std::move(on_fire);
-  uv_update_time(handle_->uv.loop);
-  const auto fire = [](uv_timer_t* timer) {
-    std::exchange(static_cast<Handle*>(timer->data)->on_fire, nullptr)();
-  };
-  // The loop's clock rounds down, so one more millisecond keeps a timer from firing early.
-  const auto ms = delay > Millis(0) ? delay.count() + 1 : 0;
-  uv_timer_start(&handle_->uv, fire, static_cast<std::uint64_t>(ms), 0);
+  handle_->due = awake_now() + delay;
+  handle_->arm(delay);
 }
 
 void Timer::stop() {

@@ -10,12 +10,19 @@
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/signals.hpp"
+#include "os/unix.hpp"
 
 namespace palms::os {
 namespace {
 
 bool started_ignoring_pipe = false;
 bool started_ignoring_size = false;
+
+std::string xdg_folder(const char* name, std::string_view under_home) {
+  if (auto folder = variable(name); is_absolute(folder)) return folder;
+  const auto home = home_folder();
+  return is_absolute(home) ? join(home, under_home) : std::string();
+}
 
 }  // namespace
 
@@ -43,6 +50,17 @@ std::vector<std::string> signals_ignored_at_start() {
 
 std::string home_folder() {
   return variable("HOME");
+}
+
+// One per machine: SQLite's write-ahead log is unsafe on a home that several hosts share.
+std::string default_state_folder() {
+  const auto base = xdg_folder("XDG_STATE_HOME", ".local/state");
+  return base.empty() ? base : join(join(base, "palms"), machine_name());
+}
+
+std::string default_config_folder() {
+  const auto base = xdg_folder("XDG_CONFIG_HOME", ".config");
+  return base.empty() ? base : join(base, "palms");
 }
 
 std::vector<std::string> temporary_places() {

@@ -28,6 +28,16 @@ std::string own_executable();
 // Async-signal-safe.
 void close_descriptors_from(int first);
 
+// Calls `become`, which must not return, in a grandchild. Returns the child in between, or -1. That
+// one exits at once, with 0 or an errno, so that the grandchild is nobody's descendant here.
+pid_t fork_twice(const std::function<void()>& become);
+
+// Whether unread output is lost when the last descriptor for the command's side is closed.
+bool closing_a_terminal_drops_output();
+
+// Stays the same when a laptop's host name changes with its network.
+std::string machine_name();
+
 int signal_number(std::string_view name);  // 0 when unknown
 // Whether a SignalWatch has a signal that its loop has not delivered yet.
 bool watched_signal_is_pending();

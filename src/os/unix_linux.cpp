@@ -50,4 +50,17 @@ void close_descriptors_from(int first) {
   for (int descriptor = first; descriptor < end; ++descriptor) close(descriptor);
 }
 
+// Both borrow this process's memory: copying its page tables would cost more than all the rest.
+[[gnu::noinline]] pid_t fork_twice(const std::function<void()>& become) {
+  const pid_t between = vfork();
+  if (between != 0) return between;
+  const pid_t detached = vfork();
+  if (detached == 0) become();
+  _exit(detached < 0 ? errno : 0);
+}
+
+bool closing_a_terminal_drops_output() {
+  return false;
+}
+
 }  // namespace palms::os

@@ -18,20 +18,12 @@ std::string xdg_config_folder() {
   return folder_from("XDG_CONFIG_HOME", ".config");
 }
 
-std::string application_settings_folder() {
-  return xdg_config_folder();
-}
-
 std::string user_data_folder() {
   return folder_from("XDG_DATA_HOME", ".local/share");
 }
 
 std::string_view program_file_name() {
   return "palms";
-}
-
-bool supports_shell_prefix() {
-  return true;
 }
 
 std::string hook_command(const std::string& program, std::span<const std::string> arguments) {
