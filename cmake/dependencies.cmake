@@ -25,6 +25,15 @@ else()
     pkg_check_modules(LIBRARIES REQUIRED libuv sqlite3 re2)
     target_link_libraries(palms_dependencies INTERFACE ${LIBRARIES_LDFLAGS})
   endif()
+  if(APPLE)
+    # Homebrew's headers are outside the compiler's own path, and newer than Debian's: fmt::join
+    # has moved, and what a later version deprecates must not stop the build.
+    find_path(BREW_HEADERS fmt/format.h REQUIRED)
+    find_path(UTF8_HEADERS utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+    list(APPEND LIBRARIES_INCLUDE_DIRS "${BREW_HEADERS}" "${UTF8_HEADERS}")
+    target_compile_options(palms_dependencies INTERFACE
+      "SHELL:-include fmt/ranges.h" -Wno-error=deprecated-declarations)
+  endif()
 endif()
 target_include_directories(palms_dependencies SYSTEM INTERFACE ${LIBRARIES_INCLUDE_DIRS})
 target_link_libraries(palms_dependencies INTERFACE Threads::Threads)

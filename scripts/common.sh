@@ -5,6 +5,9 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkgconf libuv1-dev libre2-dev libsqlite3-d
   libxxhash-dev)
 UNIT_TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev)
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/palms-dev
+# Debian's own, which has the packages that are installed here, whichever one is first in PATH.
+# shellcheck disable=SC2034 # for test.sh
+PYTHON=/usr/bin/python3
 
 say() {
   printf 'dev: %s\n' "$*" >&2
@@ -27,8 +30,17 @@ as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-# need_packages NAME…: installs those that are missing. Without dpkg that is left to the user.
+on_macos() {
+  [ "$(uname -s)" = Darwin ]
+}
+
+# need_packages NAME…: installs those of Debian's that are missing, or on macOS what stands for
+# them. Elsewhere that is left to the user.
 need_packages() {
+  if on_macos; then
+    need_macos_packages "$@"
+    return
+  fi
   have dpkg-query || return 0
   local installed package missing=()
   installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package};' "$@" 2>/dev/null) ||
@@ -73,8 +85,8 @@ need_conda_program() {
     --channel conda-forge "$1=$2" >&2 </dev/null || die "micromamba could not install $1 $2"
 }
 
-# configure FOLDER OPTION…: a unity build with GCC and Ninja. What plain CMake, or a checkout in
-# another place, left in FOLDER is configured afresh.
+# configure FOLDER OPTION…: a unity build with Ninja and g++, which on macOS is Clang. What plain
+# CMake, or a checkout in another place, left in FOLDER is configured afresh.
 configure() {
   local folder=$1 cache=$1/CMakeCache.txt
   shift
@@ -87,7 +99,10 @@ configure() {
 }
 
 configure_release() {
-  configure "$ROOT/build" -DCMAKE_BUILD_TYPE=Release -DPALMS_STATIC=ON -DPALMS_SANITIZE=OFF "$@"
+  local static=ON
+  if on_macos; then static=OFF; fi # it has no static system library
+  configure "$ROOT/build" -DCMAKE_BUILD_TYPE=Release "-DPALMS_STATIC=$static" \
+    -DPALMS_SANITIZE=OFF "$@"
 }
 
 # compile FOLDER: silent when there is nothing to do.

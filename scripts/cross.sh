@@ -55,7 +55,7 @@ build_libraries() {
     rm -r "$2/work"
 }
 
-# need_toolchain SYSTEM: sets TOOLCHAIN to the CMake options for SYSTEM and its libraries.
+# need_toolchain SYSTEM: sets TOOLCHAIN to the CMake options for SYSTEM, and LIBRARIES.
 need_toolchain() {
   local versions recipe
   have apt-get || die "the cross builds need Debian"
@@ -73,7 +73,8 @@ need_toolchain() {
   recipe=$recipe-$(cat "$ROOT"/cmake/cross/{"$1.cmake",libraries/CMakeLists.txt} | checksum)
   cached "sources-$versions" fetch_sources
   cached "$1-$versions-$recipe" build_libraries "$CACHE/sources-$versions"
-  TOOLCHAIN+=("-DPALMS_LIBRARIES=$CACHE/$1-$versions-$recipe")
+  LIBRARIES=$CACHE/$1-$versions-$recipe
+  TOOLCHAIN+=("-DPALMS_LIBRARIES=$LIBRARIES")
 }
 
 checksum() {
@@ -90,6 +91,25 @@ configure_cross() {
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=Cross '-DCMAKE_CXX_FLAGS_CROSS=-O1 -DNDEBUG' \
     -DPALMS_TESTS=OFF "-DPALMS_STATIC=$static" >/dev/null </dev/null ||
     die "CMake could not configure the $1 build"
+}
+
+# tidy_cross SYSTEM: clang-tidy on the unit of src/os/ and on the test child's file for SYSTEM.
+tidy_cross() {
+  local folder=$ROOT/build/$1 flags
+  local unit=$folder/CMakeFiles/palms_core.dir/Unity/unity_src_os_cxx.cxx
+  local tidy=(clang-tidy-22 --quiet "--config-file=$ROOT/.clang-tidy"
+    -checks=-bugprone-suspicious-include)
+  configure_cross "$1"
+  if [ "$1" = windows ]; then
+    "${tidy[@]}" -p "$folder" --extra-arg=-Wno-unknown-warning-option "$unit" \
+      "$ROOT/tests/child/system_windows.cpp"
+    return
+  fi
+  # The compile commands say only "zig c++", so zig is asked what it adds.
+  read -ra flags < <("$CONDA_PROGRAM" c++ -target aarch64-macos.13.0 -E -v -x c++ /dev/null 2>&1 |
+    grep -oE -- ' -(D _LIBC|isystem )[^ ]+' | tr -d '\n' && echo)
+  "${tidy[@]}" "$unit" -- --target=arm64-apple-macos13 -nostdinc -std=c++20 "${flags[@]}" \
+    -DFMT_HEADER_ONLY "-I$ROOT/src" -isystem "$folder/include" -isystem "$LIBRARIES/include"
 }
 
 dev_cross() {

@@ -29,6 +29,34 @@ lint_tidy() {
       -checks=-bugprone-suspicious-include
 }
 
+# The files of the other systems, each with its own system's headers.
+lint_cross_tidy() {
+  local system status=0
+  source "$ROOT/scripts/cross.sh"
+  need_packages clang-tidy-22
+  for system in windows macos; do
+    tidy_cross "$system" || status=1
+  done
+  return $status
+}
+
+# Only src/os/ may ask which system it is on.
+lint_platforms() {
+  local macros='_WIN(32|64)|WIN32|_MSC_VER|__MINGW(32|64)__|__CYGWIN__|__APPLE__|__MACH__'
+  macros="$macros|TARGET_OS_[A-Z]+|__linux(__)?|__gnu_linux__|__GLIBC__|__unix(__)?|_POSIX_VERSION"
+  git grep --untracked -nwE "$macros" -- '*.cpp' '*.hpp' ':!src/os' ':!tests/fixtures'
+  [ $? = 1 ] || {
+    say "move such code into a file for that system, such as src/os/NAME_windows.cpp"
+    return 1
+  }
+}
+
+lint_workflows() {
+  need_packages shellcheck
+  need_conda_program actionlint 1.7.12
+  on_files '.github/workflows/*.yml' -- "$CONDA_PROGRAM"
+}
+
 lint_shell() {
   need_packages shellcheck
   on_files dev .ci/run '*.sh' -- shellcheck --shell=bash --external-sources
@@ -52,7 +80,7 @@ lint_javascript() {
 
 dev_lint() {
   local check failed=""
-  [ $# -gt 0 ] || set -- format shell python javascript tidy
+  [ $# -gt 0 ] || set -- format platforms shell python javascript workflows tidy cross_tidy
   need_packages git
   cd "$ROOT" || return
   git rev-parse --git-dir >/dev/null || die "lint needs a git checkout to find the files"

@@ -19,6 +19,5 @@ dev_test() {
   compile "$folder"
   cd "$ROOT" || return
   ctest --test-dir "$folder" --output-on-failure --no-tests=error
-  # Debian's Python, which has the packages above, whichever one is first in PATH.
-  PALMS_BIN=$folder/palms /usr/bin/python3 -m pytest --quiet --numprocesses "$(cores)" "$@"
+  PALMS_BIN=$folder/palms "$PYTHON" -m pytest --quiet --numprocesses "$(cores)" "$@"
 }

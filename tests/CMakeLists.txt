@@ -1,5 +1,9 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
+if(APPLE)
+  include(../cmake/rapidcheck.cmake)
+else()
+  find_package(rapidcheck REQUIRED)
+endif()
 
 add_executable(palms_unit_tests)
 palms_add_sources(palms_unit_tests unit)
