@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/fs.hpp"
+#include "store/queue.hpp"
 #include "store/run_folder.hpp"
 #include "store/run_index.hpp"
 #include "store/subscriptions.hpp"
@@ -45,6 +46,8 @@ void index_folders(Sqlite& database, const Home& home) {
     manifest->contract = {};
     // Its caller has yet to ask for these, and they may belong to another run.
     if (!os::exists(folder.events_path())) manifest->task_id = manifest->request_id = "";
+    // Were another run to line up behind it now, it would later line up behind that one.
+    if (!has_place_in_queue(folder)) manifest->queue = "";
     manifests.push_back(std::move(*manifest));
   }
   std::ranges::sort(manifests, {}, &Manifest::created);

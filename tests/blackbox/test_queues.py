@@ -104,3 +104,12 @@ def test_a_failure_skips_all_that_come_after_it(palms):
 def test_an_unknown_id_in_after_is_refused(palms):
     assert "after" in palms.run("true", "--after", "nobody").error["message"]
     assert palms.list() == []
+
+
+def test_nobody_waits_for_a_run_that_has_yet_to_take_its_place(palms):
+    # As when the database is first built, between the making of a run's folder and its reservation.
+    early = palms.hold("--queue", "q")
+    (palms.state / "runs" / early.id / "queue").unlink()
+    for path in palms.state.glob("*.db*"):
+        path.unlink()
+    assert_event(palms.run("true", "--queue", "q", "--timeout", "5s").record, "SUCCESS")
