@@ -19,5 +19,6 @@ dev_test() {
   compile "$folder"
   cd "$ROOT" || return
   ctest --test-dir "$folder" --output-on-failure --no-tests=error
+  if on_macos; then set -- -m "not linux" "$@"; fi
   PALMS_BIN=$folder/palms "$PYTHON" -m pytest --quiet --numprocesses "$(cores)" "$@"
 }

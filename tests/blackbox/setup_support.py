@@ -3,15 +3,17 @@
 import json
 import os
 import shutil
+import sys
 import tomllib
 
+APPLICATION_SETTINGS = "Library/Application Support" if sys.platform == "darwin" else ".config"
 CLIENTS = {
     "claude": [".claude.json", ".claude/settings.json"],
     "codex": [".codex/config.toml", ".codex/hooks.json"],
     "gemini": [".gemini/settings.json"],
     "opencode": [".config/opencode/opencode.json", ".config/opencode/plugins/palms.js"],
     "cursor": [".cursor/mcp.json"],
-    "vscode": [".config/Code/User/mcp.json"],
+    "vscode": [f"{APPLICATION_SETTINGS}/Code/User/mcp.json"],
 }
 PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 

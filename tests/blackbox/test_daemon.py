@@ -167,6 +167,7 @@ def in_namespace(palms, script, *kinds):
     return reply
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("limit", ["watches", "instances"])
 def test_the_systems_limit_on_watches_gives_a_warning(palms, repo, limit):
     in_namespace(palms, f"""[ "$(readlink /proc/self/ns/user)" != \
@@ -177,6 +178,7 @@ def test_the_systems_limit_on_watches_gives_a_warning(palms, repo, limit):
     assert warns(repo.run(["true"]), f"fs.inotify.max_user_{limit}")
 
 
+@pytest.mark.linux
 def test_a_full_disk_gives_a_warning(palms, repo):
     repo.write("notes.txt", "old\n" * 100000)
     small = palms.scratch / "small"

@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from support import eventually, send
 from watched import Watched, conflicts, repo_fixture  # noqa: F401
 
@@ -99,6 +101,7 @@ def test_a_state_folder_inside_the_workspace_is_left_out(palms, repo):
     assert repo.changed("echo a >new") == ["new"]
 
 
+@pytest.mark.linux
 def test_an_overflow_is_followed_by_a_rescan(palms, repo):
     repo.write(".gitignore", "*.o\n")
     repo.write("sub/a.txt")

@@ -33,6 +33,7 @@ def stand_in(home, role, script):
     home.program.chmod(0o755)
 
 
+@pytest.mark.linux
 def test_a_sound_set_up_passes_every_check_and_nothing_is_left(home, palms):
     for client in CLIENTS:
         home.setup(client)
@@ -62,6 +63,7 @@ def test_a_missing_program_is_found_and_set_up_mends_it(home):
     assert faults(home) == {}
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("role, script, check", [
     ("--version", "echo palms 0.0.1", "program"),
     ("mcp", "echo hello", "mcp"),
@@ -75,6 +77,7 @@ def test_a_link_that_does_not_work_is_found(home, palms, role, script, check):
     assert set(faults(home, program=palms.program)) == {("claude", check)}
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("name, change, key", [
     (".claude.json", lambda c: c["mcpServers"]["palms"].pop("timeout"), "palms.timeout"),
     (".claude.json", lambda c: c["mcpServers"]["palms"].update(timeout=5000), "palms.timeout"),
@@ -88,6 +91,7 @@ def test_a_missing_entry_is_named(home, name, change, key):
     assert key in faults(home)["claude", "config"]
 
 
+@pytest.mark.linux
 def test_a_prefix_that_would_stop_mcp_servers_is_found_and_mended(home):
     home.setup("claude")
     home.edit(SETTINGS, lambda s: s["env"].update({PREFIX: f"{home.program} --shell"}))
@@ -96,6 +100,7 @@ def test_a_prefix_that_would_stop_mcp_servers_is_found_and_mended(home):
     assert faults(home) == {}
 
 
+@pytest.mark.linux
 def test_the_users_own_choices_are_warnings(home):
     home.write(SETTINGS, {"env": {PREFIX: "/opt/audit"}, "disableAllHooks": True})
     home.setup("claude")

@@ -82,6 +82,7 @@ def test_the_callers_input_never_reaches_the_command(palms):
         assert_event(palms.run(child("cat"), stdin=reader).record, "SUCCESS", output=None)
 
 
+@pytest.mark.linux
 def test_the_command_has_three_descriptors_and_its_keeper_none_of_the_callers(palms):
     read_end, write_end = os.pipe()
     with open(read_end, "rb", buffering=0) as reader:
@@ -93,6 +94,7 @@ def test_the_command_has_three_descriptors_and_its_keeper_none_of_the_callers(pa
     assert printed(palms, "ls /proc/$$/fd; true").split() == ["0", "1", "2"]
 
 
+@pytest.mark.linux
 def test_the_command_starts_with_no_signal_blocked_or_ignored(palms):
     masks = printed(palms, ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]).split()
     assert [int(mask, 16) & 0x7FFFFFFF for mask in masks[1::2]] == [0, 0]

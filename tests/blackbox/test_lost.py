@@ -75,6 +75,7 @@ def test_stop_ends_a_lost_tree_and_the_status_stays(palms):
     assert alive(twin.command)
 
 
+@pytest.mark.linux
 def test_stop_ends_a_lost_runs_child_in_another_session(palms):
     stubborn = child_script("ignore-stop", "pid", "far", "hang")
     run = palms.start(f"setsid {stubborn} & echo $$ >pid; wait", "--stop-grace", "100ms")
@@ -121,6 +122,7 @@ def in_namespace(palms):
     return lambda script: palms.spawn([*NAMESPACE, "bash", "-c", script]).finish()
 
 
+@pytest.mark.linux
 def test_a_run_in_a_short_lived_namespace_is_warned_of_and_then_lost(palms, in_namespace):
     program = shlex.quote(palms.program)
     started = in_namespace(f"{program} start --json -- {child_script('hang')}; true").record

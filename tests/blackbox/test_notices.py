@@ -90,6 +90,7 @@ def test_calls_at_once_do_not_both_deliver_a_notice(palms):
     assert told(notices) == sorted(("ended", run.id) for run in runs)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("verb", ["events", "wait"])
 @pytest.mark.parametrize("sink", ["broken pipe", "full disk"])
 def test_a_reply_that_could_not_be_written_is_not_told(palms, verb, sink):

@@ -124,6 +124,7 @@ def test_the_end_of_a_capped_log_outlives_its_keeper(palms):
     assert palms("log", run, "--tail", "1", "--numbers").out == "90000: 90000\n"
 
 
+@pytest.mark.linux
 def test_a_full_disk_costs_only_the_middle_of_the_log(palms):
     disk = palms.scratch / "disk"
     disk.mkdir()

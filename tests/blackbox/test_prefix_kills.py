@@ -57,6 +57,7 @@ def test_a_declared_sigkill_of_the_prefix_is_named_in_the_record(palms):
     assert not alive(watcher.command)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_an_undeclared_signal_stops_the_tree_and_is_a_failure(palms, number):
     detached = palms.gate()

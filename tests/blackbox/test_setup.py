@@ -28,6 +28,7 @@ def test_a_named_client_is_set_up_once_and_removed_without_a_trace(home, client)
     assert home.snapshot() == before
 
 
+@pytest.mark.linux
 def test_claude_code_gets_the_server_the_hooks_and_the_prefix(home):
     assert "outside the client's sandbox" in home.setup("claude").out
     assert home.read(".claude.json") == {"mcpServers": {"palms": {
@@ -64,6 +65,7 @@ def test_clients_are_found_by_files_and_path_and_never_run(home, palms):
     assert not ran.exists()
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("client, variable, files", [
     ("claude", "CLAUDE_CONFIG_DIR", [".claude.json", "settings.json"]),
     ("codex", "CODEX_HOME", ["config.toml", "hooks.json"]),
@@ -110,6 +112,7 @@ def test_no_secret_is_printed(home):
     assert "TOKEN" in shown and "hunter2" not in shown
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("in_file", [True, False])
 def test_another_prefix_is_kept(home, in_file):
     theirs = {PREFIX: "/opt/audit --shell"}

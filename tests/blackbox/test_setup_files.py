@@ -27,7 +27,7 @@ def is_subsequence(old, new):
     ("claude", SETTINGS, b'\xef\xbb\xbf{\r\n\t"env": { },\r\n\t"hooks": {"Stop": []}\r\n}'),
     ("gemini", ".gemini/settings.json", b'// mine\n{\n    "a": 1.50 /* b */\n}\n'),
     ("opencode", ".config/opencode/opencode.jsonc", b'{\n  "mcp": {\n    // none\n  },\n}\n'),
-    ("vscode", ".config/Code/User/mcp.json", b'{"servers":{"a":{},},"inputs":[]}'),
+    ("vscode", CLIENTS["vscode"][0], b'{"servers":{"a":{},},"inputs":[]}'),
     ("codex", ".codex/config.toml", b'\xef\xbb\xbf# mine\r\nmcp_servers.a.command = "a"'),
     ("codex", ".codex/config.toml", b'mcp_servers = { a = { command = "a" } } # mine\n'),
 ])
@@ -99,6 +99,7 @@ def test_a_link_stays_a_link_and_the_file_keeps_its_mode_and_owner(home):
     assert link.is_symlink() and target.read_text() == "{}" and kept(target) == before
 
 
+@pytest.mark.linux
 def test_an_awkward_path_stays_text(home):
     program = home.install("""it's "$(a)" `b` $nobody -c é\\/palms""")
     for client in CLIENTS:
@@ -115,6 +116,7 @@ def test_a_path_that_the_client_would_expand_is_not_used(home):
     assert entry["command"] == str(home.path / COPY)
 
 
+@pytest.mark.linux
 def test_a_stable_link_is_not_resolved(home):
     link = home.path / "stable/palms"
     link.parent.mkdir()
@@ -123,6 +125,7 @@ def test_a_stable_link_is_not_resolved(home):
     assert home.prefix_target() == link
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("place", [".npm/_npx/1f/palms", "app/node_modules/p/palms",
                                    "../temp/palms", "bin/palms-x64"])
 def test_a_program_in_a_passing_place_is_copied_and_kept_while_it_is_named(home, place):
@@ -137,6 +140,7 @@ def test_a_program_in_a_passing_place_is_copied_and_kept_while_it_is_named(home,
     assert not (home.path / ".local").exists()
 
 
+@pytest.mark.linux
 def test_a_second_set_up_after_a_move_updates_in_place(home):
     home.write(SETTINGS, {"model": "a"})
     moved = home.install("new/palms")

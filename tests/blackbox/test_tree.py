@@ -68,6 +68,7 @@ def test_a_kept_leftover_that_floods_the_output_does_not_delay_the_event(palms):
     assert leftovers(record) == {flood.pid: "kept"}
 
 
+@pytest.mark.linux
 def test_a_stop_reaches_a_grandchild_in_another_session(palms):
     run = palms.start("(setsid sleep 60 >/dev/null 2>&1 & echo $! >far); echo $$ >near; sleep 60")
     tree = [palms.process_in("far"), palms.process_in("near")]
@@ -87,6 +88,7 @@ def test_a_stop_ends_every_generation(palms, policy):
     assert not any(map(alive, tree))
 
 
+@pytest.mark.linux
 def test_a_stop_catches_up_with_a_tree_that_keeps_forking(palms):
     # Every process of the tree shares the lock, so it is free only when none is left.
     run = palms.start("exec 9>tree.lock; flock 9; trap '' TERM; echo $$ >pid; "
@@ -148,6 +150,7 @@ HELPERS = {
 }
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("ending", ["exit", "stop"])
 @pytest.mark.parametrize("name, steps", HELPERS.values(), ids=HELPERS)
 def test_a_shared_helper_is_kept_and_can_still_write(palms, name, steps, ending):
@@ -163,6 +166,7 @@ def test_a_shared_helper_is_kept_and_can_still_write(palms, name, steps, ending)
     assert (palms.workspace / "survived").exists()
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("ending", ["exit", "stop"])
 def test_an_ssh_master_is_kept(palms, ending):
     program = shutil.copy(child()[0], palms.scratch / "ssh")
