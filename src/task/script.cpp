@@ -24,8 +24,9 @@ bool is_assignment(std::string_view word) {
 
 class ScriptReader {
  public:
-  ScriptReader(std::string_view& text, std::vector<SimpleCommand>& commands, int depth)
-      : text_(text), commands_(commands), depth_(depth) {}
+  ScriptReader(std::string_view& text, std::vector<SimpleCommand>& commands, int depth,
+               std::string scope)
+      : text_(text), commands_(commands), depth_(depth), scope_(std::move(scope)) {}
 
   // Reads up to `closer`, or to the end.
   void read(char closer) {
@@ -67,8 +68,8 @@ class ScriptReader {
         if (!text_.empty() && !skip('\n')) word() += take();
         return;
       case '\n': return end_line();
-      case '(': ++subshells_; return end_command();
-      case ')': subshells_ -= subshells_ > 0 ? 1 : 0; return end_command();
+      case '(': return enter_subshell();
+      case ')': return leave_subshell();
       case ';': return end_command();
       case '|': command_.piped = !skip('|'); return end_command();
       case '&': return text_.starts_with('>') ? end_word() : end_command();
@@ -81,6 +82,18 @@ class ScriptReader {
       default: break;
     }
     if (!read_substitution(letter)) word() += letter;
+  }
+
+  std::string inner_scope() const { return scope_ + "(" + std::to_string(text_.size()) + ":"; }
+
+  void enter_subshell() {
+    end_command();
+    if (++subshells_ <= deepest_substitution) scope_ = inner_scope();
+  }
+
+  void leave_subshell() {
+    end_command();
+    if (subshells_ > 0 && subshells_-- <= deepest_substitution) scope_.resize(scope_.rfind('('));
   }
 
   void read_double_quoted() {
@@ -99,7 +112,7 @@ class ScriptReader {
   bool read_substitution(char letter) {
     if (depth_ >= deepest_substitution || (letter != '`' && (letter != '$' || !skip('('))))
       return false;
-    ScriptReader(text_, commands_, depth_ + 1).read(letter == '`' ? '`' : ')');
+    ScriptReader(text_, commands_, depth_ + 1, inner_scope()).read(letter == '`' ? '`' : ')');
     word() += "$()";
     return true;
   }
@@ -140,6 +153,7 @@ class ScriptReader {
   void end_command() {
     end_word();
     auto command = std::exchange(command_, {});
+    command.scope = scope_;
     if (!command.words.empty() || !command.redirected_to.empty()) {
       commands_.push_back(std::move(command));
     } else if (command.piped && !commands_.empty()) {
@@ -158,6 +172,7 @@ class ScriptReader {
   std::string_view& text_;
   std::vector<SimpleCommand>& commands_;
   int depth_;
+  std::string scope_;
   int subshells_ = 0;
   SimpleCommand command_;
   std::optional<std::string> word_;
@@ -174,7 +189,7 @@ std::string_view program_name(std::string_view path) {
 std::vector<SimpleCommand> simple_commands(std::string_view script) {
   std::vector<SimpleCommand> commands;
   script = script.substr(0, longest_parsed_script);
-  ScriptReader(script, commands, 0).read('\0');
+  ScriptReader(script, commands, 0, "").read('\0');
   return commands;
 }
 

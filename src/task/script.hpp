@@ -14,6 +14,8 @@ struct SimpleCommand {
   std::vector<std::string> words;
   std::vector<std::string> redirected_to;  // the targets of > and >>
   bool piped = false;                      // its output goes into a pipe
+  // Names the subshell that it runs in. The name of an enclosing shell is a prefix of it.
+  std::string scope;
 };
 
 // Splits a POSIX shell script. Reserved words and assignments before a command are dropped, and so
