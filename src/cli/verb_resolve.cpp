@@ -35,6 +35,8 @@ std::string render_resolution(const client::Resolution& resolution) {
     text += printable(fmt::format("{}: {}", file.path, file.result)) + "\n";
   if (!resolution.diff.empty()) return text;
   const auto& record = resolution.record();
+  if (record.staged.count > 0)
+    text += fmt::format("Staged writes that still wait: {}.\n", record.staged.count);
   if (record.conflicts.empty())
     return text + fmt::format("Run {} has no open conflict.\n", record.run_id);
   return text + fmt::format("A conflict remains in {}. Next: {}\n",

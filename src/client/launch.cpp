@@ -11,6 +11,7 @@
 #include "client/present.hpp"
 #include "client/reserve.hpp"
 #include "client/stop.hpp"
+#include "guard/stage/copy.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
@@ -89,6 +90,8 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch,
   const auto state = session.state();
   if (!state) return fail(state.error());
   launch.home = (*state)->home();
+  if (launch.contract.guard.mode == task::GuardMode::Stage)
+    PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
   PALMS_TRY(resolve_after(session, launch));
   // The keeper starts up while the name is being reserved.
   const auto keeper = WaitingKeeper::start(launch, false);
@@ -138,6 +141,7 @@ std::string_view needs_shared_state(const task::Contract& contract, const Launch
   if (!contract.queue.empty()) return "queue";
   if (!contract.after.empty()) return "after";
   if (contract.replace) return "replace";
+  if (contract.guard.mode == task::GuardMode::Stage) return "a stage";
   return options.may_run_standalone ? "" : "starting a run without waiting for its end";
 }
 

@@ -4,6 +4,7 @@
 
 #include "client/daemon_watch.hpp"
 #include "client/guard.hpp"
+#include "client/stage.hpp"
 #include "guard/daemon/protocol.hpp"
 #include "os/fs.hpp"
 #include "store/lost_tree.hpp"
@@ -54,6 +55,7 @@ task::Record present(Session& session, const Run& run, task::Record record, Fres
   if (!record.prompt.empty()) record.next = call_to_send(session, record.run_id);
   if (record.next.empty() && !record.ended() && !record.until_stopped)
     record.next = call_to_wait(session, record.run_id);
+  add_staged(session, run, record);
   add_conflicts(session, run, record);
   return record;
 }

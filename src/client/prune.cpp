@@ -8,6 +8,7 @@
 
 #include "client/ends.hpp"
 #include "client/guard.hpp"
+#include "guard/stage/folder.hpp"
 #include "guard/versions.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
@@ -77,6 +78,18 @@ std::vector<EndedRun> ended_runs(store::Sqlite& database, bool told, std::int64_
   return runs;
 }
 
+// Runs with staged writes are spared, and must not use up the batch.
+std::vector<EndedRun> unstaged_runs(store::Sqlite& database, const store::Home& home,
+                                    std::int64_t batch) {
+  for (std::int64_t allowed_for = 0;;) {
+    auto runs = ended_runs(database, true, batch + allowed_for);
+    const auto staged = static_cast<std::int64_t>(std::erase_if(
+        runs, [&](const EndedRun& run) { return guard::has_stage({home, run.row.run_id}); }));
+    if (staged <= allowed_for) return runs;
+    allowed_for = staged;
+  }
+}
+
 // A caller that never comes back must not fill the disk. Its events stay, and their logs go.
 Result<> drop_untold_logs(store::State& state, const Bounds& bounds) {
   return state.write([&](store::Sqlite& database) {
@@ -111,8 +124,9 @@ Result<Pruned> prune(store::State& state, GuardDesk& desk, const Bounds& bounds)
   std::uint64_t used = 0;
   std::set<std::string> awaited;
   PALMS_TRY(state.read([&](store::Sqlite& database) {
-    candidates = ended_runs(database, true,
-                            std::min(bounds.batch, without_limit / 2) + std::ssize(*in_conflict));
+    candidates =
+        unstaged_runs(database, state.home(),
+                      std::min(bounds.batch, without_limit / 2) + std::ssize(*in_conflict));
     used = store::ended_disk_bytes(database);
     const bool due = !candidates.empty() &&
                      (used > bounds.max_bytes || candidates[0].ended_at <= bounds.ended_before);

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "client/guard.hpp"
 #include "client/inspect.hpp"
+#include "client/stage.hpp"
 #include "guard/repair.hpp"
 #include "guard/versions.hpp"
 
@@ -106,6 +107,7 @@ Result<> resolve_conflicts(Session& session, const Run& run, ResolveAction actio
 
 Result<> perform_action(Session& session, const Run& run, ResolveAction action,
                         const std::vector<std::string>& paths, Resolution& resolution) {
+  if (concerns_stage(run, action)) return resolve_stage(session, run, action, paths, resolution);
   if (action == ResolveAction::Apply || action == ResolveAction::Discard) {
     return fail(Errc::BadInput,
                 fmt::format("run {} has no stage to apply or discard; a conflict takes diff, "
@@ -140,6 +142,12 @@ Result<Resolution> resolve(Session& session, const std::string& id, ResolveActio
   resolution.reply.receipts.push_back({.run_id = record.run_id, .conflicts = record.last_conflict});
   std::ranges::sort(resolution.files, {},
                     [](const ResolvedFile& file) { return std::tie(file.settled, file.path); });
+  // A write that the system refused is no collision that a record could foresee.
+  if (action != ResolveAction::Diff && record.staged.count > 0 && record.conflicts.empty() &&
+      !resolution.files.empty() && !resolution.files[0].settled) {
+    record.conflicts.push_back(
+        {valid_utf8(resolution.files[0].path), task::Conflict::Kind::Staged});
+  }
   // The same merge would fail again.
   if (action == ResolveAction::Merge && !resolution.files.empty() && !resolution.files[0].settled)
     record.next = call_to_resolve(session, record.run_id, "diff");

@@ -71,14 +71,15 @@ bool still_runs(const Run& run) {
          store::LostTree(run.home, folder, {}).child_lives();
 }
 
-// A command that says `stop --mine` means the others, also under the shell prefix.
-bool encloses_this_process(const Run& run, const std::vector<os::Process>& ancestors) {
+}  // namespace
+
+bool encloses_this_process(const Run& run) {
   const auto birth = run.folder().events().birth;
   if (!birth || birth->realm != os::process_realm()) return false;
-  return std::ranges::find(ancestors, birth->child, &os::Process::id) != ancestors.end();
+  auto lineage = os::ancestors_of(os::own_process());
+  lineage.push_back(os::own_process());
+  return std::ranges::find(lineage, birth->child, &os::Process::id) != lineage.end();
 }
-
-}  // namespace
 
 Result<Reply> stop(Session& session, const std::string& id, const StopOptions& options) {
   const auto run = find_run(session, id);
@@ -94,13 +95,12 @@ Result<Reply> stop_mine(Session& session, const StopOptions& options) {
   std::vector<store::RunRow> rows;
   PALMS_TRY(
       (*state)->read([&](store::Sqlite& database) { rows = store::live_runs(database, {}); }));
-  auto lineage = os::ancestors_of(os::own_process());
-  lineage.push_back(os::own_process());
   std::vector<Run> runs;
   for (auto& row : rows) {
     if (row.caller != session.caller()) continue;
     Run run{(*state)->home(), std::move(row)};
-    if (still_runs(run) && !encloses_this_process(run, lineage)) runs.push_back(std::move(run));
+    // A command that says `stop --mine` means the others, also under the shell prefix.
+    if (still_runs(run) && !encloses_this_process(run)) runs.push_back(std::move(run));
   }
   return stop_all(session, runs, options);
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/time.hpp"
+#include "client/lookup.hpp"
 #include "client/reply.hpp"
 
 namespace palms::client {
@@ -23,5 +24,8 @@ Result<Reply> stop(Session& session, const std::string& id, const StopOptions& o
 
 // The same for every live run that this caller started, but the one that it runs inside.
 Result<Reply> stop_mine(Session& session, const StopOptions& options);
+
+// Whether this process is the run's command, or descends from it.
+bool encloses_this_process(const Run& run);
 
 }  // namespace palms::client

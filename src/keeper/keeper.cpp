@@ -6,6 +6,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "keeper/staging.hpp"
 #include "os/signals.hpp"
 #include "output/masker.hpp"
 
@@ -135,6 +136,7 @@ void Keeper::finish() {
   notifier_.flush();
   progress_.flush();
   outcome_ = final_record();
+  close_stage(launch_, *outcome_);
   store_outcome();
   peers_.tell_all(news("ended"));
 }

@@ -8,12 +8,14 @@
 #include "agents/hooks/wake.hpp"
 #include "agents/hooks/watch_post.hpp"
 #include "agents/kill_command.hpp"
+#include "client/claims.hpp"
 #include "client/conversation.hpp"
 #include "client/conversation_promise.hpp"
 #include "client/declare.hpp"
 #include "client/guard_hooks.hpp"
 #include "client/inspect.hpp"
 #include "client/notices.hpp"
+#include "guard/claims/shell_writes.hpp"
 
 namespace palms::agents::hooks {
 namespace {
@@ -64,8 +66,18 @@ void after_shell_call(Hook& hook) {
   if (!tool.in_background) client::shell_call_ends(hook.session, tool.call_id);
 }
 
+std::optional<std::string> check_claims(Hook& hook) {
+  const auto& tool = hook.event.tool;
+  client::Edit edit{tool.paths, tool.command};
+  if (tool.kind == Tool::Kind::Shell)
+    edit.paths = guard::files_written_by(tool.command, hook.session.folder());
+  return client::refusal_of(hook.session, edit,
+                            [&] { hook.watchdog.extend(client::longest_cancel_wait); });
+}
+
 Answer before_tool(Hook& hook) {
   const auto& tool = hook.event.tool;
+  if (auto refusal = check_claims(hook)) return {Answer::Kind::Deny, std::move(*refusal)};
   switch (tool.kind) {
     case Tool::Kind::Shell: return before_shell_call(hook);
     case Tool::Kind::Palms:

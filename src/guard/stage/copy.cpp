@@ -1,0 +1,192 @@
+#include "guard/stage/copy.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "guard/stage/survey.hpp"
+#include "guard/stage/ways_out.hpp"
+#include "guard/stage/wording.hpp"
+#include "guard/user_file.hpp"
+#include "os/copy.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+
+namespace palms::guard {
+namespace {
+
+struct Blueprint {
+  StageOrigin origin;
+  std::string cwd;  // from the workspace; empty for the workspace itself
+  std::vector<std::string> unreadable;
+  std::vector<std::string> warnings;
+};
+
+tl::unexpected<Error> bad_share(const std::string& written, std::string_view why) {
+  return fail(Errc::BadInput, fmt::format("guard.share: \"{}\" {}", one_line(written, 200), why));
+}
+
+Result<> find_shares(const std::string& workspace, const task::Contract& contract,
+                     Blueprint& blueprint) {
+  std::set<std::string> found;
+  for (const auto& written : contract.guard.share) {
+    auto place = resolve_entry(contract.cwd, written);
+    if (!os::exists(place)) place = resolve_entry(workspace, written);
+    if (!is_inside(workspace, place))
+      return bad_share(written, "is not inside the workspace; name an ignored path in it");
+    if (os::exists(place)) {
+      found.insert(relative_to(workspace, place));
+    } else {
+      blueprint.warnings.push_back(fmt::format(
+          "guard.share: {} does not exist, so it is not shared", one_line(written, 200)));
+    }
+  }
+  auto& shared = blueprint.origin.shared;
+  for (const auto& path : found) {
+    if (std::ranges::none_of(shared, [&](const auto& outer) { return is_inside(outer, path); }))
+      shared.insert(path);
+  }
+  return {};
+}
+
+// A shared path takes the place of what the copy has there, which may only be empty folders.
+Result<> make_room_for_shares(StageOrigin& origin) {
+  auto& entries = origin.entries;
+  for (const auto& path : origin.shared) {
+    bool held_a_file = false;
+    std::erase_if(entries, [&](const auto& listed) {
+      const bool covered = listed.first == path || is_inside(path, listed.first);
+      held_a_file = held_a_file || (covered && listed.second.kind != Entry::Kind::Folder);
+      return covered;
+    });
+    if (held_a_file)
+      return bad_share(path,
+                       "is not ignored, and is in the stage already; remove it from the list");
+    for (auto folder = os::parent_of(path); folder != "."; folder = os::parent_of(folder))
+      entries.try_emplace(folder, Entry{.kind = Entry::Kind::Folder, .mode = 0755});
+  }
+  return {};
+}
+
+Result<Blueprint> draw_blueprint(const store::Home& home, const std::string& workspace,
+                                 const task::Contract& contract) {
+  const auto cwd = os::real_path(contract.cwd);
+  if (!cwd) return fail(cwd.error());
+  Blueprint blueprint{.origin = {.outer_rules = outer_rules_of(workspace)},
+                      .cwd = *cwd == workspace ? "" : relative_to(workspace, *cwd)};
+  PALMS_TRY(find_shares(workspace, contract, blueprint));
+  SurveyPlan plan{.root = workspace,
+                  .outer_rules = blueprint.origin.outer_rules,
+                  .max_files = max_stage_files,
+                  .max_bytes = max_stage_bytes};
+  // Without a repository there may be no rules, and to share a path is to say that it is ignored.
+  if (!os::exists(os::join(workspace, ".git"))) plan.skipped = blueprint.origin.shared;
+  plan.skipped.insert(relative_to(workspace, resolve_path(home.state, ".")));
+  auto found = survey(std::move(plan));
+  if (!found && found.error().code == Errc::BadInput) {
+    return fail(Errc::BadInput,
+                fmt::format("the workspace {} is too large for a stage: it has {} that are not "
+                            "ignored; ignore some in .gitignore, or use guard.mode \"journal\"",
+                            workspace, found.error().message));
+  }
+  if (!found) return fail(found.error());
+  blueprint.origin.entries = std::move(found->entries);
+  blueprint.unreadable = std::move(found->unreadable);
+  PALMS_TRY(make_room_for_shares(blueprint.origin));
+  if (blueprint.cwd.empty() || blueprint.origin.entries.contains(blueprint.cwd)) return blueprint;
+  return fail(Errc::BadInput, fmt::format("cwd {} is ignored or shared, so it is not part of a "
+                                          "stage; use another folder, or guard.mode \"journal\"",
+                                          *cwd));
+}
+
+bool stays_inside(const std::string& path, const std::string& target) {
+  auto depth = std::ranges::count(path, '/');
+  for (const auto part : split(target, '/')) {
+    if (part == ".." && --depth < 0) return false;
+    if (part != ".." && part != "." && !part.empty()) ++depth;
+  }
+  return !os::is_absolute(target);
+}
+
+// What the link at `path` must hold in the copy, to lead to the same place or to its copy.
+std::string target_in_copy(const StageFolder& stage, const std::string& path,
+                           const std::string& target) {
+  if (stays_inside(path, target)) return target;
+  const auto& workspace = stage.workspace();
+  const auto folder = os::parent_of(os::join(workspace, path));
+  const auto reached = resolve_path(folder, target);
+  if (reached == workspace) return stage.copy();
+  if (is_inside(workspace, reached)) return os::join(stage.copy(), relative_to(workspace, reached));
+  return os::is_absolute(target) ? target : reached;
+}
+
+// The copy is made from the base, so that the two are alike even while the user edits.
+Result<> copy_entry(const StageFolder& stage, const std::string& path, Entry& entry) {
+  const auto base = os::join(stage.base(), path);
+  const auto copy = os::join(stage.copy(), path);
+  if (entry.kind == Entry::Kind::Link) {
+    entry.target_in_copy = target_in_copy(stage, path, entry.target);
+    return os::make_link(entry.target_in_copy, copy);
+  }
+  if (entry.kind == Entry::Kind::Folder) {
+    PALMS_TRY(os::make_folder(base));
+    PALMS_TRY(os::make_folder(copy));
+    PALMS_TRY(os::set_permissions(copy, entry.mode));
+  } else {
+    PALMS_TRY(os::copy_file(os::join(stage.workspace(), path), base));
+    PALMS_TRY(os::copy_file(base, copy));
+  }
+  const auto made = entry_at(copy);
+  if (!made) return fail(made.error());
+  entry.mode = made->mode;
+  entry.size = made->size;
+  return {};
+}
+
+Result<> build_copy(const StageFolder& stage, Blueprint& blueprint) {
+  PALMS_TRY(os::make_folders(stage.base()));
+  PALMS_TRY(os::make_folders(stage.copy()));
+  auto& entries = blueprint.origin.entries;
+  for (auto at = entries.begin(); at != entries.end();) {
+    const auto copied = copy_entry(stage, at->first, at->second);
+    const auto code = copied ? Errc::Internal : copied.error().code;
+    const bool passable =
+        at->second.kind == Entry::Kind::File && (code == Errc::NotFound || code == Errc::Denied);
+    if (!copied && !passable) return copied;
+    if (code == Errc::Denied) blueprint.unreadable.push_back(at->first);
+    at = copied ? std::next(at) : entries.erase(at);
+  }
+  for (const auto& path : blueprint.origin.shared)
+    PALMS_TRY(os::make_link(os::join(stage.workspace(), path), os::join(stage.copy(), path)));
+  return stage.write_origin(blueprint.origin);
+}
+
+}  // namespace
+
+Result<> check_stageable(const store::Home& home, const std::string& workspace,
+                         const task::Contract& contract) {
+  const auto blueprint = draw_blueprint(home, workspace, contract);
+  if (!blueprint && blueprint.error().code == Errc::BadInput) return fail(blueprint.error());
+  return {};
+}
+
+Result<Copied> make_copy(const store::Home& home, const StageFolder& stage,
+                         const task::Contract& contract) {
+  auto blueprint = draw_blueprint(home, stage.workspace(), contract);
+  if (!blueprint) return fail(blueprint.error());
+  if (const auto built = build_copy(stage, *blueprint); !built) {
+    stage.remove();
+    return fail(built.error().code, "its stage could not be made: " + built.error().message);
+  }
+  for (auto& warning : ways_out(stage.workspace(), contract, blueprint->origin.entries))
+    blueprint->warnings.push_back(std::move(warning));
+  if (!blueprint->unreadable.empty())
+    blueprint->warnings.push_back("unreadable, so not in the stage: " +
+                                  name_some(blueprint->unreadable));
+  return Copied{blueprint->cwd.empty() ? stage.copy() : os::join(stage.copy(), blueprint->cwd),
+                std::move(blueprint->warnings)};
+}
+
+}  // namespace palms::guard

@@ -1,0 +1,76 @@
+#include "keeper/staging.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "guard/stage/apply.hpp"
+#include "guard/stage/copy.hpp"
+#include "guard/stage/seal.hpp"
+#include "guard/stage/wording.hpp"
+#include "os/path.hpp"
+
+namespace palms::keeper {
+namespace {
+
+// All of it or, where anything conflicts, none of it.
+Result<> apply_unasked(const guard::StageFolder& stage, task::Record& outcome) {
+  const auto pending = stage.pending();
+  PALMS_TRY(pending);
+  if (!guard::obstacles_to(stage, *pending).empty()) return {};
+  const auto applied = guard::apply_stage(stage, {}, guard::Care::Merge);
+  PALMS_TRY(applied);
+  if (!applied->paths.empty()) {
+    outcome.summary +=
+        fmt::format(" PALMS applied {}: {}.", count_of(applied->paths.size(), "staged write"),
+                    guard::name_some(applied->paths));
+  }
+  if (!applied->folders_left.empty()) {
+    outcome.warnings.push_back("not deleted, since they hold files that the stage did not know: " +
+                               guard::name_some(applied->folders_left));
+  }
+  if (applied->obstacles.empty()) return {};
+  const auto& first = applied->obstacles.front();
+  return fail(Errc::Exists, fmt::format("{}: {}", first.path, first.why));
+}
+
+}  // namespace
+
+Result<> enter_stage(store::Launch& launch) {
+  auto& contract = launch.contract;
+  if (contract.guard.mode != task::GuardMode::Stage) return {};
+  const guard::StageFolder stage({launch.home, launch.manifest.run_id}, launch.manifest.workspace);
+  auto copied = guard::make_copy(launch.home, stage, contract);
+  PALMS_TRY(copied);
+  contract.cwd = std::move(copied->cwd);
+  // Else git would take a repository above the state folder for the copy's own.
+  contract.env.try_emplace("GIT_CEILING_DIRECTORIES", os::parent_of(stage.copy()));
+  for (auto& warning : copied->warnings) launch.warnings.push_back(std::move(warning));
+  return {};
+}
+
+void close_stage(const store::Launch& launch, task::Record& outcome) {
+  const auto& wishes = launch.contract.guard;
+  const store::RunFolder run(launch.home, launch.manifest.run_id);
+  if (wishes.mode != task::GuardMode::Stage || !guard::has_stage(run)) return;
+  const guard::StageFolder stage(run, launch.manifest.workspace);
+  const auto warn = [&](std::string_view what, const Error& error) {
+    outcome.warnings.push_back(fmt::format("{}: {}", what, one_line(error.message, 300)));
+  };
+  // No lock is needed: nobody else touches the stage of a live run.
+  const auto ignored = guard::seal(stage);
+  if (!ignored) return warn("what it wrote in its stage could not be listed", ignored.error());
+  if (!ignored->empty()) {
+    outcome.warnings.push_back(
+        fmt::format("ignored paths are not staged, so its writes to these are dropped: {}; to keep "
+                    "such writes, create the path and name it in guard.share",
+                    guard::name_some(*ignored)));
+  }
+  if (wishes.apply != task::Apply::Auto || outcome.status != task::Status::Success) return;
+  if (!guard::has_stage(run)) return;
+  if (const auto applied = apply_unasked(stage, outcome); !applied)
+    warn("not every staged write could be applied", applied.error());
+}
+
+}  // namespace palms::keeper
