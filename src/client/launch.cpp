@@ -99,7 +99,7 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch,
   Reservation reservation;
   for (std::string replaced;; replaced = reservation.run.run_id) {
     const auto& waiter = session.token();
-    PALMS_TRY((*state)->write([&](store::Sqlite& database) {
+    PALMS_TRY((*state)->write_lasting([&](store::Sqlite& database) {
       reservation = reserve(database, launch, waiter, replaced);
     }));
     if (reservation.kind != Reservation::Kind::Replace) break;

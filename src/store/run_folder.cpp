@@ -5,6 +5,7 @@
 #include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "os/endpoint.hpp"
 #include "os/fs.hpp"
 #include "os/lock.hpp"
 #include "os/path.hpp"
@@ -77,20 +78,30 @@ std::optional<task::Record> RunFolder::read_outcome() const {
   return record;
 }
 
+bool RunFolder::is_held() const {
+  const auto lock = file("lock");
+  // Should the file have been removed, a keeper that still answers says the same.
+  return os::is_locked(lock).value_or(true) || (!os::exists(lock) && os::connect_endpoint(path_));
+}
+
+bool RunFolder::was_taken_over() const {
+  return os::exists(events_path()) || os::exists(log_path(path_));
+}
+
 bool RunFolder::is_live() const {
-  return !os::exists(outcome_path()) && os::is_locked(file("lock")).value_or(true);
+  return !os::exists(outcome_path()) && is_held();
 }
 
 Sighted RunFolder::look() const {
   using enum Sighted::As;
   if (auto outcome = read_outcome()) return {Ended, std::move(outcome)};
-  if (os::is_locked(file("lock")).value_or(true)) return {Live};
+  if (is_held()) return {Live};
   // The keeper may have written the outcome and freed the lock between the two steps above.
   if (auto outcome = read_outcome()) return {Ended, std::move(outcome)};
   // An outcome that cannot be opened just now, for want of descriptors, is not a lost one.
   const auto stored = os::File::open(outcome_path(), os::File::Mode::Read);
   if (!stored && stored.error().code == Errc::Internal) return {Live};
-  if (!stored && !os::exists(events_path())) return {Void};
+  if (!stored && !was_taken_over()) return {Void};
   auto lost = lost_record();
   const auto published = os::publish_file(outcome_path(), dump_outcome(lost));
   if (!published && published.error().code == Errc::Exists) {

@@ -49,6 +49,8 @@ class RunFolder {
   Sighted look() const;
   // Whether look() would say Live, without reading the outcome.
   bool is_live() const;
+  // Whether a keeper has had it, so that its command may have run.
+  bool was_taken_over() const;
 
   std::optional<Manifest> manifest() const;
   Events events() const;
@@ -63,6 +65,7 @@ class RunFolder {
 
  private:
   std::string file(std::string_view name) const;
+  bool is_held() const;
   std::optional<task::Record> read_outcome() const;
   task::Record lost_record() const;
 

@@ -45,7 +45,7 @@ void index_folders(Sqlite& database, const Home& home) {
     if (!manifest) continue;
     manifest->contract = {};
     // Its caller has yet to ask for these, and they may belong to another run.
-    if (!os::exists(folder.events_path())) manifest->task_id = manifest->request_id = "";
+    if (!folder.was_taken_over()) manifest->task_id = manifest->request_id = "";
     // Were another run to line up behind it now, it would later line up behind that one.
     if (!has_place_in_queue(folder)) manifest->queue = "";
     manifests.push_back(std::move(*manifest));

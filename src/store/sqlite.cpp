@@ -33,6 +33,8 @@ const char* file_system_for_aliases() {
 
 [[noreturn]] void throw_from(sqlite3* connection) {
   const std::string message = sqlite3_errmsg(connection);
+  if (sqlite3_extended_errcode(connection) == SQLITE_IOERR_SHORT_READ)
+    throw SqlError(Errc::Damaged, message);
   switch (sqlite3_errcode(connection) & 0xFF) {
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB: throw SqlError(Errc::Damaged, message);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "os/fs.hpp"
 #include "os/lock.hpp"
 #include "os/path.hpp"
@@ -25,6 +27,39 @@ bool shared_memory_is_whole(const std::string& database_path) {
   return info && info->size >= least_bytes;
 }
 
+// SQLite drops the damaged end of its log without a word, and with it whole transactions. So a file
+// beside the database says how many lasting writes it must have had at least.
+std::string mark_path(const std::string& database_path) {
+  return database_path + "-mark";
+}
+
+std::int64_t marked_writes(const std::string& database_path, std::uint64_t inode) {
+  const auto text = os::read_file(mark_path(database_path), 64).value_or("");
+  const auto owner = fmt::format("{:020} ", inode);
+  std::int64_t count = 0;
+  if (text.starts_with(owner))
+    std::from_chars(text.data() + owner.size(), text.data() + text.size(), count);
+  return count;
+}
+
+std::int64_t lasting_writes(Sqlite& database) {
+  auto rows = database.query("SELECT value FROM totals WHERE name = 'lasting_writes'");
+  return rows.next() ? rows.number(0) : 0;
+}
+
+// Another process that was suspended in the middle of a repair must not hold this one for ever.
+os::File take_repair_lock(const Home& home, Millis patience) {
+  const auto give_up_at = os::awake_now() + patience;
+  while (true) {
+    auto lock = os::try_lock(os::join(home.state, "repair.lock"));
+    if (lock) return std::move(*lock);
+    if (lock.error().code != Errc::Exists) throw SqlError(lock.error().code, lock.error().message);
+    if (os::awake_now() > give_up_at)
+      throw SqlError(Errc::Internal, "another process is rebuilding it");
+    os::pause_for(Millis(2));
+  }
+}
+
 void or_throw(const Result<>& result) {
   if (!result) throw SqlError(result.error().code, result.error().message);
 }
@@ -44,12 +79,15 @@ void State::connect() {
   database_.reset();
   inode_ = inode;
   if (inode == 0) throw SqlError(Errc::Damaged, "it is missing");
+  const auto marked = marked_writes(path, inode);
   Sqlite database(path, false, patience_);
   std::int64_t version = 0;
   if (auto rows = database.query("PRAGMA user_version"); rows.next()) version = rows.number(0);
   if (version > schema_.version)
     throw SqlError(Errc::NewerFormat, newer_format(home_, version).message);
   if (version != schema_.version) throw SqlError(Errc::Damaged, "it has no schema");
+  if (marked > 0 && lasting_writes(database) < marked)
+    throw SqlError(Errc::Damaged, "it has lost transactions");
   // Replaced while it was being opened: this connection may pair one file with another's log.
   if (inode_of(path) != inode) return connect();
   database_.emplace(std::move(database));
@@ -57,8 +95,7 @@ void State::connect() {
 
 void State::repair() {
   database_.reset();
-  const auto lock = os::take_lock(os::join(home_.state, "repair.lock"));
-  if (!lock) throw SqlError(lock.error().code, lock.error().message);
+  const auto lock = take_repair_lock(home_, patience_);
   const auto& path = schema_.path;
   if (const auto now = inode_of(path); now != 0 && now != inode_) return;  // another process did it
   const auto aside = fmt::format("{}.damaged-{}", path, os::wall_now().time_since_epoch().count());
@@ -68,7 +105,8 @@ void State::repair() {
     (void)os::rename(path + "-wal", aside + "-wal");
   }
   const auto draft = path + ".new";
-  for (const auto& stale : {path + "-wal", path + "-shm", draft, draft + "-wal", draft + "-shm"}) {
+  for (const auto& stale :
+       {path + "-wal", path + "-shm", mark_path(path), draft, draft + "-wal", draft + "-shm"}) {
     or_throw(os::remove_tree(stale));
   }
   or_throw(os::write_file(draft, ""));  // private, and SQLite gives its other files the same mode
@@ -104,6 +142,21 @@ Result<> State::write(const Work& work) {
     work(database);
     database.run("COMMIT");
   });
+}
+
+Result<> State::write_lasting(const Work& work) {
+  std::int64_t count = 0;
+  PALMS_TRY(write([&](Sqlite& database) {
+    work(database);
+    auto rows = database.query(
+        "INSERT INTO totals VALUES('lasting_writes', 1) ON CONFLICT DO UPDATE SET value = value + "
+        "1 RETURNING value");
+    count = rows.next() ? rows.number(0) : 0;
+  }));
+  if (const auto mark = os::File::open(mark_path(schema_.path), os::File::Mode::Update)) {
+    (void)mark->write_at(0, fmt::format("{:020} {:020}\n", inode_, count));
+  }
+  return {};
 }
 
 void State::checkpoint_when_due() {

@@ -38,6 +38,8 @@ class State {
   Result<> read(const Work& work);
   // The same in one transaction, which other writers wait for: keep it short.
   Result<> write(const Work& work);
+  // The same, for the main database. Should this write be lost, the database counts as damaged.
+  Result<> write_lasting(const Work& work);
 
   // For the moment after a reply.
   void checkpoint_when_due();

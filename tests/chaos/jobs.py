@@ -1,0 +1,103 @@
+"""An agent that runs jobs, repeats a call that got no answer, and notes all that it is told."""
+
+import time
+from dataclasses import dataclass, field
+
+RETRY_DEADLINE_SECONDS = 60
+ENDED = ("DONE", "FAILED", "KILLED")
+
+# Each writes to its ledger, $0, what it is about to do. $1 is an exit code.
+SCRIPTS = {
+    "exit": 'echo "exit $1" >>"$0"; exit "$1"',
+    "slow": 'sleep 0.03; echo "exit $1" >>"$0"; exit "$1"',
+    "loud": 'seq 20000; echo "exit $1" >>"$0"; exit "$1"',
+    "leftover": 'setsid sleep 600 & echo "exit $1" >>"$0"; exit "$1"',
+    "crash": 'ulimit -c 0; echo crash >>"$0"; kill -SEGV $$',
+    "stopped": "setsid sleep 600 & sleep 600",
+    "deadline": "sleep 600",
+}
+WEIGHTS = [8, 4, 1, 1, 1, 3, 1]
+
+
+@dataclass
+class Job:
+    number: int
+    kind: str
+    code: int
+    run_ids: list = field(default_factory=list)
+    events: list = field(default_factory=list)
+    told: bool = False
+
+
+class Agent:
+    def __init__(self, world, number, random):
+        self.world = world
+        self.number = number
+        self.random = random
+        self.caller = f"agent-{number}"
+        self.jobs = []
+        self._by_run = {}
+
+    def work(self, numbers):
+        for number in numbers:
+            kind, = self.random.choices(list(SCRIPTS), WEIGHTS)
+            self.jobs.append(Job(number, kind, self.random.choice([0, 0, 1, 2, 101, 143])))
+            self._do(self.jobs[-1], waits=self.random.random() < 0.6)
+            if self.random.random() < 0.1:
+                self._read_notices()
+
+    def finish(self):
+        """With the faults over: takes the last notices, and looks once more at the latest runs."""
+        while self._read_notices():
+            pass
+        for job in self.jobs[-50:]:
+            for run_id in job.run_ids:
+                self._note(self.world.call("bystander", "show", run_id), told=False)
+
+    def _do(self, job, waits):
+        flags = ["--request-id", f"job-{job.number}", "--task-id", self.caller, "--stop-grace", "1s",
+                 "--env", f"CHAOS_JOB={job.number}",
+                 *(["--max-duration", "20ms"] if job.kind == "deadline" else [])]
+        argv = ["sh", "-c", 'echo start >>"$0"; ' + SCRIPTS[job.kind],
+                str(self.world.ledgers / str(job.number)), str(job.code)]
+        verb = "run" if waits and job.kind != "stopped" else "start"
+        record = self._insist(job, self.caller, verb, *flags, "--", *argv)
+        if not record:
+            return
+        if job.kind == "stopped":
+            # Its predecessor had the same name, and a stop of that one must not reach this one.
+            for earlier in self.jobs[-2].run_ids if len(self.jobs) > 1 else []:
+                self._note(self.world.call(self.caller, "stop", earlier, "--reason", "stale"))
+            record = self._insist(job, self.caller, "stop", record["run_id"],
+                                  "--reason", f"job-{job.number}")
+        elif record["state"] not in ENDED:
+            # Another caller's wait leaves the notice for this one to get.
+            record = self._insist(job, "bystander", "wait", record["run_id"])
+        if record and record["status"] == "LOST":
+            self._insist(job, "bystander", "stop", record["run_id"])
+
+    def _insist(self, job, caller, verb, *arguments):
+        deadline = time.monotonic() + RETRY_DEADLINE_SECONDS
+        while time.monotonic() < deadline:
+            replies = self.world.call(caller, verb, *arguments)
+            if replies and "run_id" in replies[0]:
+                if self._by_run.setdefault(replies[0]["run_id"], job) is job:
+                    job.run_ids = sorted({*job.run_ids, replies[0]["run_id"]})
+                self._note(replies, told=caller == self.caller)
+                return replies[0]
+            if replies and replies[0]["error"]["code"] == "not_found":
+                return None
+        self.world.hangs.append([verb, *arguments, replies])
+        return None
+
+    def _read_notices(self):
+        notices = self.world.call(self.caller, "events")
+        self._note([notice["run"] for notice in notices if notice.get("kind") == "ended"])
+        return notices and "error" not in notices[0]
+
+    def _note(self, records, told=True):
+        for record in records:
+            job = self._by_run.get(record.get("run_id"))
+            if job and record["state"] in ENDED:
+                job.events.append(record)
+                job.told = job.told or told

@@ -1,0 +1,75 @@
+"""Compares what PALMS told with what the commands wrote down and what the faults were."""
+
+import contextlib
+import time
+
+import psutil
+
+FIXED_FIELDS = ("run_id", "status", "exit_code", "signal", "stop")
+SETTLE_SECONDS = 10
+
+
+def violations(world, jobs):
+    found = [("hang", call) for call in world.hangs]
+    for job in jobs:
+        ledger = world.ledgers / str(job.number)
+        deeds = ledger.read_text().splitlines() if ledger.exists() else []
+        if kind := violation(world, job, deeds):
+            told = [{name: event.get(name) for name in FIXED_FIELDS} for event in job.events]
+            found.append((kind, f"job {job.number} ({job.kind}, code {job.code}) did {deeds} as "
+                                f"{job.run_ids}, with {damage(world, job) or 'no'} damage; {told}"))
+    return found + [("process left", process) for process in strays(world, jobs)]
+
+
+def damage(world, job):
+    return {name for run_id in job.run_ids for name in world.damaged.get(run_id, ())}
+
+
+def violation(world, job, deeds):
+    damaged = damage(world, job)
+    # A run whose stored outcome was destroyed can only be LOST from then on.
+    events = [event for event in job.events
+              if event["status"] != "LOST" or "outcome.jsonl" not in damaged]
+    # Without its manifest, a run does not survive the loss of the database too.
+    forgettable = "run.json" in damaged
+    if deeds.count("start") > 1:
+        return None if forgettable else "ran twice"
+    if any(event.get("stop", {}).get("reason") == "stale" for event in events):
+        return "wrong stop"
+    if len({str([event.get(name) for name in FIXED_FIELDS]) for event in events}) > 1:
+        return "second outcome"
+    if events and not is_true(world, job, deeds, events[0]):
+        return "wrong status"
+    return None if job.told or forgettable else "lost notice"
+
+
+def is_true(world, job, deeds, event):
+    told = (event["status"], event["exit_code"])
+    if event["status"] == "LOST":
+        return event["run_id"] in world.killed_keepers and event["exit_code"] is None
+    if job.kind == "stopped":
+        return event["status"] == "TERMINATED" and event["stop"]["reason"] == f"job-{job.number}"
+    if job.kind == "deadline":
+        return event["status"] == "TIMEOUT"
+    if job.kind == "crash":
+        return told == ("CRASHED", 139) and deeds[-1:] == ["crash"]
+    status = "FAILURE" if job.code else "SUCCESS"
+    return told == (status, job.code) and deeds[-1:] == [f"exit {job.code}"]
+
+
+def strays(world, jobs):
+    """What still runs, but for the daemon and the processes of LOST runs."""
+    lost = {str(job.number) for job in jobs
+            if any(run_id in world.killed_keepers for run_id in job.run_ids)}
+    deadline = time.monotonic() + SETTLE_SECONDS
+    while True:
+        left = []
+        for process in world.adopted(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                argv = process.cmdline()
+                if argv and argv[0] != "palms-daemon":
+                    if process.environ().get("CHAOS_JOB") not in lost:
+                        left.append((argv, process.environ().get("CHAOS_JOB")))
+        if not left or time.monotonic() > deadline:
+            return left
+        time.sleep(0.1)
