@@ -11,6 +11,7 @@
 #include "os/alias.hpp"
 #include "os/input_wait.hpp"
 #include "os/path.hpp"
+#include "os/path_case.hpp"
 #include "os/pipe_system.hpp"
 #include "os/places.hpp"
 #include "os/unix.hpp"
