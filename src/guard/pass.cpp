@@ -76,10 +76,15 @@ Judgement Pass::judge(const Trail& trail, Revision& revision, const Snapshot& no
   const auto write = period_of_write(trail.path, now, trail.read_at);
   const auto runs = roster.lately(trail.path, trail.run_ids);
   const auto calls = shell_calls_near(database, trail.path, trail.editor);
+  // Only the last write has a date. A run may have rewritten what another had left before it.
+  const bool may_hide_another = !now.content || std::ranges::any_of(runs, [&](const RunSpan& run) {
+    return run.at_work && run.may_write && !run.until_stopped && run.at_work->from <= write.to &&
+           run.at_work->to >= write.from;
+  });
   return judge_write(revision, trail.marks, !now.content, [&](Edit edit) {
     auto blame = blame_for(edit, write, runs, calls);
-    if (blame || now.content) return blame;
-    // It may have gone at any time since it was last seen, so nothing is sure.
+    if (blame || !may_hide_another) return blame;
+    // The loss may have come at any time since the file was last seen, so nothing is sure.
     edit.hooked = false;
     return blame_for(edit, {trail.read_at, write.to}, runs, calls);
   });
