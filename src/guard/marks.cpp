@@ -87,7 +87,8 @@ bool Revision::was_only_moved(const Mark& mark) {
   for (const auto line : lines_of(mark.before)) --added[trim(line)];
   std::erase_if(added, [](const auto& line) { return line.first.empty() || line.second == 0; });
   const auto stands = [&](const auto& line) { return gain_of(line.first) * line.second >= 0; };
-  return !added.empty() && std::ranges::all_of(added, stands);
+  const auto is_new = [](const auto& line) { return line.second > 0; };
+  return std::ranges::any_of(added, is_new) && std::ranges::all_of(added, stands);
 }
 
 Nearness Revision::judge(const Mark& mark) {

@@ -86,7 +86,7 @@ Judgement Pass::judge(const Trail& trail, Revision& revision, const Snapshot& no
     if (blame || !may_hide_another) return blame;
     // The loss may have come at any time since the file was last seen, so nothing is sure.
     edit.hooked = false;
-    return blame_for(edit, {trail.read_at, write.to}, runs, calls);
+    return blame_for(edit, {trail.read_at - file_clock_tick, write.to}, runs, calls);
   });
 }
 
@@ -163,7 +163,8 @@ void Pass::advance(Trail& trail, const Snapshot& now, Origin origin) {
   if (const auto old = kept_content(database, trail.version); old != now.content) {
     const auto write = period_of_write(trail.path, now, trail.read_at);
     if (origin == Origin::Write &&
-        head_moved_with(trail.path, {now.content ? write.from : trail.read_at, write.to})) {
+        head_moved_with(trail.path,
+                        {now.content ? write.from : trail.read_at - file_clock_tick, write.to})) {
       origin = Origin::Checkout;
     }
     const auto version =

@@ -30,6 +30,7 @@ TEST(LostEdit, IsAHunkThatIsNearerToItsOldText) {
   EXPECT_EQ(base_lost_by({"foo(1)\n", "foo(2)\n"}, "bar(1)\n"), 0);
   EXPECT_EQ(base_lost_by({"a\nb\n", "a\nnew line\nb\n"}, "a\nb\nc\n"), 0);
   EXPECT_EQ(base_lost_by({"a\nold\nb\n", "a\nb\n"}, "A\nold\nb\n"), 0);
+  EXPECT_EQ(base_lost_by({"a\nold\nb\n", "a\nb\n"}, "a\nold # seen\nb\n"), 0);
   EXPECT_EQ(base_lost_by({"a < b\n", "a <= b\n"}, "a < b\nmore\n"), 0);
   EXPECT_EQ(base_lost_by({"if a:\nb\n", "if a:\n  b\n"}, "if a:\nb\n"), 0);
   EXPECT_EQ(base_lost_by({"a\r\nb\r\n", "A\r\nb\r\n"}, "a\nb\n"), 0);

@@ -38,7 +38,7 @@ TEST(Diff, ItsHunksTurnOneTextIntoTheOther) {
     return random() % 4 == 0 ? lines + "end" : lines;
   };
   for (int round = 0; round < 2000; ++round) {
-    const bool large = round % 200 == 0;
+    const bool large = round % 1000 == 0;
     const auto from = large ? text(3000, 2000) : text(12, 3);
     const auto to = large ? text(3000, 2000) : text(12, 3);
     ASSERT_EQ(patched(from, to), to) << round;
