@@ -4,15 +4,13 @@ import fcntl
 import re
 import statistics
 import time
-from collections.abc import Callable
 from pathlib import Path
 
-from rig import Figure, Rig
+from rig import Figure, Rig, wait_until
 
 RUNS = 100
 WATCH_SECONDS = 5
 SETTLE_SECONDS = 1
-DEADLINE_SECONDS = 60
 
 
 def idle_command(pid_file: str) -> list[str]:
@@ -20,16 +18,9 @@ def idle_command(pid_file: str) -> list[str]:
     return ["sh", "-c", f"echo $PPID >>{pid_file}; exec flock --shared gate true"]
 
 
-def wait_until(condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + DEADLINE_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"the idle runs did not start or end within {DEADLINE_SECONDS} s")
-        time.sleep(0.05)
-
-
 def holders(pid_file: Path) -> list[Path]:
-    wait_until(lambda: pid_file.exists() and len(pid_file.read_text().split()) == RUNS)
+    wait_until("the idle runs to start",
+               lambda: pid_file.exists() and len(pid_file.read_text().split()) == RUNS)
     return [Path("/proc", pid) for pid in pid_file.read_text().split()]
 
 
@@ -67,5 +58,6 @@ def measure(rig: Rig) -> list[Figure]:
             Figure(f"PSS of an idle keeper among {RUNS}", "KiB", median_pss(keepers),
                    "tsp", median_pss(clients) if clients else None),
         ]
-    wait_until(lambda: not any((process / "exe").exists() for process in keepers + clients))
+    wait_until("the idle runs to end",
+               lambda: not any((process / "exe").exists() for process in keepers + clients))
     return figures

@@ -27,7 +27,7 @@ def line_to_notice(rig: Rig, lines: int, line: str) -> float:
 
 def round_trip(rig: Rig) -> float:
     start = time.perf_counter()
-    rig.call(rig.palms, "run", "--", "true")
+    rig.run_true()
     return (time.perf_counter() - start) * 1000
 
 

@@ -5,6 +5,8 @@ import time
 
 from rig import Figure, Rig
 
+RUNS = 1000
+
 
 def drain(rig: Rig, runs: int) -> tuple[float, float]:
     """Milliseconds a run, for enqueueing and for draining. Runs out of order end the benchmark."""
@@ -26,9 +28,9 @@ def drain(rig: Rig, runs: int) -> tuple[float, float]:
 
 
 def measure(rig: Rig) -> list[Figure]:
-    long = 2 * rig.rounds  # 1,000 by default
+    long = rig.sized(RUNS)
     short = max(1, long // 10)
-    rig.call(rig.palms, "run", "--", "true")  # makes the state folder
+    rig.run_true()  # makes the state folder
     among_few, among_many = drain(rig, short), drain(rig, long)
     return [Figure(f"{verb} a run among {long}", "ms", many, f"among {short}", few)
             for verb, few, many in zip(("enqueue", "drain"), among_few, among_many)]

@@ -1,13 +1,23 @@
-"""The time from starting `palms run -- true` to its exit, against `tsp -f true`."""
+"""The time from starting `palms run -- true` to its exit, against `tsp -f true` and pueue."""
 
-from functools import partial
+import pueue
+from repository import warm_repository
+from rig import Figure, Rig, beside_tsp, median_milliseconds
 
-from rig import Figure, Rig, median_milliseconds
+FILES = 20_000
+MAX_PUEUE_ROUNDS = 10
+
+
+def beside_pueue(rig: Rig, name: str) -> Figure:
+    with pueue.round_trip(rig) as peer:
+        actions = [rig.run_true, peer] if peer else [rig.run_true]
+        palms, *others = median_milliseconds(actions, min(rig.rounds, MAX_PUEUE_ROUNDS))
+    return Figure(name, "ms", palms, "pueue", others[0] if others else None)
 
 
 def measure(rig: Rig) -> list[Figure]:
-    actions = [partial(rig.call, rig.palms, "run", "--", "true")]
-    if rig.tsp:
-        actions.append(partial(rig.call, rig.tsp, "-f", "true"))
-    palms, *peer = median_milliseconds(actions, rig.rounds)
-    return [Figure("round trip of true", "ms", palms, "tsp -f", peer[0] if peer else None)]
+    files = rig.sized(FILES)
+    repository = warm_repository(rig, "repository", files)
+    warm = f"round trip of true among {files:,} files"
+    actions = {"round trip of true in an empty folder": rig.run_true, warm: repository.run_true}
+    return [*beside_tsp(rig, actions), beside_pueue(repository, warm)]

@@ -13,14 +13,19 @@ import flood
 import guard
 import hook
 import idle
+import mcp_call
 import notice
 import prefix
 import queue_drain
 import round_trip
+import scale
 from rig import Figure, Rig, scratch_rig
 
 MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
     "round-trip": round_trip.measure,
+    "mcp": mcp_call.measure,
+    "scale-live": scale.measure_live,
+    "scale-ended": scale.measure_ended,
     "idle": idle.measure,
     "prefix": prefix.measure,
     "hook": hook.measure,
@@ -40,12 +45,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--palms", type=Path, default=os.environ.get("PALMS_BIN", built),
                         help="the program (default: PALMS_BIN, else build/palms)")
     parser.add_argument("--rounds", type=int, default=500, help="samples of each time")
+    parser.add_argument("--shrink", type=int, default=1, metavar="N",
+                        help="for a trial: divide the numbers of files and runs by N")
     parser.add_argument("--json", action="store_true", help="one object a figure")
     arguments = parser.parse_args()
     if unknown := set(arguments.measures) - set(MEASURES):
         parser.error(f"no measure is called {min(unknown)}; there are {', '.join(MEASURES)}")
-    if arguments.rounds < 1:
-        parser.error("--rounds must be at least 1")
+    if min(arguments.rounds, arguments.shrink) < 1:
+        parser.error("--rounds and --shrink must be at least 1")
     if not arguments.palms.is_file():
         parser.error(f"{arguments.palms} is missing: build it, or name it with --palms")
     return arguments
@@ -65,7 +72,7 @@ def main() -> None:
     arguments = parse_arguments()
     render = as_json if arguments.json else as_text
     for name in arguments.measures or MEASURES:
-        with scratch_rig(arguments.palms.resolve(), arguments.rounds) as rig:
+        with scratch_rig(arguments.palms.resolve(), arguments.rounds, arguments.shrink) as rig:
             for figure in MEASURES[name](rig):
                 print(render(figure), flush=True)
 
