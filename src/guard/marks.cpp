@@ -147,7 +147,10 @@ bool has_edit(std::string_view now, std::string_view base, std::string_view edit
   Revision since(edited, now);
   return std::ranges::all_of(
       Revision(base, edited).marks({}, std::numeric_limits<std::size_t>::max()),
-      [&](const Mark& mark) { return since.judge(mark).side == NearerTo::After; });
+      [&](const Mark& mark) {
+        const auto nearness = since.judge(mark);
+        return nearness.side == NearerTo::After && nearness.whole;
+      });
 }
 
 }  // namespace palms::guard

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/text.hpp"
 #include "guard/diff.hpp"
 
 namespace palms::guard {
@@ -74,6 +75,23 @@ std::optional<std::int64_t> margin_by(Pieces (*cut)(std::string_view), const Com
   return margin;
 }
 
+// The very lines that the edit removed are back, and those that it added are gone. The measures can
+// miss that where a neighbouring edit, lost as well, has the same words.
+bool has_old_lines(const Comparands& texts) {
+  std::unordered_map<std::string_view, std::array<int, 3>> counts;
+  for (std::size_t text = 0; text < texts.size(); ++text) {
+    for (const auto line : lines_of(texts[text])) ++counts[trim(line)][text];
+  }
+  counts.erase("");
+  bool any_back = false;
+  for (const auto& entry : counts) {
+    const auto [later, before, after] = entry.second;
+    if (before != after && later != before) return false;
+    any_back = any_back || before > after;
+  }
+  return any_back;
+}
+
 NearerTo side_by(std::int64_t words, std::int64_t characters) {
   if (words > 0 && characters > 0) return NearerTo::Before;
   if (words >= clear_word_margin || (std::min(words, characters) == 0 && words + characters > 0))
@@ -90,11 +108,12 @@ Nearness nearness_of(std::string_view later, std::string_view before, std::strin
   const bool binary = is_binary(before) || is_binary(after);
   const auto visible = binary ? std::nullopt : margin_by(visible_triples, texts);
   const auto margin = visible ? *visible : margin_by(byte_triples, texts).value_or(0);
-  if (later == before) return {NearerTo::Before, margin};
+  if (later == before || has_old_lines(texts)) return {NearerTo::Before, margin};
   // Nobody retouches the bytes of another's edit.
   if (binary && margin == 0) return {NearerTo::PartlyBefore, margin};
   const auto words = visible ? margin_by(word_pieces, texts) : std::nullopt;
-  return {side_by(words.value_or(margin), margin), margin};
+  return {side_by(words.value_or(margin), margin), margin,
+          !words || words == margin_by(word_pieces, {after, before, after})};
 }
 
 }  // namespace palms::guard

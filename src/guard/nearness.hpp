@@ -19,6 +19,7 @@ enum class NearerTo {
 struct Nearness {
   NearerTo side = NearerTo::After;
   std::int64_t margin = 0;  // towards the text before; for ranking edits of the same lines
+  bool whole = true;        // each word that the edit changed is as the edit left it
 };
 
 Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after);

@@ -57,6 +57,7 @@ TEST(LostEdit, IsJudgedAgainstTheNewestTextOfItsHunk) {
 TEST(LostEdit, IsBackOnlyWhenAllOfItIs) {
   EXPECT_TRUE(has_edit("A\n-\nB\ntask\n", "a\n-\nb\n", "A\n-\nB\n"));
   EXPECT_FALSE(has_edit("A\n-\nb\ntask\n", "a\n-\nb\n", "A\n-\nB\n"));
+  EXPECT_FALSE(has_edit("a\none long line\n", "a\n", "a\nshort\none long line\n"));
   EXPECT_FALSE(has_edit("x = 3\n", "x = 1\n", "x = 2\n"));
 }
 
