@@ -24,10 +24,11 @@ Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool g
   Judgement judgement;
   std::vector<LostMark> replaced;
   for (const auto& mark : marks) {
-    const auto [side, margin] = gone ? Nearness{NearerTo::Before} : revision.judge(mark);
+    const auto nearness = gone ? Nearness{NearerTo::Before} : revision.judge(mark);
+    const auto side = nearness.side;
     const auto blamed = side == NearerTo::After ? std::nullopt : blame(mark.edit);
     // Once a write is known to be stale, it cannot have meant to replace these either.
-    if (blamed) replaced.push_back({mark, margin});
+    if (blamed) replaced.push_back({mark, nearness.margin});
     if (blamed && counts_as_lost(side, *blamed)) {
       add_to_loss(judgement.loss ? *judgement.loss : judgement.loss.emplace(), mark.edit, *blamed);
       continue;
