@@ -20,8 +20,8 @@ lint_format() {
   on_files '*.cpp' '*.hpp' -- clang-format-22 --dry-run --Werror
 }
 
-# Parsing the libraries' headers is most of clang-tidy's time, so it reads the unity build's units:
-# one for each folder. The header filter of .clang-tidy covers the .cpp files that they include.
+# Parsing the libraries' headers is most of clang-tidy's time, so it reads the unity build's units.
+# The header filter of .clang-tidy covers the .cpp files that they include.
 lint_tidy() {
   need_test_packages clang-tidy-22
   configure "$ROOT/build/lint" -DCMAKE_BUILD_TYPE=Debug &&
