@@ -28,6 +28,7 @@ struct Process {
   bool has_terminal = false;
   Millis cpu{};  // its own, and that of the children it has waited for
   std::uint64_t memory_bytes = 0;
+  bool in_background = false;  // it ignores SIGINT and SIGQUIT, as a script's `&` makes it
 };
 
 // A ProcessId means something only within its realm: this boot and this set of pids.

@@ -22,6 +22,7 @@ namespace palms::os {
 namespace {
 
 constexpr std::size_t most_proc_bytes = std::size_t{4} << 20;
+constexpr std::int64_t keyboard_signals = (1 << (SIGINT - 1)) | (1 << (SIGQUIT - 1));
 constexpr std::string_view first_pid_namespace = "pid:[4026531836]";
 
 std::int64_t proc_number(std::string_view text) {
@@ -43,7 +44,7 @@ std::optional<Process> read_stat(int folder, const char* path) {
   const auto close = text.rfind(") ");
   if (open == std::string_view::npos || close == std::string_view::npos) return std::nullopt;
   const auto fields = split(text.substr(close + 2), ' ');
-  if (fields.size() < 22) return std::nullopt;
+  if (fields.size() < 31) return std::nullopt;
   const auto field = [&](std::size_t number) {
     return proc_number(fields[number - 3]);
   };  // proc(5)
@@ -56,7 +57,8 @@ std::optional<Process> read_stat(int folder, const char* path) {
                  .name = std::string(text.substr(open + 1, close - open - 1)),
                  .has_terminal = field(7) != 0,
                  .cpu = from_ticks(field(14) + field(15) + field(16) + field(17)),
-                 .memory_bytes = static_cast<std::uint64_t>(field(24) * sysconf(_SC_PAGESIZE))};
+                 .memory_bytes = static_cast<std::uint64_t>(field(24) * sysconf(_SC_PAGESIZE)),
+                 .in_background = (field(33) & keyboard_signals) == keyboard_signals};
 }
 
 std::vector<std::string> nul_separated(std::int64_t pid, std::string_view file) {

@@ -28,6 +28,7 @@ Census CensusTaker::take(const std::vector<os::Process>& members, os::ProcessId 
   Census census;
   std::set<std::int64_t> own;
   std::set<std::int64_t> spared;
+  std::set<std::int64_t> background;
   const auto spare = [&](const os::Process& process, std::optional<task::Leftover> listed) {
     spared.insert(process.id.pid);
     census.spared.push_back(process);
@@ -41,8 +42,11 @@ Census CensusTaker::take(const std::vector<os::Process>& members, os::ProcessId 
     const auto arguments =
         process.id == child ? std::vector<std::string>() : os::arguments_of(process.id.pid);
     const auto role = arguments.empty() ? std::string() : arguments[0];
-    // A server has left its parent or the session. The client of one, with the same name, has not.
-    const bool detached = !own.contains(process.parent) || process.session != child.pid;
+    // A server has left its parent or the session, or was put in the background. The client of one,
+    // with the same name, is waited for.
+    const bool detached = !own.contains(process.parent) || process.session != child.pid ||
+                          (process.in_background && !background.contains(process.parent));
+    if (process.in_background) background.insert(process.id.pid);
     if (role == keeper_role) {
       spare(process, describe_inner_run(process, arguments.back(), members));
     } else if (role == daemon_role) {
