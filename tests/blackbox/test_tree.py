@@ -194,6 +194,15 @@ def test_a_tmux_server_is_kept_with_its_panes(palms, ending):
     assert palms.spawn([*tmux.split(), "has-session"]).finish().code == 0
 
 
+@pytest.mark.linux
+def test_a_stop_keeps_a_helper_in_the_background_and_ends_its_client(palms):
+    program = shlex.quote(str(shutil.copy(child()[0], palms.scratch / "sccache")))
+    run = palms.start(f"{program} pid server hang & {program} pid client hang; true")
+    server, client = palms.process_in("server"), palms.process_in("client")
+    assert leftovers(palms.stop(run).record) == {server.pid: "kept"}
+    assert alive(server) and not alive(client)
+
+
 def test_a_command_that_only_mentions_a_helper_is_not_one(palms):
     run = palms.hold(before=("spawn", "[", "print", "sccache", "print", "tmux", "pid", "pid",
                              "hang", "]"))
