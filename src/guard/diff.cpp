@@ -212,7 +212,7 @@ Lines lines_of(std::string_view text) {
   return lines;
 }
 
-std::string_view text_of(const Lines& lines, Range range) {
+std::string_view lines_in(const Lines& lines, Range range) {
   if (range.size() == 0) return {};
   const auto last = lines[range.end - 1];
   return {lines[range.begin].data(), last.data() + last.size()};
