@@ -81,24 +81,25 @@ checksum() {
   sha256sum | cut -c 1-8
 }
 
-# configure_cross SYSTEM. -O1 takes about half the time of -O2, and CI builds two of these.
+# configure_cross SYSTEM. It uses -O1 because CI builds two of these.
 configure_cross() {
-  local folder=$ROOT/build/$1 static=OFF
+  local folder=$ROOT/build/$1 static=OFF flags='-O1 -DNDEBUG'
   need_toolchain "$1"
   [ "$1" != windows ] || static=ON
+  [ "$1" != macos ] || flags="$flags -Xclang -O1" # zig turns a plain -O1 into -O2
   grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$folder/CMakeCache.txt" || rm -rf "$folder"
   cmake -S "$ROOT" -B "$folder" -G Ninja --no-warn-unused-cli "${TOOLCHAIN[@]}" \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=Cross '-DCMAKE_CXX_FLAGS_CROSS=-O1 -DNDEBUG' \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=Cross "-DCMAKE_CXX_FLAGS_CROSS=$flags" \
     -DPALMS_TESTS=OFF "-DPALMS_STATIC=$static" >/dev/null </dev/null ||
     die "CMake could not configure the $1 build"
 }
 
-# tidy_cross SYSTEM: clang-tidy on the unit of src/os/ and on the test child's file for SYSTEM.
+# tidy_cross SYSTEM: clang-tidy on the files that only SYSTEM builds.
 tidy_cross() {
   local folder=$ROOT/build/$1 flags
   local unit=$folder/CMakeFiles/palms_core.dir/Unity/unity_src_os_cxx.cxx
   local tidy=(clang-tidy-22 --quiet "--config-file=$ROOT/.clang-tidy"
-    -checks=-bugprone-suspicious-include)
+    -checks=-bugprone-suspicious-include '--header-filter=_(darwin|windows)\.[ch]pp$')
   configure_cross "$1"
   if [ "$1" = windows ]; then
     "${tidy[@]}" -p "$folder" --extra-arg=-Wno-unknown-warning-option "$unit" \

@@ -24,6 +24,8 @@
 namespace palms::os {
 namespace {
 
+constexpr sigset_t keyboard_signals = (1U << (SIGINT - 1)) | (1U << (SIGQUIT - 1));
+
 // The kernel's PROC_PIDUNIQIDENTIFIERINFO, which the SDK leaves out. If a release drops it, the
 // tracker goes by its other ties.
 constexpr int serials_flavor = 17;
@@ -75,7 +77,8 @@ Process process_from(const kinfo_proc& entry) {
           .group = entry.kp_eproc.e_pgid,
           .session = std::max(getsid(own.p_pid), 0),
           .name = std::string(own.p_comm, strnlen(own.p_comm, sizeof own.p_comm)),
-          .has_terminal = entry.kp_eproc.e_tdev != -1};
+          .has_terminal = entry.kp_eproc.e_tdev != -1,
+          .in_background = (own.p_sigignore & keyboard_signals) == keyboard_signals};
 }
 
 struct StartStrings {

@@ -51,6 +51,7 @@ struct Watcher::Parts {
         handlers(std::move(told)),
         waker(loop, [this] { deliver(); }) {}
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): only a wrong format string would throw
   ~Parts() {
     stream.reset();
     if (!markers.empty()) (void)remove_tree(markers);

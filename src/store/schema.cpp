@@ -14,7 +14,7 @@ namespace palms::store {
 namespace {
 
 // Every caller parses the schema when it opens the database, and every index costs a page write.
-constexpr const char* schema = R"(
+constexpr const char* schema_script = R"(
 CREATE TABLE runs(seq INTEGER PRIMARY KEY, run_id TEXT NOT NULL UNIQUE, workspace TEXT NOT NULL,
   task_id TEXT, queue TEXT, after TEXT, caller TEXT NOT NULL, hash TEXT NOT NULL, from_prefix INT NOT NULL,
   standing INT NOT NULL DEFAULT 0, ended_at INT, disk_bytes INT);
@@ -65,7 +65,7 @@ void index_folders(Sqlite& database, const Home& home) {
 
 void build_database(Sqlite& database, const Home& home) {
   database.run_script("PRAGMA page_size=1024; PRAGMA journal_mode=OFF; BEGIN");
-  database.run_script(schema);
+  database.run_script(schema_script);
   index_folders(database, home);
   database.run_script(
       fmt::format("PRAGMA user_version={}; COMMIT; PRAGMA journal_mode=WAL", state_format).c_str());
