@@ -25,7 +25,7 @@ struct Range {
 };
 
 // `lines` came from lines_of.
-std::string_view text_of(const Lines& lines, Range range);
+std::string_view lines_in(const Lines& lines, Range range);
 
 // The lines `from` of the old text became the lines `to` of the new one.
 struct Hunk {

@@ -56,9 +56,9 @@ Hunk Revision::reach(Range lines, bool with_neighbours) const {
 }
 
 std::string Revision::undone(const Mark& mark, Range area) const {
-  return std::string(text_of(from_, {area.begin, mark.lines.begin}))
+  return std::string(lines_in(from_, {area.begin, mark.lines.begin}))
       .append(mark.before)
-      .append(text_of(from_, {mark.lines.end, area.end}));
+      .append(lines_in(from_, {mark.lines.end, area.end}));
 }
 
 // How many more of this line the new version has, indentation aside.
@@ -94,8 +94,8 @@ bool Revision::was_only_moved(const Mark& mark) {
 Nearness Revision::judge(const Mark& mark) {
   if (mark.lines.end > from_.size()) return {};
   const auto area = reach(mark.lines, true);
-  const auto later = text_of(to_, area.to);
-  const auto after = text_of(from_, area.from);
+  const auto later = lines_in(to_, area.to);
+  const auto after = lines_in(from_, area.from);
   if (later == after) return {};
   const auto before = undone(mark, area.from);
   judged_bytes_ += later.size() + after.size() + before.size();
@@ -111,7 +111,7 @@ std::optional<Mark> Revision::carry(const Mark& mark) const {
   if (mark.lines.end > from_.size()) return std::nullopt;
   const auto area = reach(mark.lines, false);
   Mark carried{area.to, undone(mark, area.from), mark.edit, mark.moves};
-  if (carried.before == text_of(to_, area.to)) return std::nullopt;
+  if (carried.before == lines_in(to_, area.to)) return std::nullopt;
   return carried;
 }
 
@@ -127,7 +127,7 @@ std::vector<Mark> Revision::marks(const Edit& edit, std::size_t limit) {
   std::vector<Mark> found;
   for (const auto& hunk : hunks_) {
     if (found.size() == limit) break;
-    found.push_back({hunk.to, std::string(text_of(from_, hunk.from)), edit, is_move(hunk)});
+    found.push_back({hunk.to, std::string(lines_in(from_, hunk.from)), edit, is_move(hunk)});
   }
   return found;
 }

@@ -43,7 +43,7 @@ class Side {
   }
 
   std::string_view text(std::size_t begin, Range area) const {
-    return text_of(lines_, {begin, place_of(area.end)});
+    return lines_in(lines_, {begin, place_of(area.end)});
   }
 
  private:
@@ -102,14 +102,14 @@ Result<std::string> merge_lines(std::string_view base, std::string_view our_text
     const auto their_begin = theirs.place_of(area.begin);
     while (ours.absorb(area) || theirs.absorb(area)) continue;
     const auto our_part = ours.text(our_begin, area);
-    const auto part = merge_area(text_of(lines, area), our_part, theirs.text(their_begin, area));
+    const auto part = merge_area(lines_in(lines, area), our_part, theirs.text(their_begin, area));
     if (!part && on_collision == OnCollision::Refuse)
       return fail(Errc::Exists, fmt::format("both changed line {}", their_begin + 1));
-    add(text_of(lines, {done, area.begin}));
+    add(lines_in(lines, {done, area.begin}));
     add(part ? *part : our_part);
     done = area.end;
   }
-  add(text_of(lines, {done, lines.size()}));
+  add(lines_in(lines, {done, lines.size()}));
   return merged;
 }
 

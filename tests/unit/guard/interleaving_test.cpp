@@ -65,8 +65,8 @@ class Author {
   std::string with_line(const std::string& text, Change change) {
     const auto lines = lines_of(text);
     const auto at = below(lines.size());
-    return fmt::format("{}{}{}", text_of(lines, {0, at}), change(std::string(lines[at])),
-                       text_of(lines, {at + 1, lines.size()}));
+    return fmt::format("{}{}{}", lines_in(lines, {0, at}), change(std::string(lines[at])),
+                       lines_in(lines, {at + 1, lines.size()}));
   }
 
   std::mt19937 random_;

@@ -17,10 +17,10 @@ std::string patched(std::string_view from, std::string_view to) {
   std::string text;
   std::size_t done = 0;
   for (const auto& hunk : diff_lines(old_lines, new_lines)) {
-    text.append(text_of(old_lines, {done, hunk.from.begin})).append(text_of(new_lines, hunk.to));
+    text.append(lines_in(old_lines, {done, hunk.from.begin})).append(lines_in(new_lines, hunk.to));
     done = hunk.from.end;
   }
-  return text.append(text_of(old_lines, {done, old_lines.size()}));
+  return text.append(lines_in(old_lines, {done, old_lines.size()}));
 }
 
 std::string merged_or_why(std::string_view base, std::string_view ours, std::string_view theirs) {
