@@ -18,6 +18,7 @@ LIVE_RUNS = 1000
 ENDED_RUNS = 100_000
 REAL_ENDED_RUNS = 200
 ORIGINALS = 4  # ext4 allows a file 65,000 links
+COPIED_FILES = ("run.json", "outcome.jsonl")
 REPOSITORY_FILES = 100
 MAX_ROUNDS = 100
 
@@ -72,11 +73,10 @@ def copy_rows(database: Path, original: str, copies: list[str]) -> None:
 
 
 def copy_folders(runs: Path, original: str, copies: list[str]) -> None:
-    names = os.listdir(runs / original)
     with contextlib.chdir(runs):
         for copy in copies:
             os.mkdir(copy, 0o700)
-            for name in names:
+            for name in COPIED_FILES:
                 os.link(f"{original}/{name}", f"{copy}/{name}")
 
 
