@@ -60,6 +60,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: python -m pip install psutil pytest pytest-timeout
+      - run: python -m pip install jsonschema psutil pytest pytest-timeout
+      - name: The portable and Windows tests
+        run: python -m pytest
       - name: PowerShell, npm and Start-Process
+        if: ${{ !cancelled() }}
         run: python -m pytest tests/windows_native
