@@ -26,6 +26,7 @@ lint_tidy() {
   need_test_packages clang-tidy-22
   configure "$ROOT/build/lint" -DCMAKE_BUILD_TYPE=Debug &&
     run-clang-tidy-22 -p build/lint -j "$(cores)" -quiet -hide-progress \
+      -extra-arg=-Wno-unknown-warning-option \
       -checks=-bugprone-suspicious-include
 }
 

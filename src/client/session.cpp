@@ -87,7 +87,7 @@ std::string Session::retire_token() {
 }
 
 std::string workspace_of(const std::string& folder) {
-  const auto start = os::real_path(folder).value_or(folder);
+  auto start = os::real_path(folder).value_or(folder);
   for (auto at = start;; at = os::parent_of(at)) {
     if (os::exists(os::join(at, ".git"))) return at;
     if (os::parent_of(at) == at) return start;

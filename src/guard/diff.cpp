@@ -215,7 +215,9 @@ Lines lines_of(std::string_view text) {
 std::string_view lines_in(const Lines& lines, Range range) {
   if (range.size() == 0) return {};
   const auto last = lines[range.end - 1];
-  return {lines[range.begin].data(), last.data() + last.size()};
+  const char* begin = lines[range.begin].data();
+  const char* end = last.data() + last.size();
+  return {begin, end};
 }
 
 std::vector<Hunk> diff_lines(const Lines& from, const Lines& to) {

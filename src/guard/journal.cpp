@@ -148,7 +148,7 @@ void Journal::note_gap(const std::string& workspace, const std::string& warning)
 
 Result<> Journal::update_file(const std::string& path, const std::function<void(Pass&)>& work) {
   Roster roster(runs_);
-  const auto done = update(roster, work);
+  auto done = update(roster, work);
   if (done) return {};
   for (const auto& run : roster.guarded(path))
     guard::note_gap({home(), run.run_id}, gap_warning(run.workspace, path, done.error().message));

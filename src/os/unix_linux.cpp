@@ -52,9 +52,9 @@ void close_descriptors_from(int first) {
 
 // Both borrow this process's memory: copying its page tables would cost more than all the rest.
 [[gnu::noinline]] pid_t fork_twice(const std::function<void()>& become) {
-  const pid_t between = vfork();
+  const pid_t between = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (between != 0) return between;
-  const pid_t detached = vfork();
+  const pid_t detached = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (detached == 0) become();
   _exit(detached < 0 ? errno : 0);
 }

@@ -77,6 +77,7 @@ Result<std::unique_ptr<Watcher>> Watcher::open(Loop& loop, std::string root, Han
   if (!queue && errno == EMFILE)
     return fail(Errc::NoSpace, "no watches are left; raise fs.inotify.max_user_instances");
   if (!queue) return system_failure(errno, "watch", root);
+  // NOLINTNEXTLINE(modernize-make-unique): it cannot initialise an aggregate on every compiler
   std::unique_ptr<Parts> parts(new Parts{std::move(root), std::move(handlers), std::move(queue)});
   parts->readable.emplace(loop, parts->queue.descriptor(), [own = parts.get()] { own->drain(); });
   return std::unique_ptr<Watcher>(new Watcher(std::move(parts)));

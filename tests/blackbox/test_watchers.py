@@ -9,7 +9,8 @@ def matches(record):
 
 def test_a_matching_line_is_one_notice_and_the_run_goes_on(palms):
     gate = palms.gate()
-    run = palms.start(f"{gate.script}; echo ok; echo ERROR x; sleep 60", "--notify-pattern", "ERROR")
+    run = palms.start(f"{gate.script}; echo ok; echo ERROR x; sleep 60",
+                      "--notify-pattern", "ERROR")
     waiter = palms.background("wait", "--json", run)
     gate.open()
     reply = waiter.finish()

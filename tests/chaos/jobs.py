@@ -55,8 +55,8 @@ class Agent:
                 self._note(self.world.call("bystander", "show", run_id), told=False)
 
     def _do(self, job, waits):
-        flags = ["--request-id", f"job-{job.number}", "--task-id", self.caller, "--stop-grace", "1s",
-                 "--env", f"CHAOS_JOB={job.number}",
+        flags = ["--request-id", f"job-{job.number}", "--task-id", self.caller,
+                 "--stop-grace", "1s", "--env", f"CHAOS_JOB={job.number}",
                  *(["--max-duration", "20ms"] if job.kind == "deadline" else [])]
         argv = ["sh", "-c", 'echo start >>"$0"; ' + SCRIPTS[job.kind],
                 str(self.world.ledgers / str(job.number)), str(job.code)]

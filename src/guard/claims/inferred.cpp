@@ -108,7 +108,7 @@ class NameFinder {
     for (const auto& word : contract.command) read_text(word, folders);
     read_text(contract.stdin_text, folders);
     // After the command, whose own names must not be crowded out. Reading one may add more.
-    for (std::size_t next = 0; next < scripts_.size(); ++next) read_script(Script(scripts_[next]));
+    for (std::size_t next = 0; next < scripts_.size();) read_script(Script(scripts_[next++]));
   }
 
   std::vector<std::string> files_in(const std::string& workspace) const {

@@ -24,7 +24,7 @@ std::string prefix_of(const std::string& folder) {
 }
 
 const std::string& key_of(const std::string& key) {
-  return key;
+  return key;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a container's element
 }
 
 const std::string& key_of(const Baseline::Files::value_type& item) {

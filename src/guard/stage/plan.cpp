@@ -52,7 +52,7 @@ class Planner {
     const auto& path = change_.path;
     for (auto end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
       const auto folder = path.substr(0, end);
-      const auto entry = entry_at(whole(folder));
+      auto entry = entry_at(whole(folder));
       if (!entry || entry->kind == Absent) return entry;
       if (entry->kind == Folder) continue;
       const bool already_gone = entry->kind == File && change_.staged.kind == Absent;

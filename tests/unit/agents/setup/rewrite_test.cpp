@@ -55,7 +55,7 @@ class ConfigMaker {
   std::string group(const std::string& brackets, const Parts& items, const std::string& indent) {
     std::string text(1, brackets[0]);
     for (const auto& item : items) {
-      text += gap(indent + step_) + item;
+      text.append(gap(indent + step_)).append(item);
       if (&item != &items.back() || (syntax_ == Syntax::LooseJson && chance(2))) text += ",";
     }
     return text + (items.empty() && chance(2) ? "" : gap(indent)) + brackets[1];
