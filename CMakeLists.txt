@@ -41,8 +41,10 @@ target_link_libraries(palms_core PUBLIC palms_dependencies)
 add_executable(palms src/main.cpp)
 target_link_libraries(palms PRIVATE palms_core)
 if(PALMS_STATIC)
-  target_link_options(palms PRIVATE -static -Wl,--gc-sections)
+  target_link_options(palms PRIVATE -static)
   if(LINUX)
+    # MinGW's linker would take minutes over this.
+    target_link_options(palms PRIVATE -Wl,--gc-sections)
     # See src/os/static_glibc_linux.cpp.
     target_link_options(palms PRIVATE
       -Wl,--wrap=dlopen,--wrap=getpwuid_r,--undefined=__wrap_dlopen)
@@ -53,6 +55,8 @@ install(TARGETS palms)
 if(PALMS_TESTS)
   enable_testing()
   add_subdirectory(tests)
+elseif(WIN32)
+  add_subdirectory(tests/child)  # the black-box tests need no more
 elseif(CMAKE_CROSSCOMPILING)
   add_subdirectory(tests/child)
 endif()

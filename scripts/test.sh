@@ -5,6 +5,12 @@ BLACKBOX_PACKAGES=(git openssh-client openssh-server procps tmux python3-jsonsch
 
 dev_test() {
   local folder=$ROOT/build
+  if [ "${1:-}" = --wine ]; then
+    shift
+    source "$ROOT/scripts/wine.sh"
+    test_under_wine "$@"
+    return
+  fi
   need_test_packages "${BLACKBOX_PACKAGES[@]}"
   need_node_modules "$ROOT/tests/sdk"
   if [ "${1:-}" = --sanitize ]; then

@@ -12,6 +12,7 @@
 #include "client/reserve.hpp"
 #include "client/stop.hpp"
 #include "guard/stage/copy.hpp"
+#include "os/family.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
@@ -148,6 +149,9 @@ std::string_view needs_shared_state(const task::Contract& contract, const Launch
 }  // namespace
 
 Result<Launched> launch(Session& session, task::Contract contract, const LaunchOptions& options) {
+  PALMS_TRY(os::check_stop_signal(contract.stop_signal));
+  if (contract.login && !contract.command.empty())
+    PALMS_TRY(os::check_login_arguments(contract.shell));
   const auto config = session.config();
   if (!config) return fail(config.error());
   auto described = describe(session, std::move(contract), options);

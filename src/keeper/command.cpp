@@ -62,7 +62,8 @@ os::Program program_for(const store::Launch& launch) {
   }
   if (contract.command.empty()) {
     program.arguments =
-        os::shell_arguments(contract.shell, contract.login, contract.script, program.environment);
+        os::shell_arguments(contract.shell, contract.login, contract.script, program.environment,
+                            contract.interactive != task::Interactive::No);
   } else if (contract.login) {
     program.arguments = os::login_arguments(contract.shell, contract.command, program.environment);
   }

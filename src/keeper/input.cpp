@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "os/pty.hpp"
+
 namespace palms::keeper {
 
 void Input::open(os::File file, bool is_terminal) {
@@ -12,13 +14,12 @@ void Input::open(os::File file, bool is_terminal) {
 void Input::write(std::string bytes) {
   if (!is_open() || bytes.empty()) return;
   mid_line_ = static_cast<unsigned char>(bytes.back()) >= ' ';
-  stream_->write(std::move(bytes));
+  stream_->write(is_terminal_ ? os::keys_for(std::move(bytes)) : std::move(bytes));
 }
 
 void Input::end() {
   if (!is_open()) return;
-  // In the middle of a line, the first Ctrl-D only hands that line over.
-  if (is_terminal_) return write(mid_line_ ? "\x04\x04" : "\x04");
+  if (is_terminal_) return write(os::keys_for_end(mid_line_));
   ending_ = true;
   if (stream_->queued() == 0) return close();
   stream_->on_flushed([this] { close(); });

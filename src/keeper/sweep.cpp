@@ -95,32 +95,28 @@ void Sweep::signal_politely(const store::Census& found) {
   const bool as_group = std::ranges::none_of(found.spared, in_group) &&
                         family_.signal_group(child_, contract_.stop_signal);
   if (as_group) family_.signal_group(child_, "SIGCONT");
+  std::vector<os::ProcessId> others;
   for (const auto& process : found.own) {
-    if (as_group && in_group(process)) {
-      mark(process);
-    } else {
-      ask_to_end(process);
-    }
+    mark(process);
+    if (!as_group || !in_group(process)) others.push_back(process.id);
   }
+  os::ask_to_end(others, contract_.stop_signal);
 }
 
 // A new process under a signalled parent may be that parent's clean-up, and has the grace period.
 // One with no parent left was forked as the signal went round, and has not heard it.
 void Sweep::signal_orphans(const store::Census& found) {
   std::set<std::int64_t> heard;
+  std::vector<os::ProcessId> orphans;
   for (const auto& process : found.own) {
     if (taker_.was_signalled(process.id) || heard.contains(process.parent)) {
       heard.insert(process.id.pid);
     } else {
-      ask_to_end(process);
+      mark(process);
+      orphans.push_back(process.id);
     }
   }
-}
-
-void Sweep::ask_to_end(const os::Process& process) {
-  mark(process);
-  os::send_signal(process.id, contract_.stop_signal);
-  os::send_signal(process.id, "SIGCONT");  // a suspended process would not act on it
+  os::ask_to_end(orphans, contract_.stop_signal);
 }
 
 // What a stop ends did not outlive the command, so it is no leftover.

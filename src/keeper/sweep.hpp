@@ -50,7 +50,6 @@ class Sweep {
   void begin_grace();
   void signal_politely(const store::Census& found);
   void signal_orphans(const store::Census& found);
-  void ask_to_end(const os::Process& process);
   void mark(const os::Process& process);
   void force();
   void give_up(const store::Census& found, std::string_view why);

@@ -38,12 +38,17 @@ struct Program {
 
 // The arguments that run `script` in `shell`, or in the system's usual shell when that is empty.
 std::vector<std::string> shell_arguments(const std::string& shell, bool login,
-                                         const std::string& script, const Environment& environment);
+                                         const std::string& script, const Environment& environment,
+                                         bool interactive = false);
 
 // The arguments that run the program `arguments` with the environment of a login shell.
 std::vector<std::string> login_arguments(const std::string& shell,
                                          const std::vector<std::string>& arguments,
                                          const Environment& environment);
+
+// Errc::Unsupported for what this system cannot do.
+Result<> check_login_arguments(const std::string& shell);
+Result<> check_stop_signal(std::string_view name);
 
 struct Spent {
   Millis cpu{};
@@ -73,7 +78,8 @@ class Family {
   void freeze(const std::function<std::vector<Process>()>& choose);
 
   // Signals a child's whole process group in one step, which no fork can slip past. It does
-  // nothing, and returns false, once that child's exit has been collected.
+  // nothing, and returns false, once that child's exit has been collected, or where the system has
+  // no such step.
   bool signal_group(ProcessId child, std::string_view signal) const;
 
   // By the members that have ended.

@@ -6,6 +6,7 @@
 
 #include "os/error.hpp"
 #include "os/fs_request.hpp"
+#include "os/native_path.hpp"
 
 namespace palms::os {
 namespace {
@@ -57,7 +58,8 @@ Result<> write_whole(int descriptor, std::int64_t offset, std::string_view bytes
 Result<File> File::open(const std::string& path, Mode mode, int permissions) {
   FsRequest request;
   const int flags = open_flags(mode) | UV_FS_O_NOCTTY;
-  const int opened = uv_fs_open(nullptr, &request, path.c_str(), flags, permissions, nullptr);
+  const int opened =
+      uv_fs_open(nullptr, &request, to_native(path).c_str(), flags, permissions, nullptr);
   if (opened < 0) return uv_failure(opened, "open", path);
   return File(opened);
 }

@@ -5,6 +5,8 @@
 #include "os/error.hpp"
 #include "os/file.hpp"
 #include "os/fs_request.hpp"
+#include "os/fs_system.hpp"
+#include "os/native_path.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"
 
@@ -37,13 +39,17 @@ FileInfo file_info(const uv_stat_t& stat) {
   return info;
 }
 
+Result<> outcome_of(int code, std::string_view action, const std::string& path) {
+  if (code < 0) return uv_failure(code, action, path);
+  return {};
+}
+
 // Makes a libuv file call whose first argument is `path`.
 template <typename Call, typename... Rest>
 Result<> on_path(std::string_view action, FsRequest& request, Call call, const std::string& path,
                  Rest... rest) {
-  const int code = call(nullptr, &request, path.c_str(), rest..., nullptr);
-  if (code < 0) return uv_failure(code, action, path);
-  return {};
+  return outcome_of(call(nullptr, &request, to_native(path).c_str(), rest..., nullptr), action,
+                    path);
 }
 
 Result<std::string> write_beside(const std::string& path, std::string_view bytes) {
@@ -71,19 +77,19 @@ Result<FileInfo> link_info_of(const std::string& path) {
 
 bool exists(const std::string& path) {
   FsRequest request;
-  return uv_fs_lstat(nullptr, &request, path.c_str(), nullptr) == 0;
+  return uv_fs_lstat(nullptr, &request, to_native(path).c_str(), nullptr) == 0;
 }
 
 Result<std::string> real_path(const std::string& path) {
   FsRequest request;
   PALMS_TRY(on_path("resolve", request, uv_fs_realpath, path));
-  return static_cast<const char*>(request.ptr);
+  return from_native(static_cast<const char*>(request.ptr));
 }
 
 Result<std::string> read_link(const std::string& path) {
   FsRequest request;
   PALMS_TRY(on_path("read the link", request, uv_fs_readlink, path));
-  return static_cast<const char*>(request.ptr);
+  return from_native(static_cast<const char*>(request.ptr));
 }
 
 Result<std::vector<std::string>> names_in(const std::string& folder) {
@@ -124,8 +130,7 @@ Result<> replace_file(const std::string& path, std::string_view bytes) {
 Result<> publish_file(const std::string& path, std::string_view bytes) {
   const auto draft = write_beside(path, bytes);
   if (!draft) return fail(draft.error());
-  FsRequest request;
-  auto linked = on_path("publish", request, uv_fs_link, *draft, path.c_str());
+  auto linked = outcome_of(move_if_absent(*draft, path), "publish", *draft);
   (void)remove_file(*draft);
   return linked;
 }
@@ -150,7 +155,7 @@ Result<> make_folders(const std::string& path, int permissions) {
 
 Result<> make_link(const std::string& target, const std::string& path) {
   FsRequest request;
-  return on_path("link to", request, uv_fs_symlink, target, path.c_str(), 0);
+  return on_path("link to", request, uv_fs_symlink, target, to_native(path).c_str(), 0);
 }
 
 Result<> set_permissions(const std::string& path, int permissions) {
@@ -159,13 +164,11 @@ Result<> set_permissions(const std::string& path, int permissions) {
 }
 
 Result<> rename(const std::string& from, const std::string& to) {
-  FsRequest request;
-  return on_path("rename", request, uv_fs_rename, from, to.c_str());
+  return outcome_of(move_over(from, to), "rename", from);
 }
 
 Result<> remove_file(const std::string& path) {
-  FsRequest request;
-  return on_path("remove", request, uv_fs_unlink, path);
+  return outcome_of(unlink_file(path), "remove", path);
 }
 
 Result<> remove_folder(const std::string& path) {

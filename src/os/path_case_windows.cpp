@@ -1,11 +1,12 @@
-#include "base/text.hpp"
 #include "os/path_case.hpp"
+#include "os/win32.hpp"
 
 namespace palms::os {
 
-// Letters outside ASCII keep their case. Resolving gives those of an existing file one spelling.
 std::string comparable(std::string_view path) {
-  return lower_ascii(path);
+  auto wide = to_wide(path);
+  CharLowerBuffW(wide.data(), static_cast<DWORD>(wide.size()));
+  return from_wide(wide);
 }
 
 }  // namespace palms::os

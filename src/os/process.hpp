@@ -47,6 +47,8 @@ bool has_variable(std::int64_t pid, std::string_view setting);
 enum class Delivery { Sent, Gone, Denied };
 // Never reaches another process that has taken the pid.
 Delivery send_signal(ProcessId id, std::string_view signal);
+// The polite stop, for all of them at once. It reaches no process but these.
+void ask_to_end(const std::vector<ProcessId>& processes, std::string_view signal);
 
 // The nearest first.
 std::vector<Process> ancestors_of(const Process& process);

@@ -2,12 +2,17 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "base/result.hpp"
 #include "os/file.hpp"
 #include "os/terminal.hpp"
 
 namespace palms::os {
+
+// The keys that type `text`, and those that end the input.
+std::string keys_for(std::string text);
+std::string keys_for_end(bool mid_line);
 
 class Pty {
  public:

@@ -49,4 +49,13 @@ void Pty::release_command_side() {
   parts_->command_side.close();
 }
 
+std::string keys_for(std::string text) {
+  return text;
+}
+
+// In the middle of a line, the first Ctrl-D only hands that line over.
+std::string keys_for_end(bool mid_line) {
+  return mid_line ? "\x04\x04" : "\x04";
+}
+
 }  // namespace palms::os

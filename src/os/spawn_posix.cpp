@@ -152,8 +152,8 @@ Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on
 }
 
 std::vector<std::string> shell_arguments(const std::string& shell, bool login,
-                                         const std::string& script,
-                                         const Environment& environment) {
+                                         const std::string& script, const Environment& environment,
+                                         bool /*interactive*/) {
   std::vector<std::string> arguments{shell};
   if (shell.empty()) {
     const auto places = fmt::format("{}:{}", search_path_in(environment), fallback_path);
@@ -165,6 +165,10 @@ std::vector<std::string> shell_arguments(const std::string& shell, bool login,
   // A shell would take a leading dash for an option.
   arguments.push_back(script.starts_with('-') || script.starts_with('+') ? " " + script : script);
   return arguments;
+}
+
+Result<> check_login_arguments(const std::string& /*shell*/) {
+  return {};
 }
 
 std::vector<std::string> login_arguments(const std::string& shell,

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "os/error.hpp"
+#include "os/native_path.hpp"
 
 namespace palms::os {
 namespace {
@@ -53,7 +54,7 @@ Result<std::string> current_folder() {
   std::size_t size = path.size();
   const int code = uv_cwd(path.data(), &size);
   if (code < 0) return uv_failure(code, "find the current folder");
-  return std::string(path.data(), size);
+  return from_native({path.data(), size});
 }
 
 Result<std::string> own_program() {
@@ -61,7 +62,7 @@ Result<std::string> own_program() {
   std::size_t size = path.size();
   const int code = uv_exepath(path.data(), &size);
   if (code < 0) return uv_failure(code, "find this program");
-  return std::string(path.data(), size);
+  return from_native({path.data(), size});
 }
 
 const File& standard_input() {

@@ -13,7 +13,11 @@
 
 namespace palms::os {
 
-using Environment = std::map<std::string, std::string>;
+// Names that this system takes for one variable, such as PATH and Path on Windows, are one key.
+struct VariableOrder {
+  bool operator()(const std::string& one, const std::string& other) const;
+};
+using Environment = std::map<std::string, std::string, VariableOrder>;
 
 // Call first in main. Makes sure that the standard streams are open, and returns the arguments.
 std::vector<std::string> start_program(int argc, char** argv);

@@ -26,6 +26,10 @@ std::string xdg_folder(const char* name, std::string_view under_home) {
 
 }  // namespace
 
+bool VariableOrder::operator()(const std::string& one, const std::string& other) const {
+  return one < other;
+}
+
 std::vector<std::string> start_program(int argc, char** argv) {
   // Otherwise the next file to be opened would become a standard stream.
   for (int descriptor = 0; descriptor <= 2; ++descriptor) {

@@ -70,6 +70,7 @@ bool CensusTaker::is_helper(const os::Process& process, std::vector<std::string>
   if (os::is_absolute(arguments[0]) || arguments[0].starts_with('.')) {
     arguments[0] = std::string(os::file_name_of(arguments[0]));
   }
+  if (arguments[0].ends_with(".exe")) arguments[0].resize(arguments[0].size() - 4);
   const auto line = valid_utf8(fmt::format("{}", fmt::join(arguments, " ")));
   return std::ranges::any_of(helpers_, [&](const output::Pattern& pattern) {
     return pattern.matches(line) || pattern.matches(process.name);

@@ -21,6 +21,7 @@ LostTree::LostTree(const Home& home, const RunFolder& folder,
       contract_(folder.manifest().value_or(Manifest()).contract),
       taker_(home, std::move(shared_helpers), secrets_of({})) {
   if (birth_ && (birth_->realm != os::process_realm() || birth_->child.pid <= 1)) birth_.reset();
+  if (birth_) remains_.emplace(birth_->child, fmt::format("{}={}", run_id_variable, run_id_));
 }
 
 bool LostTree::child_lives() const {
@@ -29,25 +30,8 @@ bool LostTree::child_lives() const {
 
 Census LostTree::census() {
   if (!birth_) return {};
-  const auto processes = os::all_processes();
-  const bool leader_lives = child_lives();
-  const auto mark = fmt::format("{}={}", run_id_variable, run_id_);
-  std::vector<os::Process> members;
-  std::vector<std::int64_t> roots;
-  std::set<std::int64_t> claimed;
-  for (const auto& process : processes) {
-    // Without its leader, a session's number may have passed to strangers. The mark tells.
-    const bool in_session = process.session == birth_->child.pid &&
-                            (leader_lives || os::has_variable(process.id.pid, mark));
-    if (in_session || process.id == birth_->child || taker_.was_signalled(process.id))
-      claimed.insert(process.id.pid);
-  }
-  for (const auto& process : processes) {
-    if (!claimed.contains(process.id.pid) || claimed.contains(process.parent)) continue;
-    members.push_back(process);
-    roots.push_back(process.id.pid);
-  }
-  for (auto& process : os::descendants_of(roots, processes)) members.push_back(std::move(process));
+  const auto members =
+      remains_->members([&](os::ProcessId id) { return taker_.was_signalled(id); });
   return taker_.take(members, birth_->child);
 }
 
@@ -69,15 +53,12 @@ bool LostTree::end() {
     if (own.empty()) return true;
     const auto now = os::awake_now();
     if (now > force_at + longest_forced_wait) return false;
+    std::vector<os::ProcessId> ids;
     for (const auto& process : own) {
-      taker_.mark_signalled(process.id);
-      if (first) {
-        os::send_signal(process.id, contract_.stop_signal);
-        os::send_signal(process.id, "SIGCONT");
-      } else if (now >= force_at) {
-        os::send_signal(process.id, "SIGKILL");
-      }
+      taker_.mark_signalled(ids.emplace_back(process.id));
+      if (!first && now >= force_at) os::send_signal(process.id, "SIGKILL");
     }
+    if (first) os::ask_to_end(ids, contract_.stop_signal);
     first = false;
     os::pause_for(pause);
   }

@@ -1,10 +1,10 @@
-// What still runs of a run whose keeper is gone: the stored child, its process session and their
-// descendants. What has left both cannot be found.
+// What still runs of a run whose keeper is gone, as far as os::Remains finds it.
 #pragma once
 
 #include <string_view>
 #include <vector>
 
+#include "os/remains.hpp"
 #include "store/census.hpp"
 #include "store/run_folder.hpp"
 
@@ -28,6 +28,7 @@ class LostTree {
 
   std::string run_id_;
   std::optional<Birth> birth_;  // only when it is from this boot and this set of pids
+  std::optional<os::Remains> remains_;
   task::Contract contract_;
   CensusTaker taker_;
 };

@@ -41,9 +41,10 @@ std::string contract_hash(task::Contract contract, std::string_view run_id) {
 }
 
 std::vector<std::string> secrets_of(const task::Contract& contract) {
-  os::Environment added;
+  const auto inherited = os::environment();
+  std::map<std::string, std::string> added;
   for (const auto& [name, value] : contract.env) added[name] = value.value_or("");
-  auto secrets = output::secrets_in(os::environment());
+  auto secrets = output::secrets_in({inherited.begin(), inherited.end()});
   for (auto& secret : output::secrets_in(added)) secrets.push_back(std::move(secret));
   return secrets;
 }

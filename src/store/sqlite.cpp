@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "os/native_path.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 
@@ -89,7 +90,8 @@ Sqlite::Sqlite(const std::string& path, bool create, Millis patience)
   sqlite3* connection = nullptr;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   if (path.size() > longest_direct_path) folder_ = os::alias_of(os::parent_of(path));
-  const auto opened = folder_.holder ? os::join(folder_.path, os::file_name_of(path)) : path;
+  const auto opened =
+      folder_.holder ? os::join(folder_.path, os::file_name_of(path)) : os::to_native(path);
   const int code = sqlite3_open_v2(opened.c_str(), &connection, flags,
                                    folder_.holder ? file_system_for_aliases() : nullptr);
   connection_.reset(connection);

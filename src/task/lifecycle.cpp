@@ -90,7 +90,8 @@ std::optional<Stop> Lifecycle::declared_at(Millis time) const {
 bool looks_killed(const Exit& exit) {
   static constexpr std::array<std::string_view, 5> signals{"SIGHUP", "SIGINT", "SIGTERM", "SIGKILL",
                                                            "SIGPIPE"};
-  static constexpr std::array<std::int64_t, 7> codes{129, 130, 137, 141, 143, 144, 255};
+  // The last is -1 on Windows, which Stop-Process gives.
+  static constexpr std::array<std::int64_t, 8> codes{129, 130, 137, 141, 143, 144, 255, 0xFFFFFFFF};
   if (!exit.signal.empty()) return std::ranges::find(signals, exit.signal) != signals.end();
   return std::ranges::find(codes, exit.code) != codes.end();
 }

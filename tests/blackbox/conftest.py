@@ -6,7 +6,10 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import Palms  # noqa: E402
+from support import Palms, windows  # noqa: E402
+
+if windows.NATIVE:
+    windows.let_posix_tests_be_imported()
 
 
 def pytest_configure():
@@ -15,6 +18,28 @@ def pytest_configure():
     for number in (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+
+
+def pytest_ignore_collect(collection_path):
+    if windows.WINDOWS and collection_path.match("test_*.py"):
+        text = collection_path.read_text(encoding="utf-8")
+        return not ("mark.portable" in text or "mark.windows" in text) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    """palms.exe gets the portable tests and its own, and the other programs all but the latter."""
+    def applies(item):
+        if item.get_closest_marker("windows"):
+            return windows.WINDOWS
+        return not windows.WINDOWS or item.get_closest_marker("portable")
+
+    config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
+    items[:] = filter(applies, items)
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("wine_lacks") if windows.WINE else ():
+        pytest.skip(f"Wine lacks {mark.args[0]}")
 
 
 @pytest.fixture

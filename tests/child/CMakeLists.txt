@@ -1,7 +1,13 @@
-add_executable(palms_test_child main.cpp steps.cpp system_posix.cpp)
+add_executable(palms_test_child main.cpp steps.cpp)
 # It crashes on request, and the tests need the plain signal in place of a sanitizer's report.
 target_compile_options(palms_test_child PRIVATE -fno-sanitize=all)
 target_link_options(palms_test_child PRIVATE -fno-sanitize=all)
+if(WIN32)
+  target_sources(palms_test_child PRIVATE system_windows.cpp)
+  target_link_options(palms_test_child PRIVATE -static)
+else()
+  target_sources(palms_test_child PRIVATE system_posix.cpp)
+endif()
 if(NOT APPLE)
   # Tests start it thousands of times, and loading the C++ library would take most of that time.
   target_link_options(palms_test_child PRIVATE -static-libstdc++ -static-libgcc)

@@ -63,18 +63,18 @@ struct Script {
 };
 
 std::string read_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(std::filesystem::path(path), std::ios::binary);
   if (!file) throw std::runtime_error("cannot read " + path);
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
 void write_file(const std::string& path, const std::string& bytes, std::ios::openmode mode) {
-  std::ofstream file(path, std::ios::binary | mode);
+  std::ofstream file(std::filesystem::path(path), std::ios::binary | mode);
   if (!(file << bytes << std::flush)) throw std::runtime_error("cannot write " + path);
 }
 
 void write_by_rename(const std::string& path, const std::string& bytes) {
-  const auto temporary = path + "." + std::to_string(own_pid());
+  const auto temporary = path + "." + own_pid();
   write_file(temporary, bytes, std::ios::trunc);
   std::filesystem::rename(temporary, path);
 }
@@ -85,8 +85,8 @@ void print_count(Script& script) {
 
 void print_variable(Script& script) {
   const auto& name = script.word();
-  const char* value = std::getenv(name.c_str());
-  std::cout << (value != nullptr ? name + "=" + value : name + " is unset") << '\n';
+  const auto value = variable(name);
+  std::cout << (value ? name + "=" + *value : name + " is unset") << '\n';
 }
 
 void copy_input(Script& /*script*/) {
@@ -117,7 +117,7 @@ const std::map<std::string_view, void (*)(Script&)> steps = {
     {"abort", [](Script&) { std::abort(); }},
     {"hang", [](Script&) { std::this_thread::sleep_for(std::chrono::minutes(2)); }},
     {"gate", [](Script& s) { pass_gate(s.word()); }},
-    {"pid", [](Script& s) { write_by_rename(s.word(), std::to_string(own_pid()) + "\n"); }},
+    {"pid", [](Script& s) { write_by_rename(s.word(), own_pid() + "\n"); }},
     {"ignore-stop", [](Script&) { ignore_stop(); }},
     {"exit-on-stop", [](Script& s) { exit_on_stop(s.number()); }},
     {"spawn", [](Script& s) { spawn(s.bracketed(), Kinship::Child); }},

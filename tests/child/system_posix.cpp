@@ -31,8 +31,20 @@ void detach() {
 
 }  // namespace
 
-long own_pid() {
-  return getpid();
+std::vector<std::string> start(int argc, char** argv) {
+  const rlimit none{};
+  checked(setrlimit(RLIMIT_CORE, &none), "setrlimit");
+  return {argv, argv + argc};
+}
+
+std::optional<std::string> variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (value == nullptr) return std::nullopt;
+  return value;
+}
+
+std::string own_pid() {
+  return std::to_string(getpid());
 }
 
 void pass_gate(const std::string& path) {
@@ -53,11 +65,6 @@ void exit_on_stop(int code) {
 void crash() {
   std::raise(SIGSEGV);
   std::abort();
-}
-
-void forbid_core_files() {
-  const rlimit none{};
-  checked(setrlimit(RLIMIT_CORE, &none), "setrlimit");
 }
 
 void spawn(std::vector<std::string> argv, Kinship kinship) {

@@ -3,10 +3,12 @@
 import contextlib
 import json
 import subprocess
+import tempfile
 from dataclasses import dataclass
 
 import psutil
 
+from . import windows
 from .waiting import DEADLINE_SECONDS, eventually
 
 
@@ -49,7 +51,11 @@ class Call:
     def __init__(self, argv, **options):
         defaults = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
                     "stderr": subprocess.PIPE, "start_new_session": True}
-        self.popen = subprocess.Popen(argv, **{**defaults, **options})
+        # Wine hands its own stderr down to every process, so a pipe would stay open in a keeper.
+        self._errors = tempfile.TemporaryFile() if windows.WINE else None
+        if self._errors:
+            defaults["stderr"] = self._errors
+        self.popen = subprocess.Popen(windows.command(argv), **{**defaults, **options})
         self.process = psutil.Process(self.popen.pid)
 
     @property
@@ -67,12 +73,15 @@ class Call:
     def finish(self, input=None, timeout=DEADLINE_SECONDS):
         """Waits for the exit and for the end of its output, which nothing else may hold open."""
         stdout, stderr = self.popen.communicate(input, timeout)
+        if self._errors:
+            self._errors.seek(0)
+            stderr = self._errors.read()
         return Reply(self.popen.returncode, stdout or b"", stderr or b"")
 
     def close(self):
         self.popen.kill()
         self.popen.wait()
-        for pipe in (self.popen.stdin, self.popen.stdout, self.popen.stderr):
+        for pipe in (self.popen.stdin, self.popen.stdout, self.popen.stderr, self._errors):
             if pipe:
                 with contextlib.suppress(BrokenPipeError):
                     pipe.close()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from . import windows
 from .calls import Call
 from .gate import Gate
 from .processes import send
@@ -55,6 +56,7 @@ class Palms:
             "ASAN_OPTIONS": sanitizer,
             "UBSAN_OPTIONS": sanitizer,
             "BLACKBOX_ROOT": str(root),
+            **windows.environment(self.home, self.temp),
         }
         self._numbers = itertools.count()
         self._calls = []
@@ -164,12 +166,12 @@ class Palms:
         """Waits for a line with a pid in that file (relative to the workspace), and tracks it."""
         path = self.workspace / pid_file
         eventually(lambda: path.exists() and path.read_text().endswith("\n"))
-        return self.track(psutil.Process(int(path.read_text())))
+        return self.track(windows.Process(path.read_text()))
 
     def keeper_of(self, command):
         """The keeper of a run, given the process of its command."""
-        keeper = command.parent()
-        assert os.path.samefile(keeper.exe(), self.program), keeper
+        keeper = command.keeper()
+        assert windows.WINE or os.path.samefile(keeper.exe(), self.program), keeper
         return self.track(keeper)
 
     # The end of a test
@@ -177,7 +179,7 @@ class Palms:
     def close(self):
         for call in self._calls:
             call.close()
-        for process in self._processes:
+        for process in [] if windows.NATIVE else self._processes:
             send(process, signal.SIGCONT)
         for gate in self._gates:
             gate.open()
@@ -197,7 +199,7 @@ class Palms:
             if record.get("state") in ("PENDING", "RUNNING"):
                 record = self.stop(record["run_id"], **options).record
             for leftover in record.get("leftovers", []):
-                self._track_if_ours(leftover["pid"])
+                self._track_if_ours(windows.Process.pid_of(leftover["pid"]))
         self("daemon", "stop", **options)
 
     def _track_if_ours(self, pid):

@@ -4,7 +4,10 @@ import os
 import shlex
 from pathlib import Path
 
+from .windows import WINDOWS
+
 REPOSITORY = Path(__file__).resolve().parents[3]
+_EXE = ".exe" if WINDOWS else ""
 
 
 def _built(variable, default):
@@ -14,12 +17,13 @@ def _built(variable, default):
 
 
 def palms_program():
-    return _built("PALMS_BIN", REPOSITORY / "build" / "palms")
+    return _built("PALMS_BIN", REPOSITORY / "build" / f"palms{_EXE}")
 
 
 def child(*steps):
     """The argv of the test child. tests/child/steps.cpp lists the steps."""
-    program = _built("PALMS_CHILD", palms_program().parent / "tests" / "palms_test_child")
+    program = _built("PALMS_CHILD",
+                     palms_program().parent / "tests" / f"palms_test_child{_EXE}")
     return [str(program), *map(str, steps)]
 
 

@@ -1,5 +1,7 @@
 """What must hold of every completion event."""
 
+from .windows import Process
+
 STATES = {
     "SUCCESS": "DONE",
     **dict.fromkeys(["FAILURE", "SIGNALED", "CRASHED", "START_ERROR", "SKIPPED", "LOST"], "FAILED"),
@@ -25,7 +27,8 @@ def fixed_part(record):
 
 
 def leftovers(record):
-    return {leftover["pid"]: leftover["action"] for leftover in record.get("leftovers", [])}
+    return {Process.pid_of(leftover["pid"]): leftover["action"]
+            for leftover in record.get("leftovers", [])}
 
 
 def told(notices):

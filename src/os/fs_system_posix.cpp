@@ -1,0 +1,31 @@
+#include "os/fs_system.hpp"
+
+#include "os/fs_request.hpp"
+#include "os/native_path.hpp"
+
+namespace palms::os {
+
+int move_over(const std::string& from, const std::string& to) {
+  FsRequest request;
+  return uv_fs_rename(nullptr, &request, from.c_str(), to.c_str(), nullptr);
+}
+
+int move_if_absent(const std::string& from, const std::string& to) {
+  FsRequest request;
+  return uv_fs_link(nullptr, &request, from.c_str(), to.c_str(), nullptr);
+}
+
+int unlink_file(const std::string& path) {
+  FsRequest request;
+  return uv_fs_unlink(nullptr, &request, path.c_str(), nullptr);
+}
+
+std::string to_native(std::string path) {
+  return path;
+}
+
+std::string from_native(std::string path) {
+  return path;
+}
+
+}  // namespace palms::os

@@ -1,0 +1,226 @@
+"""What is particular to palms.exe: jobs, exceptions, shells, batch files, names and paths."""
+
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+from hook_client import Agent
+from mcp_client import Server
+from support import alive, assert_event, child, eventually, gone, leftovers, windows
+
+pytestmark = pytest.mark.windows
+needs_powershell = pytest.mark.wine_lacks("PowerShell")
+
+BASE = b"".join(b"line %d = %d\r\n" % (number, number) for number in range(10))
+
+
+def native(path):
+    return windows.shown(Path(path)).replace("/", "\\")
+
+
+def printed(palms, task, *flags, **options):
+    record = palms.run(task, *flags, **options).record
+    assert_event(record, "SUCCESS")
+    return palms.log(record["run_id"]).decode().splitlines()
+
+
+def test_an_exception_is_a_crash_with_its_name(palms):
+    record = palms.run(child("crash")).record
+    assert_event(record, "CRASHED", exit_code=0xC0000005, signal=None)
+    assert "STATUS_ACCESS_VIOLATION" in record["summary"]
+
+
+def test_a_negative_exit_code_is_no_crash(palms):
+    assert_event(palms.run(child("exit", -2)).record, "FAILURE", exit_code=0xFFFFFFFE)
+
+
+def test_a_deadline_ends_the_run(palms):
+    reply = palms.run(child("hang"), "--max-duration", "300ms")
+    assert_event(reply.record, "TIMEOUT")
+    assert reply.code == 124
+
+
+def test_a_stop_reaches_a_detached_orphan_and_spares_the_twin(palms):
+    def tree(name):
+        run = palms.hold(before=("spawn", "[", "detach", "[", "pid", name, "hang", "]", "]"))
+        return run, [run.command, palms.process_in(name)]
+
+    (run, stopped), (twin, spared) = tree("a"), tree("b")
+    assert_event(palms.stop(run.id).record, "TERMINATED")
+    assert [alive(process) for process in stopped + spared] == [False, False, True, True]
+    assert palms.show(twin.id)["status"] == "RUNNING"
+
+
+def test_stop_ends_a_lost_tree_through_its_job(palms):
+    run = palms.hold("--stop-grace", "100ms", before=(
+        "spawn", "[", "detach", "[", "ignore-stop", "pid", "orphan", "hang", "]", "]"))
+    tree, twin = [run.command, palms.process_in("orphan")], palms.hold()
+    keeper = palms.keeper_of(run.command)
+    keeper.kill()
+    gone(keeper)
+    eventually(lambda: leftovers(palms.show(run.id)) == {process.pid: "kept" for process in tree})
+    assert_event(palms.stop(run.id).record, "LOST")
+    assert [alive(process) for process in (*tree, twin.command)] == [False, False, True]
+
+
+def test_a_run_started_by_a_run_outlives_it_with_its_orphans(palms):
+    gate = palms.gate()
+    inner = child("spawn", "[", "detach", "[", "pid", "orphan", "hang", "]", "]", *gate.steps)
+    outer = palms.start([native(palms.program), "run", "--task-id", "inner", "--", *inner])
+    tree = [gate.reached(), palms.process_in("orphan")]
+    assert_event(palms.stop(outer).record, "TERMINATED")
+    assert all(map(alive, tree))
+    gate.open()
+    assert_event(palms.wait("inner").record, "SUCCESS")
+    assert not any(map(alive, tree))
+
+
+def test_a_run_ends_with_its_caller_on_request(palms):
+    gate = palms.gate()
+    call = palms.begin("run", child(*gate.steps), "--task-id", "job", "--lifetime", "caller")
+    gate.reached()
+    call.close()
+    assert_event(palms.wait("job").record, "TERMINATED")
+
+
+def test_arguments_arrive_as_they_were_given(palms):
+    words = ["", "a b", 'say "hi"', "C:\\dir with space\\", '\\"', "%PATH%", "*", "a&b|c", "é日本😀"]
+    steps = [step for word in words for step in ("print", word)]
+    assert printed(palms, {"command": child(*steps)}) == words
+
+
+def test_a_command_line_over_the_limit_is_explained(palms):
+    record = palms.run({"command": child("print", "x" * 33_000)}).record
+    assert_event(record, "START_ERROR")
+    assert "32766" in record["summary"]
+
+
+def test_variable_names_have_no_case(palms):
+    contract = {"command": child("env", "COLOUR", "env", "SHAPE"),
+                "env": {"colour": "blue", "shape": None}}
+    assert printed(palms, contract, env={"COLOUR": "red", "SHAPE": "round"}) == [
+        "COLOUR=blue", "SHAPE is unset"]
+
+
+@pytest.fixture
+def tool(palms):
+    """The contract that runs a .cmd file by its bare name, beside a script as npm installs it."""
+    folder = palms.scratch / "my tools"
+    folder.mkdir()
+    (folder / "tool").write_text("#!/bin/sh\n")
+    (folder / "tool.cmd").write_bytes(
+        f'@"{native(child()[0])}" %*\r\n@exit /b %errorlevel%\r\n'.encode())
+    return lambda *steps: {"command": ["tool", *steps], "env": {"Path": native(folder)}}
+
+
+def test_a_batch_file_is_found_and_its_arguments_stay_text(palms, tool):
+    assert printed(palms, tool("print", "a & echo b", "print", "x>y")) == ["a & echo b", "x>y"]
+    assert_event(palms.run(tool("exit", "7")).record, "FAILURE", exit_code=7)
+
+
+@pytest.mark.parametrize("word", ['"&echo made>made&"', "%PATH%", "a\nb"])
+def test_what_a_batch_file_cannot_take_is_refused(palms, tool, word):
+    record = palms.run(tool("print", word)).record
+    assert_event(record, "START_ERROR")
+    assert "batch file" in record["summary"]
+    assert list(palms.workspace.iterdir()) == []
+
+
+def test_cmd_gets_its_script_as_it_stands(palms):
+    script = f'"{native(child()[0])}" print "a b" && exit 3'
+    record = palms.run(script, "--shell", "cmd").record
+    assert_event(record, "FAILURE", exit_code=3)
+    assert record["output"].split("\n")[0].endswith("a b")
+
+
+@needs_powershell
+@pytest.mark.parametrize("shell", ["pwsh", "powershell"])
+def test_powershell_prints_text_and_keeps_exit_codes(palms, shell):
+    script = ("Write-Progress busy; Write-Output 'é日本'; Write-Error \"went wrong\"; "
+              f"& '{child()[0]}' exit 7")
+    record = palms.run(script, "--shell", shell).record
+    assert_event(record, "FAILURE", exit_code=7)
+    assert "é日本" in record["output"] and "went wrong" in record["output"]
+    assert "CLIXML" not in record["output"]
+
+
+@pytest.mark.wine_lacks("output from a pseudo console's command")
+def test_a_command_gets_a_terminal(palms):
+    record = palms.run(child("print", "last words"), "--interactive", "pty").record
+    assert_event(record, "SUCCESS")
+    assert "last words" in record["output"]
+
+
+def test_a_run_with_a_terminal_ends_and_its_keeper_leaves(palms):
+    run = palms.hold("--interactive", "pty", then=("exit", 3))
+    keeper = palms.keeper_of(run.command)
+    run.gate.open()
+    assert_event(palms.wait(run.id).record, "FAILURE", exit_code=3)
+    gone(keeper)
+
+
+def test_input_reaches_the_command(palms):
+    run = palms.start(child("cat"), "--interactive", "pipe")
+    palms("send", run, "héllo", "--eof")
+    assert_event(palms.wait(run).record, "SUCCESS")
+    assert palms.log(run) == "héllo\n".encode()
+
+
+def test_a_server_is_ready_when_its_port_accepts(palms):
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        gate = palms.gate()
+        call = palms.begin("start", child(*gate.steps), "--ready-port", server.getsockname()[1])
+        gate.reached()
+        assert call.running
+        server.listen()
+        assert call.finish().record["status"] == "READY"
+
+
+@pytest.mark.parametrize("flags, cause", [(("--stop-signal", "USR1"), "SIGUSR1"),
+                                          (("--login",), "login")])
+def test_what_windows_lacks_is_refused(palms, flags, cause):
+    error = palms.run(child(), *flags).error
+    assert error["code"] == "unsupported" and cause in error["message"]
+
+
+def test_an_mcp_call_gives_the_event(palms):
+    server = Server(palms)
+    record = server.body("spawn_task", command=child("print", "é", "exit", 2))
+    assert_event(record, "FAILURE", exit_code=2)
+    assert "é" in record["output"]
+    assert server.close() == 0
+
+
+def test_a_hooked_edit_is_claimed_and_a_stale_write_is_merged(palms):
+    file = palms.workspace / "Notes.txt"
+    file.write_bytes(BASE)
+    agent = Agent(palms)
+    run = palms.hold(before=("load", "Notes.txt"), caller=agent.conversation,
+                     then=("replace", "line 7", "LINE 7", "save", "Notes.txt"))
+    edit = agent.tool("Edit", {"file_path": native(palms.workspace / "NOTES.TXT")})
+    refusal = agent.hook("before", **edit)["hookSpecificOutput"]
+    assert refusal["permissionDecision"] == "deny"
+    assert run.id in refusal["permissionDecisionReason"]
+
+    assert agent.hook("before", **edit) is None  # an inferred claim refuses once
+    edited = BASE.replace(b"line 2 = 2", b"line 2 = edited")
+    file.write_bytes(edited)
+    agent.hook("after", **edit)
+    run.gate.open()
+    assert palms.ended(run.id)["conflicts"] == [{"path": "Notes.txt", "kind": "overwritten"}]
+    assert palms("resolve", run.id, "merge").code == 0
+    assert file.read_bytes() == edited.replace(b"line 7", b"LINE 7")
+
+
+def test_setup_writes_hooks_and_no_shell_prefix(palms):
+    settings = palms.home / "claude"
+    settings.mkdir()
+    program = Path(shutil.copy(palms.program, palms.home))
+    reply = palms.spawn([program, "setup", "claude", "--yes"],
+                        env={"CLAUDE_CONFIG_DIR": native(settings)}).finish()
+    assert reply.code == 0, reply
+    text = (settings / "settings.json").read_text(encoding="utf-8")
+    assert "palms.exe hook claude" in text.replace("'", "") and "PowerShell" in text
+    assert "SHELL_PREFIX" not in text
