@@ -16,14 +16,14 @@ from stage_support import TEXT, write
 
 # An example's PATH has only these, so it can reach no other tool and no agent client.
 REAL_TOOLS = "bash sh cat cp cut dirname echo false git grep head seq sleep tail true".split()
-STAND_INS = "cargo docker gofmt jq make npm postgres pytest python python3 sbatch scancel".split()
+STAND_INS = "cargo docker gofmt make npm postgres pytest python python3 sbatch scancel".split()
 SERVE = ("import signal, socket, sys; port = socket.create_server(('127.0.0.1', int(sys.argv[1])));"
          "print('page reload', flush=True); signal.pause()")
 STAND_IN = f"""[ -z "$PORT" ] || exec {shlex.join([sys.executable, "-c", SERVE])} "$PORT"
 [ "$*" != "compose up" ] || exec sleep 600
 echo '1 passed'"""
 TOOLS = {**dict.fromkeys(STAND_INS, STAND_IN), "ssh": "echo ERROR",
-         "npx": "echo renamed >>src/a.ts"}
+         "npx": "echo renamed >>src/a.ts", "jq": "cat >/dev/null"}
 PROJECT_TOOLS = {"node_modules/.bin/vite": STAND_IN, "configure.sh": "printf 'Go on? '; read -r _"}
 PROJECT_FILES = {".gitignore": "node_modules\n", "src/a.ts": TEXT, "src/a.py": TEXT,
                  "build.json": '{"command": ["make"]}'}
