@@ -18,6 +18,7 @@ Syntax resolve_syntax() {
           .description =
               "Settles a run's conflicts, in all of its files or in those named. The version that "
               "it replaces is kept; see `palms history`.\n"
+              "ACTION is diff, merge, keep-edit, keep-task, apply or discard.\n"
               "diff shows what the edit and the run each changed. merge gives the file both "
               "changes, or leaves it alone where they collide. keep-edit restores the file as the "
               "edit left it, and keep-task accepts it as it is. apply and discard are for the "
