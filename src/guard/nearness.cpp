@@ -89,7 +89,8 @@ bool has_old_lines(const Comparands& texts) {
     if (before != after && later != before) return false;
     any_back = any_back || before > after;
   }
-  return any_back;
+  // A reflow can make such a line by chance, and brings no word back.
+  return any_back && margin_by(word_pieces, {texts[0], texts[0], texts[2]}).has_value();
 }
 
 NearerTo side_by(std::int64_t words, std::int64_t characters) {

@@ -172,6 +172,7 @@ TEST(Interleavings, NoEditIsLostWithoutAReport) {
 // Returns whether a shell call put an earlier version back.
 bool edit_ordinarily(Scene& scene, Author& author, bool may_revert) {
   bool reverted = false;
+  bool was_own = false;
   auto earlier = scene.text();
   const auto by_shell = [&](const std::string& text) {
     must(scene.journal().shell_began(scene.scope(), "call"));
@@ -180,8 +181,10 @@ bool edit_ordinarily(Scene& scene, Author& author, bool may_revert) {
   };
   for (auto steps = 3 + author.below(8); steps > 0; --steps) {
     const auto now = scene.text();
-    switch (author.below(may_revert ? 9 : 8)) {
-      case 0: scene.edit(earlier); break;
+    const auto what = author.below(may_revert ? 9 : 8);
+    switch (what) {
+      // Only its own change: a tool that made its change again would truly overwrite the undo.
+      case 0: scene.edit(was_own ? earlier : now); break;
       case 1: by_shell(author.edited(now)); break;
       case 2: scene.write_seen("a.py", author.reflowed(now)); break;
       case 3: scene.write_seen("a.py", author.annotated(now)); break;
@@ -193,7 +196,9 @@ bool edit_ordinarily(Scene& scene, Author& author, bool may_revert) {
       default: scene.edit(author.edited(now));
     }
     scene.look();
+    for (const auto& conflict : scene.conflicts()) EXPECT_EQ(name_of(conflict.kind), "suspected");
     earlier = now;
+    was_own = what != 2 && what != 3;
   }
   return reverted;
 }
@@ -202,6 +207,7 @@ TEST(Interleavings, OrdinaryEditingIsNeverOverwritten) {
   Scene scene;
   std::map<std::string, std::pair<int, int>> suspected;  // of how many
   for (unsigned seed = 0; seed < histories; ++seed) {
+    SCOPED_TRACE(seed);
     Author author(seed);
     const bool server = seed % 2 == 0;
     scene.next_workspace();
@@ -212,7 +218,7 @@ TEST(Interleavings, OrdinaryEditingIsNeverOverwritten) {
     scene.look();
     const auto conflicts = scene.conflicts();
     for (const auto& conflict : conflicts)
-      EXPECT_EQ(name_of(conflict.kind), server ? "no conflict" : "suspected") << "seed " << seed;
+      EXPECT_EQ(name_of(conflict.kind), server ? "no conflict" : "suspected");
     auto& tally = suspected[server ? "a server" : reverted ? "a build, with a revert" : "a build"];
     tally = {tally.first + (conflicts.empty() ? 0 : 1), tally.second + 1};
     scene.close_conflicts();
