@@ -136,8 +136,12 @@ std::string shell_join(std::span<const std::string> words) {
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
   word = word.substr(0, 100);
-  return *std::ranges::min_element(
-      candidates, {}, [&](std::string_view candidate) { return edit_distance(word, candidate); });
+  return *std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
+    // A name that only lacks its last part, such as its unit, is one slip away.
+    const bool cut_short = candidate.size() > word.size() && candidate.starts_with(word) &&
+                           candidate[word.size()] == '_';
+    return cut_short ? 1 : edit_distance(word, candidate);
+  });
 }
 
 }  // namespace palms

@@ -14,7 +14,12 @@
 namespace palms::guard {
 namespace {
 
+// The first tenth under the sanitizers, where all of them would take minutes.
+#ifdef __SANITIZE_ADDRESS__
+constexpr unsigned histories = 100;
+#else
 constexpr unsigned histories = 1000;
+#endif
 
 // Makes source-like text. A name such as "v12_" occurs once, so that a change can be traced.
 class Author {
