@@ -19,15 +19,15 @@ PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 
 
 class Home:
-    """PATH has a shell and no client, whatever this machine has installed."""
+    """PATH has a shell and git and no client, whatever this machine has installed."""
 
     def __init__(self, palms):
         self.palms = palms
         self.path = palms.home
         self.tools = palms.scratch / "tools"
         self.tools.mkdir()
-        for shell in ("sh", "bash"):
-            (self.tools / shell).symlink_to(shutil.which(shell))
+        for tool in ("sh", "bash", "git"):
+            (self.tools / tool).symlink_to(shutil.which(tool))
         palms.env["PATH"] = str(self.tools)
         self.program = self.install("bin/palms")
 
