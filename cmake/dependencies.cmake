@@ -42,4 +42,6 @@ if(WIN32)
   target_compile_definitions(palms_dependencies INTERFACE
     _WIN32_WINNT=0x0A00 NTDDI_VERSION=0x0A000006 WIN32_LEAN_AND_MEAN UNICODE _UNICODE)
   target_link_libraries(palms_dependencies INTERFACE psapi iphlpapi userenv ws2_32 ntdll)
+  # A unity unit can have more sections than the plain object format holds.
+  target_compile_options(palms_dependencies INTERFACE -Wa,-mbig-obj)
 endif()

@@ -23,7 +23,8 @@ test_under_wine() {
   dev_cross windows
   cd "$ROOT" || return
   export PALMS_BIN=$ROOT/build/windows/palms.exe
-  set -- --numprocesses "$(cores)" "$@"
+  # Wine is slow to start a process, and the stress tests start thousands.
+  set -- --numprocesses "$(cores)" -m 'not stress' "$@"
   if "${private[@]}" ip link set lo up 2>/dev/null; then
     "${private[@]}" bash -c "ip link set lo up; $(declare -f wine_round); wine_round \"\$@\"" - "$@"
   else

@@ -51,6 +51,12 @@ const char* file_system_for_aliases() {
   throw SqlError(foreign ? Errc::Damaged : Errc::Internal, message);
 }
 
+// On Windows SQLite has one that takes paths of over 1,040 bytes. Elsewhere it is the default.
+const char* file_system_for_any_length() {
+  const auto* found = sqlite3_vfs_find("win32-longpath");
+  return found != nullptr ? found->zName : nullptr;
+}
+
 }  // namespace
 
 Rows::Rows(sqlite3* connection, const char* sql) : statement_(nullptr, sqlite3_finalize) {
@@ -92,8 +98,9 @@ Sqlite::Sqlite(const std::string& path, bool create, Millis patience)
   if (path.size() > longest_direct_path) folder_ = os::alias_of(os::parent_of(path));
   const auto opened =
       folder_.holder ? os::join(folder_.path, os::file_name_of(path)) : os::to_native(path);
-  const int code = sqlite3_open_v2(opened.c_str(), &connection, flags,
-                                   folder_.holder ? file_system_for_aliases() : nullptr);
+  const int code =
+      sqlite3_open_v2(opened.c_str(), &connection, flags,
+                      folder_.holder ? file_system_for_aliases() : file_system_for_any_length());
   connection_.reset(connection);
   if (code != SQLITE_OK) throw_from(connection);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);

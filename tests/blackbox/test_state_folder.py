@@ -9,7 +9,7 @@ import stat
 
 import pytest
 
-from support import alive, assert_event, child, gone, told
+from support import alive, assert_event, child, gone, told, windows
 
 
 def database_files(palms):
@@ -128,6 +128,8 @@ def test_a_log_that_cannot_grow_does_not_cost_the_result(palms):
 @pytest.mark.parametrize("path", ["/".join(["long" * 50] * 6), "a b?c#d%20'é"],
                          ids=["long", "awkward"])
 def test_the_state_folder_can_have_any_path(palms, path):
+    if windows.WINDOWS:
+        path = path.replace("?", "")  # no name can hold it there
     palms.env["PALMS_HOME"] = str(palms.state / path)
     run = palms.hold("--task-id", "job")
     assert palms.wait("job", "--timeout", "1ms").code == 75

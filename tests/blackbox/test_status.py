@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from support import assert_event, child, eventually, fixed_part
+from support import assert_event, child, eventually, fixed_part, windows
 
 
 @pytest.mark.portable
@@ -43,7 +43,8 @@ def test_a_code_above_128_is_explained_and_not_taken_for_a_signal(palms, code, n
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize("step", ["crash", "abort"])
+# The C runtime that MinGW uses makes abort() an ordinary exit.
+@pytest.mark.parametrize("step", ["crash"] if windows.WINDOWS else ["crash", "abort"])
 def test_a_crash_is_not_an_ordinary_failure(palms, step):
     reply = palms.run(child("print", "last words", step))
     assert_event(reply.record, "CRASHED")

@@ -224,3 +224,10 @@ def test_setup_writes_hooks_and_no_shell_prefix(palms):
     text = (settings / "settings.json").read_text(encoding="utf-8")
     assert "palms.exe hook claude" in text.replace("'", "") and "PowerShell" in text
     assert "SHELL_PREFIX" not in text
+
+
+def test_the_daemon_starts_answers_and_stops(palms):
+    assert palms("daemon", "start").code == 0
+    assert palms.json("daemon", "status").records[0]["pid"] > 0
+    assert palms("daemon", "stop").code == 0
+    assert not palms.json("daemon", "status").records[0].get("pid")

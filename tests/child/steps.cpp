@@ -90,8 +90,10 @@ void print_variable(Script& script) {
 }
 
 void copy_input(Script& /*script*/) {
+  std::cin.tie(nullptr);
   for (std::string line; std::getline(std::cin, line);) {
-    std::cout << line << (std::cin.eof() ? "" : "\n") << std::flush;
+    std::cout << line << (std::cin.eof() ? "" : "\n");
+    if (std::cin.rdbuf()->in_avail() <= 0) std::cout.flush();  // before it may wait
   }
 }
 
