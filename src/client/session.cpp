@@ -6,6 +6,7 @@
 
 #include "client/caller.hpp"
 #include "client/guard.hpp"
+#include "client/state_pool.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/process.hpp"
@@ -23,9 +24,13 @@ Session::Session(SessionOptions options) : options_(std::move(options)), waker_(
 
 Session::~Session() {
   if (guard_) guard_->release();
-  if (token_.empty() || !state_ || !*state_) return;
-  (void)(**state_)->write(
-      [&](store::Sqlite& database) { store::release_token(database, caller(), token_); });
+  guard_.reset();
+  if (!state_ || !*state_) return;
+  if (!token_.empty()) {
+    (void)(**state_)->write(
+        [&](store::Sqlite& database) { store::release_token(database, caller(), token_); });
+  }
+  keep_state(std::move(**state_), options_.patience);
 }
 
 void Session::act_for(std::string caller, std::string folder) {
@@ -55,7 +60,7 @@ GuardDesk& Session::guard() {
 }
 
 Result<store::State*> Session::state() {
-  if (!state_) state_ = store::State::open(store::Home::locate(), options_.patience);
+  if (!state_) state_ = take_state(store::Home::locate(), options_.patience);
   if (!*state_) return fail(state_->error());
   return (*state_)->get();
 }

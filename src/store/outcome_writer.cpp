@@ -5,7 +5,8 @@
 namespace palms::store {
 namespace {
 
-constexpr std::size_t reserved_outcome_bytes = std::size_t{12} << 10;
+// Newlines, which a reader passes over, so the file need not be cut to size afterwards.
+constexpr std::size_t reserved_outcome_bytes = std::size_t{8} << 10;
 
 }  // namespace
 
@@ -23,9 +24,7 @@ Result<> OutcomeWriter::write_whole(const task::Record& record) {
     if (!draft) return fail(draft.error());
     draft_ = std::move(*draft);
   }
-  const auto text = dump_outcome(record);
-  PALMS_TRY(draft_.write_at(0, text));
-  PALMS_TRY(draft_.truncate(text.size()));
+  PALMS_TRY(draft_.write_at(0, dump_outcome(record)));
   return os::rename(draft_path_, path_);
 }
 

@@ -70,7 +70,7 @@ void RunFolder::remove_log() const {
 
 std::optional<task::Record> RunFolder::read_outcome() const {
   const auto text = read_run_file(outcome_path());
-  const auto lines = split(text, '\n');
+  const auto lines = split(trim(text), '\n');
   if (lines.size() < 2 || lines[1] != '"' + hash_of(lines[0]) + '"') return std::nullopt;
   auto record = task::record_from(parse_json(lines[0], most_run_file_bytes).value_or(Json()));
   if (!record || !record->ended() || record->run_id != run_id_) return std::nullopt;

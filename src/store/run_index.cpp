@@ -38,13 +38,14 @@ std::vector<RunRow> run_rows(Rows rows) {
 }
 
 RunRow add_run(Sqlite& database, const Manifest& manifest) {
-  auto run = *first_run(
-      database.query("INSERT OR REPLACE INTO runs(run_id, workspace, task_id, queue, caller, hash, "
-                     "from_prefix, after) "
-                     "VALUES(?, ?, ?, ?, ?, ?, ?, ?) RETURNING " PALMS_RUN_COLUMNS,
-                     manifest.run_id, manifest.workspace, or_null(manifest.task_id),
-                     or_null(manifest.queue), manifest.caller, manifest.hash, manifest.from_prefix,
-                     or_null(fmt::format("{}", fmt::join(manifest.after, " ")))));
+  database.run(
+      "INSERT OR REPLACE INTO runs(run_id, workspace, task_id, queue, caller, hash, from_prefix, "
+      "after) VALUES(?, ?, ?, ?, ?, ?, ?, ?)",
+      manifest.run_id, manifest.workspace, or_null(manifest.task_id), or_null(manifest.queue),
+      manifest.caller, manifest.hash, manifest.from_prefix,
+      or_null(fmt::format("{}", fmt::join(manifest.after, " "))));
+  RunRow run{database.last_row(), manifest.run_id, manifest.workspace,
+             manifest.caller,     manifest.hash,   manifest.from_prefix};
   add_request(database, manifest.request_id, run.seq);
   return run;
 }
@@ -79,15 +80,12 @@ void note_end(Sqlite& database, const RunRow& run, const task::Record& record) {
   const bool hidden = is_hidden(run, record);
   const auto bytes = static_cast<std::int64_t>(
       record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes) + bare_run_bytes);
-  const bool changed =
-      database
-          .query(
-              "UPDATE runs SET standing = ?, ended_at = ?, disk_bytes = ? "
-              "WHERE run_id = ? AND standing = 0 RETURNING 1",
-              static_cast<std::int64_t>(hidden ? Standing::Hidden : Standing::Ended),
-              (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id)
-          .next();
-  if (changed) add_to_total(database, bytes);
+  database.run(
+      "UPDATE runs SET standing = ?, ended_at = ?, disk_bytes = ? WHERE run_id = ? AND standing = "
+      "0",
+      static_cast<std::int64_t>(hidden ? Standing::Hidden : Standing::Ended),
+      (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id);
+  if (database.changed_a_row()) add_to_total(database, bytes);
 }
 
 void note_log_removed(Sqlite& database, const RunRow& run, std::uint64_t bytes_before) {

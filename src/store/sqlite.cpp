@@ -93,6 +93,8 @@ std::string Rows::text(int column) const {
 
 Sqlite::Sqlite(const std::string& path, bool create, Millis patience)
     : shared_(std::make_unique<Shared>(Shared{patience})), connection_(nullptr, sqlite3_close) {
+  // Its statistics take a lock for each allocation.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* connection = nullptr;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   if (path.size() > longest_direct_path) folder_ = os::alias_of(os::parent_of(path));
@@ -120,6 +122,14 @@ Sqlite::Sqlite(const std::string& path, bool create, Millis patience)
   sqlite3_wal_hook(connection, on_commit, shared_.get());
   // A power cut can cost the log's last transactions, and never the database: see the checkpoint.
   run_script("PRAGMA synchronous=OFF");
+}
+
+std::int64_t Sqlite::last_row() const {
+  return sqlite3_last_insert_rowid(connection_.get());
+}
+
+bool Sqlite::changed_a_row() const {
+  return sqlite3_changes(connection_.get()) > 0;
 }
 
 void Sqlite::run_script(const char* sql) {

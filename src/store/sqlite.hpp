@@ -63,6 +63,10 @@ class Sqlite {
     query(sql, values...).next();
   }
 
+  // Of the last statement. Both cost far less than RETURNING, which makes a temporary table.
+  std::int64_t last_row() const;
+  bool changed_a_row() const;
+
   // Any number of statements that take no values.
   void run_script(const char* sql);
   void roll_back() noexcept;

@@ -148,10 +148,8 @@ Result<> State::write_lasting(const Work& work) {
   std::int64_t count = 0;
   PALMS_TRY(write([&](Sqlite& database) {
     work(database);
-    auto rows = database.query(
-        "INSERT INTO totals VALUES('lasting_writes', 1) ON CONFLICT DO UPDATE SET value = value + "
-        "1 RETURNING value");
-    count = rows.next() ? rows.number(0) : 0;
+    count = lasting_writes(database) + 1;
+    database.run("INSERT OR REPLACE INTO totals VALUES('lasting_writes', ?)", count);
   }));
   if (const auto mark = os::File::open(mark_path(schema_.path), os::File::Mode::Update)) {
     (void)mark->write_at(0, fmt::format("{:020} {:020}\n", inode_, count));
