@@ -108,6 +108,7 @@ void Vigil::wait(Reply& reply) {
     });
   });
   std::vector<Run> runs;
+  runs.reserve(watched_.size());
   for (const auto& watched : watched_) runs.push_back(watched->link->run());
   // A conflict is found by another process than the keeper. A short wait need not listen for it.
   std::unique_ptr<store::Follower> follower;
