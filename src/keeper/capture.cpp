@@ -26,10 +26,26 @@ os::Stream& Capture::add(os::File source, bool errors, os::File late) {
         if (finished_ && added.late) (void)added.late.write(raw);
         if (finished_) return;
         store(added.masker.feed(raw));
+        if (unmasked_) unmasked_->feed(raw);
         on_output_(raw, errors);
       },
       [&added] { added.open = false; });
   return added.stream;
+}
+
+void Capture::watch(const std::string& pattern, output::Digest::OnMatch on_match) {
+  if (pattern.empty()) return;
+  if (!secrets_.empty() && !unmasked_) unmasked_.emplace(output::Budget{0, 0});
+  (unmasked_ ? *unmasked_ : digest_)
+      .watch(*output::Pattern::compile(pattern), [this, told = std::move(on_match)](
+                                                     std::uint64_t number, std::string_view line) {
+        return secrets_.empty() ? told(number, line) : told(number, output::mask(line, secrets_));
+      });
+}
+
+bool Capture::open_line_matches(const std::string& pattern) const {
+  const auto line = (unmasked_ ? *unmasked_ : digest_).open_line();
+  return !pattern.empty() && !line.empty() && output::Pattern::compile(pattern)->matches(line);
 }
 
 void Capture::store(std::string_view masked) {
@@ -68,6 +84,7 @@ void Capture::finish() {
   finished_ = true;
   log_.finish();
   digest_.finish();
+  if (unmasked_) unmasked_->finish();
   set_paused(false);
   for (auto& source : sources_) {
     if (source.late && !late_released_) source.stream.pause();

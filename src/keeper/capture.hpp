@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,12 @@ class Capture {
   // Whether every writer has closed its end.
   bool closed() const;
 
+  // The contract's patterns search the lines as they were printed, so that a secret which is also
+  // an ordinary word changes no verdict. `on_match` gets the line masked. An empty pattern, here
+  // and below, matches nothing; any other was checked before the launch.
+  void watch(const std::string& pattern, output::Digest::OnMatch on_match);
+  bool open_line_matches(const std::string& pattern) const;
+
   output::Digest& digest() { return digest_; }
   const output::Digest& digest() const { return digest_; }
   // Sets `output` and `log`, and warns of what the disk refused.
@@ -66,6 +73,7 @@ class Capture {
   OnOutput on_output_;
   store::LogWriter log_;
   output::Digest digest_;
+  std::optional<output::Digest> unmasked_;  // only with both secrets and patterns
   std::list<Source> sources_;
   std::string last_open_line_;
   bool paused_ = false;

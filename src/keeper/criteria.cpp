@@ -9,29 +9,23 @@
 
 namespace palms::keeper {
 
-void watch_for(output::Digest& digest, const std::string& pattern,
-               output::Digest::OnMatch on_match) {
-  if (pattern.empty()) return;
-  if (auto compiled = output::Pattern::compile(pattern))
-    digest.watch(std::move(*compiled), std::move(on_match));
-}
-
-Criteria::Criteria(os::Loop& loop, const task::Contract& contract, output::Digest& digest,
+Criteria::Criteria(os::Loop& loop, const task::Contract& contract, Capture& capture,
                    Noticeboard& noticeboard, AskStop ask_stop)
     : criteria_(contract.exit_criteria),
+      capture_(capture),
       noticeboard_(noticeboard),
       ask_stop_(std::move(ask_stop)),
       deadline_(loop),
       silence_(loop) {
-  watch_for(digest, criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
-    sightings_.success = true;
+  capture.watch(criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
+    if (!closed_) sightings_.success = true;
     return false;
   });
-  watch_for(digest, criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
-    sightings_.failure = {number, clip(line, 200)};
+  capture.watch(criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
+    if (!closed_) sightings_.failure = {number, clip(line, 200)};
     return false;
   });
-  watch_for(digest, criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
+  capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
     stop_reason_ = fmt::format("line {} matched stop_pattern: {}", number, clip(line, 400));
     return false;
   });
@@ -52,6 +46,15 @@ void Criteria::on_output() {
   last_output_ = os::awake_now();
   if (!stop_reason_.empty())
     ask_stop_(task::Status::Terminated, "stop_pattern", std::exchange(stop_reason_, {}));
+}
+
+void Criteria::close_sightings() {
+  capture_.catch_up();
+  closed_ = true;
+  if (capture_.open_line_matches(criteria_.success_pattern)) sightings_.success = true;
+  if (!sightings_.failure && capture_.open_line_matches(criteria_.failure_pattern)) {
+    sightings_.failure = {capture_.digest().lines() + 1, clip(capture_.digest().open_line(), 200)};
+  }
 }
 
 void Criteria::on_deadline() {

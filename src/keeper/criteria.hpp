@@ -4,9 +4,9 @@
 #include <functional>
 #include <string>
 
+#include "keeper/capture.hpp"
 #include "keeper/noticeboard.hpp"
 #include "os/loop.hpp"
-#include "output/digest.hpp"
 #include "task/contract.hpp"
 #include "task/verdict.hpp"
 
@@ -17,12 +17,14 @@ class Criteria {
   using AskStop =
       std::function<void(task::Status status, std::string_view by, std::string_view reason)>;
 
-  Criteria(os::Loop& loop, const task::Contract& contract, output::Digest& digest,
+  Criteria(os::Loop& loop, const task::Contract& contract, Capture& capture,
            Noticeboard& noticeboard, AskStop ask_stop);
 
   void start_clocks();
   void stop_clocks();
   void on_output();
+  // PALMS is about to end the leftovers, and what they say to that is not the command's verdict.
+  void close_sightings();
 
   const task::Sightings& sightings() const { return sightings_; }
   // A sentence for the summary of a live run, or nothing.
@@ -33,18 +35,16 @@ class Criteria {
   void check_silence();
 
   const task::ExitCriteria& criteria_;
+  Capture& capture_;
   Noticeboard& noticeboard_;
   AskStop ask_stop_;
   os::Timer deadline_;
   os::Timer silence_;
   Millis last_output_{};
+  bool closed_ = false;
   bool overdue_ = false;
   task::Sightings sightings_;
   std::string stop_reason_;  // set from inside the digest, and acted on after it
 };
-
-// Does nothing for an empty pattern. The contract's patterns were checked before the launch.
-void watch_for(output::Digest& digest, const std::string& pattern,
-               output::Digest::OnMatch on_match);
 
 }  // namespace palms::keeper

@@ -34,27 +34,34 @@ Keeper::Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inh
       input_(loop),
       progress_(loop, peers, capture_.digest(), launch_.contract.output_policy.stream_to_agent),
       noticeboard_(folder_, events_, peers),
-      criteria_(loop, launch_.contract, capture_.digest(), noticeboard_,
+      criteria_(loop, launch_.contract, capture_, noticeboard_,
                 [this](task::Status status, std::string_view by, std::string_view reason) {
                   ask_stop(status, by, reason);
                 }),
-      notifier_(loop, launch_.contract.notify, capture_.digest(), noticeboard_),
+      notifier_(loop, launch_.contract.notify, capture_, noticeboard_),
       prompter_(loop, family_, input_, capture_.digest(), noticeboard_,
                 launch_.contract.interactive != task::Interactive::No),
-      readiness_(loop, family_, launch_, capture_.digest(),
+      readiness_(loop, family_, launch_, capture_,
                  {.on_ready = [this] { apply(task::event::BecameReady{}); },
                   .on_hopeless = [this] { peers_.tell_all(news("hopeless")); }}),
       stop_command_(loop, family_, launch_),
       sweep_(loop, family_, launch_.contract, {launch_.home, launch_.shared_helpers, secrets_},
              {.on_gone = [this] { apply(task::event::TreeGone{}); },
-              .on_stuck = [this] { peers_.tell_all(news("stuck")); }}),
+              .on_stuck = [this] { peers_.tell_all(news("stuck")); },
+              .before_ending_leftovers = [this] { criteria_.close_sightings(); }}),
       turn_(loop, launch_,
             {.on_go = [this] { start_command(); },
+             .on_wait =
+                 [this] {
+                   events_.note("queued", turn_.remark());
+                   peers_.tell_all(news("changed"));
+                 },
              .on_skip =
                  [this](const std::string& cause) {
                    apply(task::event::NotStarted{task::Status::Skipped, cause});
                  }}),
-      retry_(loop) {}
+      retry_(loop),
+      outcome_writer_(folder_) {}
 
 void Keeper::begin() {
   if (inherited_.endpoint) {
@@ -69,9 +76,6 @@ void Keeper::begin() {
   }
   peers_.tell(&Peer::wants_output, {{"op", "starting"}});
   turn_.begin();
-  if (!turn_.waiting()) return;
-  events_.note("queued", turn_.remark());
-  peers_.tell_all(news("changed"));
 }
 
 void Keeper::apply(const task::Event& event) {
@@ -126,6 +130,7 @@ void Keeper::stop_tree() {
 void Keeper::stop_watching() {
   criteria_.stop_clocks();
   readiness_.stop_probes();
+  if (lifecycle_.course().was_ready) peers_.tell_all(news("changed"));  // it is ready no more
 }
 
 void Keeper::finish() {
@@ -144,8 +149,7 @@ void Keeper::finish() {
 // Freeing the lock without an outcome would make the run LOST. So while the disk refuses, the
 // keeper stays and answers for it.
 void Keeper::store_outcome() {
-  if (!outcome_writer_) outcome_writer_.emplace(folder_);
-  const auto written = outcome_writer_->write(*outcome_);
+  const auto written = outcome_writer_.write(*outcome_);
   finished_ = written || written.error().code == Errc::NotFound || !listener_;
   if (!finished_) retry_.start(outcome_retry, [this] { store_outcome(); });
 }
@@ -165,7 +169,7 @@ void Keeper::leave() {
   retry_.stop();
   peers_.close_all();
 
-  if (outcome_->duration >= shortest_synced_run) outcome_writer_->sync();
+  if (outcome_->duration >= shortest_synced_run) outcome_writer_.sync();
   os::restore_default_signal("SIGTERM");
   loop_.run_until([&] { return capture_.closed(); });
 }

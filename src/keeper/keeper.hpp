@@ -105,7 +105,7 @@ class Keeper {
   Sweep sweep_;
   Turn turn_;
   os::Timer retry_;
-  std::optional<store::OutcomeWriter> outcome_writer_;
+  store::OutcomeWriter outcome_writer_;
   std::optional<os::Listener> listener_;
   std::optional<os::Stream> lifeline_;
   std::unique_ptr<os::Pty> terminal_;

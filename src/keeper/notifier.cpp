@@ -2,14 +2,12 @@
 
 #include <utility>
 
-#include "keeper/criteria.hpp"
-
 namespace palms::keeper {
 
-Notifier::Notifier(os::Loop& loop, const task::Notify& notify, output::Digest& digest,
+Notifier::Notifier(os::Loop& loop, const task::Notify& notify, Capture& capture,
                    Noticeboard& noticeboard)
     : interval_(notify.min_interval), noticeboard_(noticeboard), pause_(loop) {
-  watch_for(digest, notify.pattern, [this](std::uint64_t, std::string_view line) {
+  capture.watch(notify.pattern, [this](std::uint64_t, std::string_view line) {
     gathered_.add_line(line);
     return true;
   });

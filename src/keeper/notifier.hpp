@@ -2,16 +2,15 @@
 // interval, each with a few lines and a count of the rest.
 #pragma once
 
+#include "keeper/capture.hpp"
 #include "keeper/noticeboard.hpp"
-#include "output/digest.hpp"
 #include "task/contract.hpp"
 
 namespace palms::keeper {
 
 class Notifier {
  public:
-  Notifier(os::Loop& loop, const task::Notify& notify, output::Digest& digest,
-           Noticeboard& noticeboard);
+  Notifier(os::Loop& loop, const task::Notify& notify, Capture& capture, Noticeboard& noticeboard);
 
   void on_output();
   // At the end of the run, so that no matching line goes unreported.

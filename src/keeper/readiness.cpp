@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "keeper/criteria.hpp"
 #include "os/port.hpp"
 
 namespace palms::keeper {
@@ -15,6 +14,8 @@ namespace {
 
 constexpr Millis longest_port_pause{500};
 constexpr Millis longest_command_pause{2000};
+// After this long, a line that has no newline counts as whole.
+constexpr Millis open_line_quiet{150};
 constexpr Millis longest_probe{30000};
 // A server whose port is taken usually says so and exits, which tells its caller more.
 constexpr Millis wait_on_taken_port{10000};
@@ -26,14 +27,16 @@ Millis longer(Millis pause, Millis longest) {
 }  // namespace
 
 Readiness::Readiness(os::Loop& loop, os::Family& family, const store::Launch& launch,
-                     output::Digest& digest, Handlers handlers)
+                     Capture& capture, Handlers handlers)
     : ready_(launch.contract.ready),
       shown_(launch.manifest.contract.ready),
+      capture_(capture),
       handlers_(std::move(handlers)),
+      quiet_(loop),
       port_timer_(loop),
       command_timer_(loop),
       probe_(loop, family, launch) {
-  watch_for(digest, ready_.pattern, [this](std::uint64_t, std::string_view) {
+  capture.watch(ready_.pattern, [this](std::uint64_t, std::string_view) {
     matched_ = true;
     return false;
   });
@@ -60,13 +63,18 @@ void Readiness::start_probes() {
 }
 
 void Readiness::stop_probes() {
+  quiet_.stop();
   port_timer_.stop();
   command_timer_.stop();
   probe_.abandon();
 }
 
 void Readiness::on_output() {
-  if (matched_) pass();
+  if (matched_) return pass();
+  if (passed_ || ready_.pattern.empty()) return;
+  quiet_.start(open_line_quiet, [this] {
+    if (capture_.open_line_matches(ready_.pattern)) pass();
+  });
 }
 
 void Readiness::pass() {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "keeper/capture.hpp"
 #include "keeper/errand.hpp"
-#include "output/digest.hpp"
 
 namespace palms::keeper {
 
@@ -16,7 +16,7 @@ class Readiness {
     std::function<void()> on_hopeless;  // it runs on, and can never be ready
   };
 
-  Readiness(os::Loop& loop, os::Family& family, const store::Launch& launch, output::Digest& digest,
+  Readiness(os::Loop& loop, os::Family& family, const store::Launch& launch, Capture& capture,
             Handlers handlers);
 
   void before_start();
@@ -37,7 +37,9 @@ class Readiness {
 
   const task::Readiness& ready_;
   const task::Readiness& shown_;  // masked
+  const Capture& capture_;
   Handlers handlers_;
+  os::Timer quiet_;
   os::Timer port_timer_;
   os::Timer command_timer_;
   Errand probe_;

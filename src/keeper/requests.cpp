@@ -76,14 +76,15 @@ void Keeper::stop_for_prefix(std::string_view by, std::string_view reason) {
 // The peer reads earlier lines from the log, up to the count in the answer.
 void Keeper::seek(Peer& peer, const std::string& pattern) {
   peer.alive = std::make_shared<Peer*>(&peer);
-  watch_for(capture_.digest(), pattern,
-            [seeker = std::weak_ptr(peer.alive)](std::uint64_t number, std::string_view line) {
-              if (const auto present = seeker.lock()) {
-                (*present)->channel->send(
-                    {{"op", "match"}, {"number", number}, {"line", clip(line, 2000)}});
-              }
-              return false;
-            });
+  const auto compiled = output::Pattern::compile(pattern);
+  if (!compiled) return;
+  capture_.digest().watch(*compiled, [seeker = std::weak_ptr(peer.alive)](std::uint64_t number,
+                                                                          std::string_view line) {
+    if (const auto present = seeker.lock()) {
+      (*present)->channel->send({{"op", "match"}, {"number", number}, {"line", clip(line, 2000)}});
+    }
+    return false;
+  });
 }
 
 // Returns why not, or nothing.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
@@ -15,9 +16,18 @@ namespace palms::keeper {
 namespace {
 
 // All of it or, where anything conflicts, none of it.
-Result<> apply_unasked(const guard::StageFolder& stage, task::Record& outcome) {
+Result<> apply_unasked(const guard::StageFolder& stage, bool dropped_writes,
+                       task::Record& outcome) {
   const auto pending = stage.pending();
   PALMS_TRY(pending);
+  const auto deletes = [](const auto& entry) {
+    return entry.second.staged.kind == guard::Entry::Kind::Absent;
+  };
+  if (dropped_writes && std::ranges::any_of(*pending, deletes)) {
+    return fail(
+        Errc::Exists,
+        "it deletes files, and may have moved them to the ignored paths, so nothing was applied");
+  }
   if (!guard::obstacles_to(stage, *pending).empty()) return {};
   const auto applied = guard::apply_stage(stage, {}, guard::Care::Merge);
   PALMS_TRY(applied);
@@ -64,12 +74,13 @@ void close_stage(const store::Launch& launch, task::Record& outcome) {
   if (!ignored->empty()) {
     outcome.warnings.push_back(
         fmt::format("ignored paths are not staged, so its writes to these are dropped: {}; to keep "
-                    "such writes, create the path and name it in guard.share",
+                    "such writes, create the path, name it in guard.share and write into it "
+                    "without replacing it",
                     guard::name_some(*ignored)));
   }
   if (wishes.apply != task::Apply::Auto || outcome.status != task::Status::Success) return;
   if (!guard::has_stage(run)) return;
-  if (const auto applied = apply_unasked(stage, outcome); !applied)
+  if (const auto applied = apply_unasked(stage, !ignored->empty(), outcome); !applied)
     warn("not every staged write could be applied", applied.error());
 }
 

@@ -36,7 +36,6 @@ void Keeper::start_command() {
   readiness_.start_probes();
   prompter_.on_output();
   apply(task::event::Started{});
-  if (!outcome_writer_) outcome_writer_.emplace(folder_);
   memory_kills_at_start_ = os::out_of_memory_kills();
 }
 

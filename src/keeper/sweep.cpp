@@ -76,6 +76,7 @@ void Sweep::look_again() {
 void Sweep::end_leftovers() {
   const auto found = census();
   if (found.own.empty() || contract_.leftovers == task::Leftovers::Keep) return finish(found);
+  handlers_.before_ending_leftovers();
   begin_grace();
   signal_politely(found);
 }

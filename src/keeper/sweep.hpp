@@ -18,6 +18,7 @@ class Sweep {
   struct Handlers {
     std::function<void()> on_gone;   // the command has exited, and the rest is dealt with
     std::function<void()> on_stuck;  // the command itself cannot be ended
+    std::function<void()> before_ending_leftovers;
   };
 
   Sweep(os::Loop& loop, os::Family& family, const task::Contract& contract,

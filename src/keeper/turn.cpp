@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/json.hpp"
@@ -46,7 +47,12 @@ void Turn::look_soon() {
 }
 
 void Turn::look() {
-  if (!prerequisites_met() || !slot_free()) return;
+  if (!prerequisites_met() || !slot_free()) {
+    const bool all_heard = std::ranges::all_of(
+        prerequisites_, [](const auto& link) { return link->record().has_value(); });
+    if (!over_ && all_heard && !std::exchange(told_of_wait_, true)) handlers_.on_wait();
+    return;
+  }
   if (walk_) walk_->record_start();
   cancel();
   handlers_.on_go();
@@ -55,13 +61,13 @@ void Turn::look() {
 bool Turn::prerequisites_met() {
   std::vector<std::string> unmet;
   for (const auto& link : prerequisites_) {
-    const auto record =
-        link->record() || link->vanished() ? link->record() : link->run().folder().live_record();
+    // Only its keeper knows whether a run that was ready still is.
+    const auto& record = link->record();
     if (record &&
         (record->status == task::Status::Success || record->status == task::Status::Ready))
       continue;
     if (!link->over()) {
-      unmet.push_back(one_line(record->task_id, 40));
+      unmet.push_back(one_line(record ? record->task_id : link->run().row.run_id, 40));
       continue;
     }
     const auto cause =

@@ -20,10 +20,11 @@ class Turn {
  public:
   struct Handlers {
     std::function<void()> on_go;
+    std::function<void()> on_wait;  // once, when it is known that the run cannot start yet
     std::function<void(const std::string& cause)> on_skip;
   };
 
-  // One of the handlers comes, once; perhaps from begin(). Neither comes after cancel().
+  // `on_go` or `on_skip` comes, once; perhaps from begin(). Nothing comes after cancel().
   Turn(os::Loop& loop, const store::Launch& launch, Handlers handlers);
   void begin();
   void cancel();
@@ -52,6 +53,7 @@ class Turn {
   std::optional<store::QueueWalk> walk_;
   std::map<std::string, Watch> ahead_;
   std::string remark_;
+  bool told_of_wait_ = false;
   bool over_ = false;
 };
 

@@ -3,20 +3,9 @@
 #include "os/fs.hpp"
 
 namespace palms::store {
-namespace {
-
-// Newlines, which a reader passes over, so the file need not be cut to size afterwards.
-constexpr std::size_t reserved_outcome_bytes = std::size_t{8} << 10;
-
-}  // namespace
 
 OutcomeWriter::OutcomeWriter(const RunFolder& folder)
-    : path_(folder.outcome_path()), draft_path_(path_ + ".draft") {
-  if (auto draft = os::File::open(draft_path_, os::File::Mode::Update)) {
-    draft_ = std::move(*draft);
-    (void)draft_.write(std::string(reserved_outcome_bytes, '\n'));
-  }
-}
+    : path_(folder.outcome_path()), draft_path_(folder.outcome_draft_path()) {}
 
 Result<> OutcomeWriter::write_whole(const task::Record& record) {
   if (!draft_ || !os::exists(draft_path_)) {

@@ -11,7 +11,6 @@ namespace palms::store {
 
 class OutcomeWriter {
  public:
-  // Takes up the room that the outcome will need.
   explicit OutcomeWriter(const RunFolder& folder);
 
   // Where `record` does not fit on the disk, it loses its `output` and says so.

@@ -20,6 +20,8 @@ namespace {
 // Escaping can make a stored contract several times the size of its request.
 constexpr std::size_t most_run_file_bytes = std::size_t{64} << 20;
 
+constexpr std::size_t reserved_outcome_bytes = std::size_t{8} << 10;
+
 std::string read_run_file(const std::string& path) {
   return os::read_file(path, most_run_file_bytes).value_or("");
 }
@@ -47,10 +49,17 @@ std::string RunFolder::outcome_path() const {
   return file("outcome.jsonl");
 }
 
+std::string RunFolder::outcome_draft_path() const {
+  return outcome_path() + ".draft";
+}
+
 Result<os::File> RunFolder::create(const Manifest& manifest) const {
   PALMS_TRY(os::make_folders(path_));
   auto lock = os::take_lock(file("lock"));
-  if (lock) PALMS_TRY(os::write_file(file("run.json"), dump_json(to_json(manifest)) + "\n"));
+  if (!lock) return lock;
+  PALMS_TRY(os::write_file(file("run.json"), dump_json(to_json(manifest)) + "\n"));
+  // Newlines, which a reader passes over, so the file need not be cut to size afterwards.
+  PALMS_TRY(os::write_file(outcome_draft_path(), std::string(reserved_outcome_bytes, '\n')));
   return lock;
 }
 

@@ -38,7 +38,7 @@ class RunFolder {
   const std::string& path() const { return path_; }
   const std::string& run_id() const { return run_id_; }
 
-  // Makes the folder with its manifest, and returns its lock, taken.
+  // Makes the folder with its manifest and the room for its outcome, and returns its lock, taken.
   Result<os::File> create(const Manifest& manifest) const;
 
   // Gone at once for every reader, so that none sees a part of it and calls the run LOST.
@@ -61,6 +61,7 @@ class RunFolder {
   // For the keeper.
   std::string events_path() const;
   std::string outcome_path() const;
+  std::string outcome_draft_path() const;
   Result<> store_live_notices(const std::vector<LiveNotice>& notices) const;
 
  private:

@@ -73,7 +73,7 @@ void Lifecycle::remember(const Event& event) {
 
 Status Lifecycle::live_status() const {
   if (phase_ == Phase::Pending) return Status::Queued;
-  return course_.was_ready ? Status::Ready : Status::Running;
+  return phase_ == Phase::Ready ? Status::Ready : Status::Running;
 }
 
 void Lifecycle::shorten_declaration(const std::string& id, Millis until) {

@@ -83,3 +83,18 @@ def test_a_server_that_never_gets_ready_shows_why(palms):
     eventually(lambda: b"idle" in palms.log(run))
     record = palms.wait(run, "--timeout", "50ms").record
     assert "cannot read config" in record["output"] and "not ready" in record["summary"]
+
+
+def test_a_ready_line_needs_no_newline(palms):
+    reply = palms.begin("start", "printf Listening; sleep 60", "--ready-pattern", "Listening")
+    assert reply.finish().record["status"] == "READY"
+
+
+def test_a_server_that_is_being_stopped_is_not_ready(palms):
+    held = palms.hold("--ready-pattern", "up", "--stop-grace", "1m",
+                      before=("ignore-stop", "print", "up"))
+    assert palms.stop(held.id, "--timeout", "50ms").code == 75
+    eventually(lambda: palms.show(held.id)["status"] == "RUNNING")
+    dependant = palms.start("true", "--after", held.id)
+    held.gate.open()
+    assert_event(palms.wait(dependant).record, "SKIPPED")

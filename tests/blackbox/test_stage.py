@@ -260,3 +260,20 @@ def test_cleaning_spares_a_stage_until_it_is_settled(palms):
     resolve(palms, record, "discard")
     palms("clean")
     assert not run_folder(palms, record).exists()
+
+
+def test_half_of_a_move_is_not_applied_unasked(palms):
+    (palms.workspace / ".gitignore").write_text("*.bak\n")
+    (palms.workspace / "notes.txt").write_text("mine")
+    record = palms.run("mv notes.txt notes.bak", "--guard-mode", "stage",
+                       "--guard-apply", "auto").record
+    assert (palms.workspace / "notes.txt").read_text() == "mine"
+    assert record["staged"]["paths"] == ["notes.txt"]
+
+
+def test_a_shared_path_that_the_command_replaces_is_warned_of(palms):
+    (palms.workspace / ".gitignore").write_text("dist/\n")
+    (palms.workspace / "dist").mkdir()
+    record = palms.run("rm dist; mkdir dist; echo new >dist/o", "--guard-mode", "stage",
+                       "--guard-share", "dist").record
+    assert "dropped: dist" in " ".join(record["warnings"])

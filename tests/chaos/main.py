@@ -82,6 +82,8 @@ def main():
     become_reaper()
     with World(arguments) as world:
         jobs, found = play(world, arguments)
+    if found:
+        print("found:", dict(collections.Counter(kind for kind, _ in found)))
     for kind, detail in found[:20]:
         print(f"{kind}: {detail}")
     print(f"{max(len(jobs) - len(found), 0)} passed, {len(found)} failed")

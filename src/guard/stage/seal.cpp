@@ -105,6 +105,11 @@ Result<std::vector<std::string>> seal(const StageFolder& stage) {
   if (!origin) return fail(origin.error());
   auto found = survey_copy(stage, *origin);
   if (!found) return fail(found.error());
+  for (const auto& path : origin->shared) {
+    // Its link was replaced, so what was written there never reached the workspace.
+    const auto kind = entry_at(os::join(stage.copy(), path)).value_or(Entry()).kind;
+    if (kind == Entry::Kind::File || kind == Entry::Kind::Folder) found->ignored.push_back(path);
+  }
   const auto changes = find_changes(stage, origin->entries, found->entries);
   if (!changes) return fail(changes.error());
   if (changes->empty()) {
