@@ -47,7 +47,8 @@ class Inheritance {
   template <typename Value>
   void append(Value value) {
     table_.resize(table_.size() + sizeof value);
-    std::memcpy(&table_[table_.size() - sizeof value], &value, sizeof value);
+    std::memcpy(&table_[table_.size() - sizeof value], static_cast<const void*>(&value),
+                sizeof value);
   }
 
   std::vector<KernelHandle> copies_;
@@ -58,7 +59,8 @@ class Inheritance {
 // An Environment is in the order that Windows wants.
 std::wstring environment_block(const Environment& environment) {
   std::wstring block;
-  for (const auto& [name, value] : environment) block += to_wide(name + "=" + value) + L'\0';
+  for (const auto& [name, value] : environment)
+    block.append(to_wide(name)).append(L"=").append(to_wide(value)).push_back(L'\0');
   return block + L'\0';
 }
 
@@ -81,7 +83,7 @@ tl::expected<Created, DWORD> create_process(const Creation& creation) {
     inheritance.emplace(creation.files).describe(startup.StartupInfo);
   const bool prepared =
       inheritance
-          ? set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inheritance->listed().data(),
+          ? set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, static_cast<void*>(inheritance->listed().data()),
                 inheritance->listed().size() * sizeof(HANDLE))
           : set(PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE, creation.pseudo_console, sizeof(void*));
 

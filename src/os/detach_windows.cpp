@@ -30,6 +30,7 @@ std::optional<int> play_go_between(std::span<const std::string> arguments) {
   if (arguments.size() < 3 || arguments[0] != go_between_role) return std::nullopt;
   std::vector<File> files(std::strtoul(arguments[1].c_str(), nullptr, 10) % runtime_descriptors);
   std::vector<const File*> passed;
+  passed.reserve(files.size());
   for (auto& file : files) passed.push_back(&(file = take_passed(passed.size())));
   return start_self({arguments.begin() + 2, arguments.end()}, passed) ? 0 : 1;
 }

@@ -125,6 +125,7 @@ std::vector<Process> as_tree(const OpenProcesses& members) {
   }
   adopt_orphans(living, members);
   std::vector<Process> all;
+  all.reserve(living.size());
   for (const auto& [pid, process] : living) all.push_back(process);
   auto tree = descendants_of({0}, all);
   std::map<std::int64_t, std::int64_t> sessions;

@@ -18,6 +18,7 @@ bool accepts_at(int family, const Address& address) {
   if (probe == INVALID_SOCKET) return false;
   u_long non_blocking = 1;
   ioctlsocket(probe, FIONBIO, &non_blocking);
+  // NOLINTNEXTLINE(bugprone-unused-return-value): it does not block, so select gives the result
   connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address);
   fd_set connected{1, {probe}};
   fd_set refused = connected;

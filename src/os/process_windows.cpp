@@ -155,8 +155,9 @@ std::vector<std::string> arguments_of(std::int64_t pid) {
   int count = 0;
   wchar_t** words = line.empty() ? nullptr : CommandLineToArgvW(line.c_str(), &count);
   std::vector<std::string> arguments;
+  arguments.reserve(static_cast<std::size_t>(count));
   for (int place = 0; place < count; ++place) arguments.push_back(from_wide(words[place]));
-  LocalFree(words);
+  LocalFree(static_cast<void*>(words));
   return arguments;
 }
 

@@ -98,6 +98,7 @@ Result<std::unique_ptr<Watcher>> Watcher::open(Loop& loop, std::string root, Han
       name.c_str(), FILE_LIST_DIRECTORY, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
       nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OVERLAPPED, nullptr));
   if (!folder) return last_failure("watch", root);
+  // NOLINTNEXTLINE(modernize-make-unique): it cannot initialise an aggregate on every compiler
   std::unique_ptr<Parts> parts(new Parts{loop, root, std::move(handlers), std::move(folder)});
   if (!parts->ask()) return last_failure("watch", root);
   return std::unique_ptr<Watcher>(new Watcher(std::move(parts)));

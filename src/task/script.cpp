@@ -93,7 +93,9 @@ class ScriptReader {
 
   void leave_subshell() {
     end_command();
-    if (subshells_ > 0 && subshells_-- <= deepest_substitution) scope_.resize(scope_.rfind('('));
+    if (subshells_ == 0) return;
+    if (subshells_ <= deepest_substitution) scope_.resize(scope_.rfind('('));
+    --subshells_;
   }
 
   void read_double_quoted() {

@@ -40,6 +40,7 @@ std::vector<std::string> start(int /*argc*/, char** /*argv*/) {
   int count = 0;
   wchar_t** words = CommandLineToArgvW(GetCommandLineW(), &count);
   std::vector<std::string> arguments;
+  arguments.reserve(static_cast<std::size_t>(count));
   for (int place = 0; place < count; ++place)
     arguments.push_back(std::filesystem::path(words[place]).string());
   return arguments;
@@ -52,7 +53,7 @@ std::optional<std::string> variable(const std::string& name) {
 }
 
 std::string own_pid() {
-  const auto pid = std::to_string(GetCurrentProcessId());
+  auto pid = std::to_string(GetCurrentProcessId());
   if (GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") == nullptr) return pid;
   return std::to_string(linux_pid()) + " " + pid + " " + variable("PALMS_RUN_ID").value_or("-");
 }
