@@ -19,6 +19,8 @@ dev_test() {
     # Optimising under the sanitizers takes longer than it saves in the tests.
     configure "$folder" -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O0 -g1' \
       -DPALMS_SANITIZE=ON
+    # Each process costs twenty times as much here, and the stress tests start thousands.
+    set -- -m "not stress" "$@"
   else
     configure_release -DPALMS_TESTS=ON
   fi

@@ -52,7 +52,11 @@ void close_descriptors_from(int first) {
 
 // Both borrow this process's memory: copying its page tables would cost more than all the rest.
 [[gnu::noinline]] pid_t fork_twice(const std::function<void()>& become) {
+#ifdef __SANITIZE_ADDRESS__
+  const pid_t between = fork();  // its vfork keeps one return address, so it cannot be nested
+#else
   const pid_t between = vfork();  // NOLINT(bugprone-unsafe-functions)
+#endif
   if (between != 0) return between;
   const pid_t detached = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (detached == 0) become();
