@@ -1,5 +1,6 @@
 """Fixtures of the black-box suite. PALMS_BIN names the program, PALMS_CHILD the test child."""
 
+import ctypes
 import signal
 
 import pytest
@@ -14,10 +15,10 @@ if windows.NATIVE:
 
 def pytest_configure():
     # A signal that nohup or a background job ignores would stay ignored in every program that the
-    # tests start. One with a handler is reset by exec.
+    # tests start. Python resets one only on the main thread, which a worker may not be on.
     for number in (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
-            signal.signal(number, lambda *_: None)
+            ctypes.CDLL(None).signal(int(number), None)
 
 
 def pytest_ignore_collect(collection_path):
