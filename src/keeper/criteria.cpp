@@ -26,6 +26,8 @@ Criteria::Criteria(os::Loop& loop, const task::Contract& contract, Capture& capt
     return false;
   });
   capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
+    if (closed_) return false;
+    sightings_.stop_line = number;
     stop_reason_ = fmt::format("line {} matched stop_pattern: {}", number, clip(line, 400));
     return false;
   });

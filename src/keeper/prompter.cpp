@@ -15,6 +15,8 @@ constexpr Millis first_quiet{150};
 // A quiet spell is looked at a few times, each pause twice the last, and then left alone.
 constexpr Millis last_quiet{10000};
 constexpr Millis typing_quiet{10000};
+// Output that never pauses would put off the next look for ever.
+constexpr Millis longest_unconfirmed{1000};
 constexpr std::size_t most_prompt_bytes = 300;
 
 }  // namespace
@@ -26,11 +28,14 @@ Prompter::Prompter(os::Loop& loop, const os::Family& family, const Input& input,
       digest_(digest),
       noticeboard_(noticeboard),
       interactive_(interactive),
-      quiet_(loop) {}
+      quiet_(loop),
+      doubt_(loop) {}
 
 void Prompter::on_output() {
-  if (interactive_ && input_.is_open())
-    look_after(std::max(first_quiet, typing_until_ - os::awake_now()));
+  if (!interactive_ || !input_.is_open()) return;
+  if (!prompt_.empty() && !doubt_.active())
+    doubt_.start(longest_unconfirmed, [this] { confirm(); });
+  look_after(std::max(first_quiet, typing_until_ - os::awake_now()));
 }
 
 void Prompter::on_typing() {
@@ -46,7 +51,14 @@ void Prompter::on_answer() {
   on_output();
 }
 
+void Prompter::confirm() {
+  if (prompt_.empty() || waiting_text() == prompt_) return;
+  withdraw();
+  look_after(first_quiet);
+}
+
 void Prompter::withdraw() {
+  doubt_.stop();
   if (!std::exchange(prompt_, {}).empty()) noticeboard_.withdraw_prompt();
 }
 
@@ -54,9 +66,8 @@ void Prompter::look_after(Millis pause) {
   quiet_.start(pause, [this, pause] {
     auto text = waiting_text();
     if (text != prompt_) withdraw();  // a prompt that was only redrawn is no news
-    if (text.empty()) {
-      if (pause * 2 <= last_quiet) look_after(pause * 2);
-    } else if (prompt_.empty()) {
+    if (pause * 2 <= last_quiet) look_after(pause * 2);
+    if (!text.empty() && prompt_.empty()) {
       prompt_ = std::move(text);
       noticeboard_.post({.kind = task::Notice::Kind::Prompt, .lines = {prompt_}});
     }
@@ -70,7 +81,7 @@ std::string Prompter::waiting_text() const {
   if (wait == os::InputWait::No || (wait == os::InputWait::Maybe && !task::looks_like_prompt(open)))
     return {};
   const auto text = clip(digest_.latest_line(), most_prompt_bytes);
-  return text.empty() ? "(it waits for input, and has printed nothing)" : text;
+  return text.empty() ? "(no question was printed)" : text;
 }
 
 }  // namespace palms::keeper

@@ -21,6 +21,8 @@ class Prompter {
   void on_answer();
   // A person is in the middle of an answer, and a pause between their keys is no new prompt.
   void on_typing();
+  // Withdraws a prompt that the command has given up on, which it may do without a word.
+  void confirm();
 
   // Empty when none is unanswered.
   const std::string& prompt() const { return prompt_; }
@@ -36,6 +38,7 @@ class Prompter {
   Noticeboard& noticeboard_;
   bool interactive_;
   os::Timer quiet_;
+  os::Timer doubt_;
   Millis typing_until_{};
   std::string prompt_;
 };

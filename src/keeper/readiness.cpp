@@ -77,6 +77,12 @@ void Readiness::on_output() {
   });
 }
 
+void Readiness::on_exit() {
+  if (!awaited()) return;
+  capture_.catch_up();
+  if (capture_.open_line_matches(ready_.pattern)) pass();
+}
+
 void Readiness::pass() {
   if (std::exchange(passed_, true)) return;
   stop_probes();

@@ -23,6 +23,8 @@ class Readiness {
   void start_probes();
   void stop_probes();
   void on_output();
+  // A line that came before the exit counts, read or not, and with or without its newline.
+  void on_exit();
 
   bool awaited() const { return ready_.any() && !passed_; }
   // Names the process that had the port first; empty when it was free.
@@ -37,7 +39,7 @@ class Readiness {
 
   const task::Readiness& ready_;
   const task::Readiness& shown_;  // masked
-  const Capture& capture_;
+  Capture& capture_;
   Handlers handlers_;
   os::Timer quiet_;
   os::Timer port_timer_;

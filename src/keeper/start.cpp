@@ -100,7 +100,7 @@ void Keeper::on_output(std::string_view raw, bool errors) {
 
 void Keeper::on_exit(const os::Exit& exit) {
   exited_ = os::awake_now();
-  if (readiness_.awaited()) capture_.catch_up();  // its line came before the exit, read or not
+  readiness_.on_exit();
   apply(task::event::Exited{{exit.code, exit.signal, exit.crash}, *exited_});
 }
 

@@ -59,14 +59,15 @@ std::string describe_failure(const Contract& contract, const Record& record,
 }
 
 std::string describe_stop(const Record& record) {
-  const auto took = describe_duration(record.duration);
+  const auto when =
+      record.exit_code ? "after " + describe_duration(record.duration) : "before it started";
   const auto by = one_line(record.stop->by, 80);
   const auto reason = sentence_ending(record.stop->reason);
   if (record.status == Status::Timeout)
-    return fmt::format("timed out after {} and was stopped: {}", took, reason);
+    return fmt::format("timed out {} and was stopped: {}", when, reason);
   if (record.status == Status::Superseded)
-    return fmt::format("was superseded by {} after {}: {}", by, took, reason);
-  return fmt::format("was stopped on purpose by {} after {}: {}", by, took, reason);
+    return fmt::format("was superseded by {} {}: {}", by, when, reason);
+  return fmt::format("was stopped on purpose by {} {}: {}", by, when, reason);
 }
 
 std::string describe_end(const Contract& contract, const Record& record,
@@ -95,22 +96,37 @@ std::string describe_end(const Contract& contract, const Record& record,
   }
 }
 
+// What the contract asked to hear of, though it did not decide the status.
+std::string describe_asides(const Contract& contract, const Record& record,
+                            const Circumstances& circumstances) {
+  const auto& criteria = contract.exit_criteria;
+  std::string text;
+  if (const auto line = circumstances.sightings.stop_line; line && !record.stop)
+    text += fmt::format("; line {} matched stop_pattern, but the exit came before the stop", *line);
+  if (!criteria.kill_on_timeout && record.duration > criteria.max_duration.value_or(Millis::max()))
+    text += fmt::format("; it overran the {} that it was given",
+                        describe_duration(*criteria.max_duration));
+  if (const auto killed = circumstances.killed_leftovers) {
+    text += fmt::format("; PALMS killed {} that outlived it",
+                        count_of(killed, "leftover process", "leftover processes"));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string summarise_end(const Contract& contract, const Record& record,
                           const Circumstances& circumstances) {
   auto summary =
-      fmt::format("{} {}", label_of(contract), describe_end(contract, record, circumstances));
-  if (const auto killed = circumstances.killed_leftovers) {
-    summary += fmt::format("; PALMS killed {} that outlived it",
-                           count_of(killed, "leftover process", "leftover processes"));
-  }
-  summary += '.';
-  // After a stop on purpose, a count of errors would read as a verdict.
-  if (circumstances.missed_input) {
+      fmt::format("{} {}{}.", label_of(contract), describe_end(contract, record, circumstances),
+                  describe_asides(contract, record, circumstances));
+  // An answer from `stdin` is not echoed, so its question looks as open as one that got none.
+  const bool answered = !contract.stdin_text.empty() && record.status == Status::Success;
+  if (circumstances.missed_input && !answered) {
     summary +=
         R"( It seems to have asked for input: give it stdin, or set interactive to "pipe" or "pty".)";
   } else if (!circumstances.counts.empty() && record.status != Status::Terminated) {
+    // After a stop on purpose, a count of errors would read as a verdict.
     summary.append(" ").append(circumstances.counts);
   }
   return summary;

@@ -19,6 +19,7 @@ struct Sighting {
 struct Sightings {
   bool success = false;
   std::optional<Sighting> failure;
+  std::optional<std::uint64_t> stop_line;  // it decides nothing: only a stop that took effect does
 };
 
 struct Verdict {

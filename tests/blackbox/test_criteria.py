@@ -104,6 +104,20 @@ def test_a_deadline_holds_with_nobody_waiting(palms):
     eventually(lambda: palms.show(run)["status"] == "TIMEOUT")
 
 
+def test_the_event_of_an_overdue_run_says_so(palms):
+    run = palms.hold("--max-duration", "50ms", "--no-kill-on-timeout")
+    eventually(lambda: palms.show(run.id)["duration_ms"] > 50)
+    run.gate.open()
+    eventually(lambda: palms.show(run.id)["status"] == "SUCCESS")
+    assert "overran the 50 ms" in palms.show(run.id)["summary"]
+
+
+def test_a_run_that_is_stopped_in_its_queue_says_that_it_never_started(palms):
+    palms.hold("--queue", "one")
+    record = palms.stop(palms.start(child(), "--queue", "one")).record
+    assert "before it started" in record["summary"]
+
+
 def test_a_distant_deadline_does_not_delay_the_event(palms):
     reply = judged(palms, [], max_duration_ms=2**40, max_silence_ms=2**40)
     assert_event(reply.record, "SUCCESS")

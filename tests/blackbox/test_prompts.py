@@ -1,5 +1,6 @@
 """Prompts, input and terminals."""
 
+import signal
 import subprocess
 import sys
 
@@ -19,6 +20,8 @@ def test_a_question_without_input_fails_at_once_with_advice(palms):
     assert_event(record, "FAILURE")
     assert "interactive" in record["summary"]
     assert "interactive" not in palms.run("echo plain; exit 1").record["summary"]
+    answered = palms.run("printf 'Continue? '; read a", "--stdin", "y\n").record
+    assert "input" not in answered["summary"]
 
 
 @pytest.mark.parametrize("mode", ["pipe", "pty"])
@@ -120,3 +123,27 @@ def test_a_setting_that_the_caller_chose_stays(palms):
     run = palms.run(child("env", "GIT_EDITOR"), env=env).record["run_id"]
     assert b"true" in palms.log(run)
     assert_event(palms.run('test -z "$PYTHONUNBUFFERED"', env=env).record, "SUCCESS")
+
+
+def gives_up(palms, then):
+    """A run whose question is open until the returned process is ended."""
+    script = f"printf 'Go on? '; sh -c 'echo $$ >reader.pid; exec cat'; {then}"
+    record = palms.run(script, "--interactive", "pipe", caller="first").record
+    assert record["prompt"] == "Go on? "
+    return record["run_id"], palms.process_in("reader.pid")
+
+
+@pytest.mark.linux
+def test_a_prompt_that_was_silently_given_up_is_not_shown(palms):
+    run, reader = gives_up(palms, "echo $$ >next.pid; exec sleep 60")
+    reader.send_signal(signal.SIGPIPE)  # the one death that bash does not remark on
+    sleeper = palms.process_in("next.pid")
+    eventually(lambda: sleeper.name() == "sleep" and sleeper.status() == "sleeping")
+    assert "prompt" not in palms.show(run)
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("then", ["sleep 60", "while sleep 0.01; do echo on; done"])
+def test_a_prompt_that_was_given_up_is_withdrawn_unasked(palms, then):
+    gives_up(palms, then)[1].send_signal(signal.SIGPIPE)
+    eventually(lambda: "prompt" not in palms.list()[0])

@@ -6,6 +6,8 @@ import signal
 import socket
 import sys
 
+import pytest
+
 from support import assert_event, child, eventually, told
 
 PYTHON = shlex.quote(sys.executable)
@@ -72,9 +74,10 @@ def test_an_exit_before_readiness_is_a_failure(palms):
     assert reply.code == 1 and "ready" in reply.record["summary"]
 
 
-def test_a_line_just_before_the_exit_counts(palms):
-    for _ in range(20):
-        assert_event(palms.run(["echo", "up"], "--ready-pattern", "up").record, "SUCCESS")
+@pytest.mark.parametrize("program", ["echo", "printf"])
+def test_a_line_just_before_the_exit_counts(palms, program):
+    for _ in range(10):
+        assert_event(palms.run([program, "up"], "--ready-pattern", "up").record, "SUCCESS")
 
 
 def test_a_server_that_never_gets_ready_shows_why(palms):

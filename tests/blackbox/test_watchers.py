@@ -1,5 +1,7 @@
 """Hearing of a live run's lines, and stopping it cleanly."""
 
+import signal
+
 from support import alive, assert_event, child, eventually, told
 
 
@@ -66,6 +68,19 @@ def test_a_stop_pattern_ends_the_run_on_purpose(palms):
     reply = palms.run("echo a; echo deployed v2; sleep 60", "--stop-pattern", "^deployed")
     assert_event(reply.record, "TERMINATED")
     assert reply.code == 0 and "deployed v2" in reply.record["stop"]["reason"]
+
+
+def test_an_exit_that_comes_before_the_stop_of_a_stop_pattern_stands(palms):
+    held = palms.hold("--stop-pattern", "FATAL", then=("print", "FATAL", "exit", 3))
+    keeper = palms.keeper_of(held.command)
+    keeper.send_signal(signal.SIGSTOP)
+    eventually(lambda: keeper.status() == "stopped")
+    held.gate.open()
+    eventually(lambda: not alive(held.command))
+    keeper.send_signal(signal.SIGCONT)
+    reply = palms.wait(held.id)
+    assert_event(reply.record, "FAILURE", exit_code=3)
+    assert reply.code == 3 and "line 1 matched stop_pattern" in reply.record["summary"]
 
 
 def test_a_watcher_keeps_its_input_open(palms):
