@@ -129,7 +129,9 @@ Result<> State::read(const Work& work) {
     } catch (const SqlError& error) {
       if (database_) database_->roll_back();
       if (error.code == Errc::NewerFormat) return fail(error.code, error.what());
-      if (error.code != Errc::Damaged || attempt == most_attempts) {
+      // Any step can fail while another process sets the database aside. repair() waits for that.
+      const bool repairable = error.code == Errc::Damaged || inode_of(schema_.path) != inode_;
+      if (!repairable || attempt == most_attempts) {
         return fail(error.code, fmt::format("cannot use {}: {}", schema_.path, error.what()));
       }
     }

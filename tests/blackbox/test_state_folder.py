@@ -91,7 +91,10 @@ def test_callers_at_once_agree_on_one_database(palms, damaged):
         palms.run(child(), cwd=palms.home)
         overwrite(database_files(palms))
     calls = [palms.begin("run", child("exit", code)) for code in range(12)]
-    assert [call.finish().code for call in calls] == list(range(12))
+    replies = [call.finish() for call in calls]
+    assert [reply.code for reply in replies] == list(range(12))
+    warnings = [warning for reply in replies for warning in reply.record.get("warnings", [])]
+    assert [warning for warning in warnings if "standalone" in warning] == []
     assert sorted(record["exit_code"] for record in palms.list()) == list(range(12))
 
 
