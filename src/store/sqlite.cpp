@@ -59,11 +59,24 @@ const char* file_system_for_any_length() {
 
 }  // namespace
 
-Rows::Rows(sqlite3* connection, const char* sql) : statement_(nullptr, sqlite3_finalize) {
+void Finalizer::operator()(sqlite3_stmt* statement) const {
+  sqlite3_finalize(statement);
+}
+
+Rows::Rows(sqlite3* connection, const char* sql, Statement& kept)
+    : statement_(std::move(kept)), kept_(kept) {
+  if (statement_) return;
   sqlite3_stmt* statement = nullptr;
   if (sqlite3_prepare_v2(connection, sql, -1, &statement, nullptr) != SQLITE_OK)
     throw_from(connection);
   statement_.reset(statement);
+}
+
+Rows::~Rows() {
+  if (!statement_) return;
+  sqlite3_reset(statement_.get());
+  sqlite3_clear_bindings(statement_.get());
+  kept_ = std::move(statement_);
 }
 
 void Rows::bind(std::int64_t number) {

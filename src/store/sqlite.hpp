@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -23,8 +24,16 @@ struct SqlError : std::runtime_error {
   Errc code;
 };
 
+struct Finalizer {
+  void operator()(sqlite3_stmt* statement) const;
+};
+using Statement = std::unique_ptr<sqlite3_stmt, Finalizer>;
+
 class Rows {
  public:
+  Rows(Rows&&) = default;
+  ~Rows();
+
   // Steps to the next row; false after the last.
   bool next();
   std::int64_t number(int column) const;
@@ -32,7 +41,8 @@ class Rows {
 
  private:
   friend class Sqlite;
-  Rows(sqlite3* connection, const char* sql);
+  // Takes the statement that is `kept`, or prepares one, and leaves it there in the end.
+  Rows(sqlite3* connection, const char* sql, Statement& kept);
 
   void bind(std::int64_t number);
   void bind(std::string_view text);
@@ -42,7 +52,8 @@ class Rows {
     ++bound_;
   }
 
-  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+  Statement statement_;
+  Statement& kept_;
   int bound_ = 0;
 };
 
@@ -51,9 +62,10 @@ class Sqlite {
   // `patience` bounds the wait for another process's transaction.
   Sqlite(const std::string& path, bool create, Millis patience);
 
+  // `sql` is a literal, which is prepared once for each connection.
   template <typename... Values>
   Rows query(const char* sql, const Values&... values) {
-    Rows rows(connection_.get(), sql);
+    Rows rows(connection_.get(), sql, statements_[sql]);
     (rows.bind(values), ...);
     return rows;
   }
@@ -84,6 +96,7 @@ class Sqlite {
   os::FolderAlias folder_;          // only for a path that is too long for SQLite
   std::unique_ptr<Shared> shared_;  // with SQLite's callbacks
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::map<std::string_view, Statement> statements_;
 };
 
 // Empty text as NULL, which keeps a row out of a partial index.
