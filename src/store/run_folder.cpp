@@ -26,12 +26,17 @@ std::string read_run_file(const std::string& path) {
   return os::read_file(path, most_run_file_bytes).value_or("");
 }
 
+// An outcome's second line is a checksum of the first, so that damage never reads as another
+// status.
+std::string checksum_after(std::string_view line) {
+  return "\n\"" + hash_of(line) + "\"\n";
+}
+
 }  // namespace
 
-// The second line is a checksum of the first, so that damage never reads as another status.
 std::string dump_outcome(const task::Record& record) {
   const auto line = dump_json(task::to_json(record, task::Detail::Full));
-  return line + "\n\"" + hash_of(line) + "\"\n";
+  return line + checksum_after(line);
 }
 
 RunFolder::RunFolder(const Home& home, std::string_view run_id)
@@ -79,9 +84,10 @@ void RunFolder::remove_log() const {
 
 std::optional<task::Record> RunFolder::read_outcome() const {
   const auto text = read_run_file(outcome_path());
-  const auto lines = split(trim(text), '\n');
-  if (lines.size() < 2 || lines[1] != '"' + hash_of(lines[0]) + '"') return std::nullopt;
-  auto record = task::record_from(parse_json(lines[0], most_run_file_bytes).value_or(Json()));
+  const auto line = std::string_view(text).substr(0, text.find('\n'));
+  if (!std::string_view(text).substr(line.size()).starts_with(checksum_after(line)))
+    return std::nullopt;
+  auto record = task::record_from(parse_json(line, most_run_file_bytes).value_or(Json()));
   if (!record || !record->ended() || record->run_id != run_id_) return std::nullopt;
   if (!record->log.path.empty()) record->log.path = log_path(path_);  // the folder may have moved
   return record;
