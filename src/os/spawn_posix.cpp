@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <memory>
 
 #include "base/text.hpp"
 #include "os/error.hpp"
@@ -19,6 +20,7 @@
 #include "os/pty_parts.hpp"
 #include "os/signals.hpp"
 #include "os/stream.hpp"
+#include "os/unix.hpp"
 
 extern char** environ;
 
@@ -26,6 +28,8 @@ namespace palms::os {
 namespace {
 
 constexpr std::string_view fallback_path = "/usr/local/bin:/usr/bin:/bin";
+
+constexpr std::size_t least_stack_bytes = std::size_t{32} << 10;
 
 // What the child sends back when it cannot become the program.
 struct SpawnFault {
@@ -129,16 +133,19 @@ Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on
     return (file != nullptr ? *file : *nothing).descriptor();
   };
 
+  const std::array sources{or_nothing(program.input), or_nothing(program.output),
+                           or_nothing(program.errors), gate->read_end.descriptor(),
+                           faults->write_end.descriptor()};
+  const std::function in_child = [&] { become(program, argv.data(), envp.data(), sources); };
+  // execvp copies the arguments to the stack when it hands a file to the shell.
+  const auto stack_bytes = least_stack_bytes + (argv.size() * 2 * sizeof(char*));
+  const auto stack = std::make_unique_for_overwrite<char[]>(stack_bytes);
+  auto** const own_environment = environ;
   pid_t child = 0;
   {
     const BlockedSignals blocked;
-    child = fork();
+    child = fork_lightly({stack.get(), stack_bytes}, in_child);
     if (child < 0) return system_failure(errno, "start a process");
-    if (child == 0) {
-      become(program, argv.data(), envp.data(),
-             {or_nothing(program.input), or_nothing(program.output), or_nothing(program.errors),
-              gate->read_end.descriptor(), faults->write_end.descriptor()});
-    }
   }
   faults->write_end.close();
   on_forked(child);
@@ -146,6 +153,7 @@ Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on
 
   SpawnFault fault{};
   const auto count = faults->read_end.read({reinterpret_cast<char*>(&fault), sizeof fault});
+  environ = own_environment;  // the child may have shared it
   if (count.value_or(0) != sizeof fault) return child;
   waitpid(child, nullptr, 0);
   return explain(program, fault);

@@ -84,6 +84,12 @@ pid_t fork_twice(const std::function<void()>& become) {
   _exit(detached < 0 ? errno : 0);
 }
 
+pid_t fork_lightly(std::span<char> /*stack*/, const std::function<void()>& become) {
+  const pid_t child = fork();
+  if (child == 0) become();
+  return child;
+}
+
 bool closing_a_terminal_drops_output() {
   return true;
 }

@@ -1,5 +1,6 @@
 #include "os/unix.hpp"
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 
 #include "os/alias.hpp"
 #include "os/path.hpp"
@@ -61,6 +63,22 @@ void close_descriptors_from(int first) {
   const pid_t detached = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (detached == 0) become();
   _exit(detached < 0 ? errno : 0);
+}
+
+// Unlike vfork, this lets the parent go on while the child waits for it.
+pid_t fork_lightly([[maybe_unused]] std::span<char> stack, const std::function<void()>& become) {
+#ifdef __SANITIZE_ADDRESS__
+  const pid_t child = fork();  // it knows of one stack a thread
+  if (child == 0) become();
+  return child;
+#else
+  const auto start = [](void* function) {
+    (*static_cast<const std::function<void()>*>(function))();
+    return 127;
+  };
+  return clone(start, stack.data() + stack.size(), CLONE_VM | SIGCHLD,
+               const_cast<std::function<void()>*>(&become));
+#endif
 }
 
 bool closing_a_terminal_drops_output() {
