@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/json.hpp"
 #include "client/link.hpp"
@@ -16,11 +17,14 @@ namespace palms::client {
 namespace {
 
 constexpr Millis expected_end_window{60000};
-constexpr Millis longest_expect_answer{5000};
+constexpr Millis longest_stop_answer{10000};
 
 void send_stop(Session& session, Link& link, const StopOptions& options) {
   const auto reason = options.reason.empty() ? "no reason given" : options.reason;
-  if (!options.expect) return link.stop(options.status, session.author(), reason);
+  if (!options.expect) {
+    link.stop(options.status, session.author(), reason);
+    return link.ask({{"op", "status"}});
+  }
   link.ask({{"op", "declare"},
             {"id", os::random_name(8)},
             {"any_end", true},
@@ -37,24 +41,50 @@ Result<> end_lost_tree(Session& session, const Run& run) {
               fmt::format("some processes of the lost run {} could not be ended", run.row.run_id));
 }
 
+// Until every keeper has heard, which has a bound, and then until the trees are gone.
+Result<> await_stops(Session& session, const Links& links, const StopOptions& options) {
+  const auto began = os::awake_now();
+  const auto all = [&](const auto& holds) {
+    return session.wait_ended() || std::ranges::all_of(links, [&](const auto& link) {
+             return holds(*link) || !link->unreachable().empty();
+           });
+  };
+  const bool hurried = !options.expect && options.timeout && *options.timeout < longest_stop_answer;
+  const bool heard = run_until(session.loop(), hurried ? *options.timeout : longest_stop_answer,
+                               [&] { return all(std::mem_fn(&Link::answered)); });
+  if (heard && !options.expect) {
+    auto left = options.timeout;
+    if (left) left = std::max(*left - (os::awake_now() - began), Millis(0));
+    run_until(session.loop(), left,
+              [&] { return all([](const Link& link) { return link.over() || link.stuck(); }); });
+  }
+  for (const auto& link : links) {
+    const auto& id = link->run().row.run_id;
+    if (!link->over() && !link->unreachable().empty()) {
+      return fail(Errc::Internal,
+                  fmt::format("the keeper of run {} is out of reach, so the run goes on: {}", id,
+                              link->unreachable()));
+    }
+    if (!link->answered() && !hurried && (!heard || options.expect)) {
+      return fail(
+          Errc::Internal,
+          fmt::format(
+              "the keeper of run {0} does not answer, and may be suspended. It has the stop, and "
+              "acts on it when it goes on; `palms-keeper {0}` is its command line",
+              id));
+    }
+  }
+  return {};
+}
+
 Result<Reply> stop_all(Session& session, const std::vector<Run>& runs, const StopOptions& options) {
   Links links;
   for (const auto& run : runs)
     send_stop(session, *links.emplace_back(std::make_unique<Link>(session.loop(), run)), options);
-  const auto settled = [&](const std::unique_ptr<Link>& link) {
-    return link->over() || link->stuck() || !link->unreachable().empty() ||
-           (options.expect && link->answered());
-  };
-  run_until(session.loop(), options.expect ? longest_expect_answer : options.timeout,
-            [&] { return session.wait_ended() || std::ranges::all_of(links, settled); });
+  PALMS_TRY(await_stops(session, links, options));
   Reply reply;
   for (const auto& link : links) {
     if (link->vanished()) continue;
-    if (!link->over() && (!link->unreachable().empty() || !link->answered())) {
-      return fail(Errc::Internal,
-                  fmt::format("the keeper of run {} does not answer, so the run goes on. {}",
-                              link->run().row.run_id, link->unreachable()));
-    }
     auto record = record_of(*link);
     if (record.status == task::Status::Lost && !options.expect)
       PALMS_TRY(end_lost_tree(session, link->run()));

@@ -137,6 +137,17 @@ def test_an_exit_before_the_stop_wins_though_the_keeper_sees_both_at_once(palms)
     assert_event(stop.finish().record, "FAILURE", exit_code=3)
 
 
+def test_a_stop_does_not_wait_for_ever_on_a_suspended_keeper_and_is_not_forgotten(palms):
+    run = palms.hold()
+    keeper = palms.keeper_of(run.command)
+    keeper.suspend()
+    eventually(lambda: keeper.status() == "stopped")
+    reply = palms.stop(run.id, "--reason", "enough")
+    assert "suspended" in reply.error["message"]
+    keeper.resume()
+    assert palms.wait(run.id).record["stop"]["reason"] == "enough"
+
+
 def test_a_run_can_stop_itself(palms):
     reply = palms.run([palms.program, "stop", "me"], "--task-id", "me")
     assert_event(reply.record, "TERMINATED")
