@@ -10,6 +10,7 @@
 #include "os/fs.hpp"
 #include "os/system.hpp"
 #include "os/takeover.hpp"
+#include "store/quiet.hpp"
 #include "store/roles.hpp"
 
 namespace palms::client {
@@ -39,16 +40,17 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(const store::Launch&
   auto lifeline = launch.contract.lifetime == task::Lifetime::Caller ? make_pipe() : os::Pipe();
   PALMS_TRY(endpoint);
   for (const auto* pipe : {&inward, &outward, &lifeline}) PALMS_TRY(*pipe);
+  const auto quiet_marks = standalone ? os::File() : store::open_quiet_marks(launch.home);
   const bool passes_input = launch.passthrough != store::Passthrough::None;
   // A pipe in the keeper's hands would keep its reader waiting for an end.
   const auto if_plain = [&](const os::File& stream) {
     return passes_input && os::is_regular_file(stream) ? &stream : &none;
   };
-  PALMS_TRY(
-      os::start_detached({std::string(store::keeper_role), launch.manifest.run_id},
-                         {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end,
-                          &lifeline->read_end, passes_input ? &os::standard_input() : &none,
-                          if_plain(os::standard_output()), if_plain(os::standard_error())}));
+  PALMS_TRY(os::start_detached(
+      {std::string(store::keeper_role), launch.manifest.run_id},
+      {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end,
+       &lifeline->read_end, passes_input ? &os::standard_input() : &none,
+       if_plain(os::standard_output()), if_plain(os::standard_error()), &quiet_marks}));
   keeper->to_keeper_ = std::move(inward->write_end);
   keeper->from_keeper_ = std::move(outward->read_end);
   keeper->lifeline_ = std::move(lifeline->write_end);

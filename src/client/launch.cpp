@@ -109,6 +109,7 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch,
   Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
   if (reservation.kind == Reservation::Kind::New) {
     if (!(*state)->repair_note().empty()) launch.warnings.push_back((*state)->repair_note());
+    launch.seq = reservation.run.seq;
     ask_to_watch(session, launch);
     if (options.before_handover) options.before_handover();
     launched.link = (*keeper)->launch(session.loop(), launch, reservation.run);

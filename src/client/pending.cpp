@@ -6,11 +6,14 @@
 #include "client/ends.hpp"
 #include "client/guard_notices.hpp"
 #include "client/present.hpp"
+#include "store/quiet.hpp"
 #include "store/state.hpp"
 #include "store/subscriptions.hpp"
 
 namespace palms::client {
 namespace {
+
+constexpr std::size_t most_looks_in_passing = 32;
 
 struct Candidate {
   Run run;
@@ -122,8 +125,13 @@ Result<Outlook> add_pending(Session& session, Reply& reply, const NoticeOptions&
   if (!state) return fail(state.error());
   const auto& caller = session.caller();
   std::vector<store::OpenSubscription> open;
-  PALMS_TRY((*state)->read(
-      [&](store::Sqlite& database) { open = store::open_subscriptions(database, caller); }));
+  const auto narrow = [&](std::vector<std::int64_t>& seqs) {
+    if (options.in_passing && seqs.size() > most_looks_in_passing)
+      store::drop_quiet((*state)->home(), seqs);
+  };
+  PALMS_TRY((*state)->read([&](store::Sqlite& database) {
+    open = store::open_subscriptions(database, caller, narrow);
+  }));
   Outlook outlook;
   std::vector<Candidate> candidates;
   std::size_t count = 0;

@@ -33,7 +33,8 @@ Keeper::Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inh
                [this](std::string_view raw, bool errors) { on_output(raw, errors); }),
       input_(loop),
       progress_(loop, peers, capture_.digest(), launch_.contract.output_policy.stream_to_agent),
-      noticeboard_(folder_, events_, peers),
+      quiet_(std::move(inherited_.quiet_marks), launch_.seq),
+      noticeboard_(folder_, events_, quiet_, peers),
       criteria_(loop, launch_.contract, capture_, noticeboard_,
                 [this](task::Status status, std::string_view by, std::string_view reason) {
                   ask_stop(status, by, reason);
@@ -76,6 +77,7 @@ void Keeper::begin() {
   }
   peers_.tell(&Peer::wants_output, {{"op", "starting"}});
   turn_.begin();
+  quiet_.set();
 }
 
 void Keeper::apply(const task::Event& event) {
@@ -142,6 +144,7 @@ void Keeper::finish() {
   progress_.flush();
   outcome_ = final_record();
   close_stage(launch_, *outcome_);
+  quiet_.clear();
   store_outcome();
   peers_.tell_all(news("ended"));
 }

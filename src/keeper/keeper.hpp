@@ -24,6 +24,7 @@
 #include "os/family.hpp"
 #include "store/launch.hpp"
 #include "store/outcome_writer.hpp"
+#include "store/quiet.hpp"
 #include "store/run_folder.hpp"
 #include "task/lifecycle.hpp"
 
@@ -37,6 +38,7 @@ struct Inherited {
   os::File input;
   os::File output;
   os::File errors;
+  os::File quiet_marks;
 };
 
 class Keeper {
@@ -96,6 +98,7 @@ class Keeper {
   Capture capture_;
   Input input_;
   Progress progress_;
+  store::QuietMark quiet_;
   Noticeboard noticeboard_;
   Criteria criteria_;
   Notifier notifier_;

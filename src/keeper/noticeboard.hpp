@@ -4,14 +4,16 @@
 #include <vector>
 
 #include "keeper/peers.hpp"
+#include "store/quiet.hpp"
 #include "store/run_folder.hpp"
 
 namespace palms::keeper {
 
 class Noticeboard {
  public:
-  Noticeboard(const store::RunFolder& folder, store::EventWriter& events, Peers& peers)
-      : folder_(folder), events_(events), peers_(peers) {}
+  Noticeboard(const store::RunFolder& folder, store::EventWriter& events, store::QuietMark& quiet,
+              Peers& peers)
+      : folder_(folder), events_(events), quiet_(quiet), peers_(peers) {}
 
   void post(store::LiveNotice notice);
   // So that nobody is told of a prompt that has been answered.
@@ -20,6 +22,7 @@ class Noticeboard {
  private:
   const store::RunFolder& folder_;
   store::EventWriter& events_;
+  store::QuietMark& quiet_;
   Peers& peers_;
   std::vector<store::LiveNotice> notices_;
 };

@@ -163,7 +163,8 @@ void add_pending_notices(Call& call, Json& body) {
     const auto room = room_after(bytes_of(body), reply_budget);
     const client::NoticeOptions options{
         .limit = 1 + (room / least_notice_bytes),
-        .max_output_bytes = room - std::min(room, usual_notice_bytes)};
+        .max_output_bytes = room - std::min(room, usual_notice_bytes),
+        .in_passing = true};
     // The notices stay pending, and the call's own result must not be lost with them.
     if (!client::add_notices(call.session(), reply, options)) reply = before;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ Result<> start_detached(const std::vector<std::string>& arguments,
 
 // In the new process: the file at that place in `passed`. Take each once, before opening any other.
 File take_passed(std::size_t index);
+
+// The quickest test for a detached process: whether one has this pid. It may be a stranger.
+bool may_be_detached(std::int64_t pid);
 
 // Lets this process open many files at once, and returns how many. Detached
 // processes still get the limit that it started with. Call it before any thread is started.

@@ -69,6 +69,10 @@ File take_passed(std::size_t index) {
   return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? File(descriptor) : File();
 }
 
+bool may_be_detached(std::int64_t pid) {
+  return getsid(static_cast<pid_t>(pid)) == pid;
+}
+
 std::size_t raise_open_file_limit() {
   rlimit inherited{};
   getrlimit(RLIMIT_NOFILE, &inherited);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "os/create_process.hpp"
+#include "os/process.hpp"
 
 namespace palms::os {
 namespace {
@@ -41,6 +42,10 @@ File take_passed(std::size_t index) {
   if (handle == INVALID_HANDLE_VALUE || !SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0))
     return {};
   return File(descriptor);
+}
+
+bool may_be_detached(std::int64_t pid) {
+  return find_process(pid).has_value();
 }
 
 // The C runtime's table has a fixed size.

@@ -8,6 +8,7 @@ Json to_json(const Launch& launch) {
   return {{"op", "launch"},
           {"state", launch.home.state},
           {"manifest", to_json(launch.manifest)},
+          {"seq", launch.seq},
           {"contract", task::to_json(launch.contract)},
           {"passthrough", static_cast<int>(launch.passthrough)},
           {"ignored_signals", launch.ignored_signals},
@@ -20,6 +21,7 @@ std::optional<Launch> launch_from(const Json& json) {
   if (!manifest) return std::nullopt;
   return Launch{.home = {.state = text_of(json, "state")},
                 .manifest = std::move(*manifest),
+                .seq = number_of(json, "seq"),
                 .contract = task::stored_contract(member(json, "contract")),
                 .passthrough = static_cast<Passthrough>(number_of(json, "passthrough")),
                 .ignored_signals = texts_of(json, "ignored_signals"),

@@ -15,6 +15,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,7 +37,7 @@ enum class Passed : std::size_t {
   Input,     // under the prefix: the caller's standard input
   Output,    // under the prefix: those of the caller's output streams that are plain files
   Errors,
-  Count,
+  QuietMarks,
 };
 
 // Under the shell prefix, the caller gets the raw output and the command gets no added variable.
@@ -45,6 +46,7 @@ enum class Passthrough { None, OneStream, TwoStreams };
 struct Launch {
   Home home;
   Manifest manifest;
+  std::int64_t seq = 0;     // its place in the order of starting
   task::Contract contract;  // unmasked, so never stored
   Passthrough passthrough = Passthrough::None;
   std::vector<std::string> ignored_signals;  // under the prefix

@@ -6,6 +6,7 @@
 
 #include "os/fs.hpp"
 #include "store/queue.hpp"
+#include "store/quiet.hpp"
 #include "store/run_folder.hpp"
 #include "store/run_index.hpp"
 #include "store/subscriptions.hpp"
@@ -66,6 +67,7 @@ void index_folders(Sqlite& database, const Home& home) {
 void build_database(Sqlite& database, const Home& home) {
   database.run_script("PRAGMA page_size=1024; PRAGMA journal_mode=OFF; BEGIN");
   database.run_script(schema_script);
+  remove_quiet_marks(home);
   index_folders(database, home);
   database.run_script(
       fmt::format("PRAGMA user_version={}; COMMIT; PRAGMA journal_mode=WAL", state_format).c_str());

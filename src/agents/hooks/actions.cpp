@@ -42,7 +42,9 @@ client::NoticeOptions without_promised(client::Session& session, client::NoticeO
 }
 
 Answer tell_news(Hook& hook, const Runs& listed = {}) {
-  (void)client::add_notices(hook.session, hook.told, without_promised(hook.session, one_batch()));
+  auto options = without_promised(hook.session, one_batch());
+  options.in_passing = hook.event.moment == Moment::AfterTool;
+  (void)client::add_notices(hook.session, hook.told, options);
   auto text = describe(listed, hook.told);
   if (text.empty()) return {};
   return {Answer::Kind::Context, std::move(text)};

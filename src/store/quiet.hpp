@@ -1,0 +1,41 @@
+// Says which live runs have nothing to tell, so that a caller with very many of them need not look
+// into each one's folder after every tool call.
+//
+// The file has a slot for each run, at its place in the order of starting. A keeper puts its pid
+// there, and takes it out before its first notice or its outcome. An empty or missing slot
+// only costs a look at the folder.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "os/file.hpp"
+#include "store/home.hpp"
+
+namespace palms::store {
+
+// For a new run's keeper. Open it before the run gets its place: a rebuilt database numbers the
+// runs afresh, and the keeper is then left with a file that nobody reads. Closed after a failure.
+os::File open_quiet_marks(const Home& home);
+void remove_quiet_marks(const Home& home);
+
+class QuietMark {
+ public:
+  QuietMark(os::File marks, std::int64_t seq) : marks_(std::move(marks)), seq_(seq) {}
+
+  // Does nothing once clear() has been called.
+  void set();
+  void clear();
+
+ private:
+  os::File marks_;
+  std::int64_t seq_;
+  bool set_ = false;
+};
+
+// Removes from `seqs`, which ascend, the runs that are marked by a keeper that is still there. A
+// killed keeper may seem to be, while it is a zombie or once its pid has passed to a stranger.
+void drop_quiet(const Home& home, std::vector<std::int64_t>& seqs);
+
+}  // namespace palms::store
