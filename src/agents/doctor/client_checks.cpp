@@ -30,7 +30,7 @@ Result<std::string> text_in(const setup::ConfigFile& file) {
       [](const auto& content) { return content.value_or(""); });
 }
 
-void gather_hooks(const setup::Document& config, const setup::ConfigFile& file, Links& links) {
+void gather_hooks(const Document& config, const setup::ConfigFile& file, Links& links) {
   for (const auto& hook : setup::configured_hooks(config, file)) {
     links.programs.insert(hook.program);
     links.hook_program = hook.program;
@@ -48,7 +48,7 @@ Result<> gather_links(const setup::ConfigFile& file, Links& links) {
     if (links.plugin) links.programs.insert(*links.plugin);
     return {};
   }
-  const auto config = setup::Document::parse(file.path, *text, file.syntax);
+  const auto config = Document::parse(file.path, *text, file.syntax);
   PALMS_TRY(config);
   if (file.server) links.server = setup::configured_server(*config, *file.server);
   if (links.server) links.programs.insert(links.server->program);
@@ -122,7 +122,7 @@ class ClientExam {
                   "correct that, and " + set_up_);
     }
     std::vector<std::string> keys;
-    for (const auto& edit : rewrite->edits) keys.push_back(setup::dotted(edit.path));
+    for (const auto& edit : rewrite->edits) keys.push_back(dotted(edit.path));
     if (file.plugin) keys.emplace_back("the plugin");
     if (rewrite->text == text) {
       note("config", Health::Ok, file.path);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/setup/syntax.hpp"
+#include "agents/document/syntax.hpp"
 #include "base/json.hpp"
 #include "base/result.hpp"
 #include "base/time.hpp"

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "agents/document/document.hpp"
 #include "agents/setup/clients.hpp"
-#include "agents/setup/document.hpp"
 
 namespace palms::agents::setup {
 

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "agents/document/document.hpp"
 #include "agents/setup/clients.hpp"
 #include "agents/setup/config_io.hpp"
-#include "agents/setup/document.hpp"
 
 namespace palms::agents::setup {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "agents/document/document.hpp"
 #include "agents/setup/clients.hpp"
-#include "agents/setup/document.hpp"
 #include "os/system.hpp"
 
 namespace palms::agents::setup {

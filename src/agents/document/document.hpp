@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/setup/syntax.hpp"
+#include "agents/document/syntax.hpp"
 #include "base/json.hpp"
 #include "base/result.hpp"
 
-namespace palms::agents::setup {
+namespace palms::agents {
 
 // One changed value. `before` may hold the user's secrets.
 struct Edit {
@@ -58,4 +58,4 @@ class Document {
   std::vector<Edit> edits_;
 };
 
-}  // namespace palms::agents::setup
+}  // namespace palms::agents

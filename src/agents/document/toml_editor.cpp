@@ -1,4 +1,4 @@
-#include "agents/setup/toml_editor.hpp"
+#include "agents/document/toml_editor.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "agents/setup/toml_reader.hpp"
+#include "agents/document/toml_reader.hpp"
 #include "base/json.hpp"
 
-namespace palms::agents::setup {
+namespace palms::agents {
 namespace {
 
 using StatementKind = TomlStatement::Kind;
@@ -142,4 +142,4 @@ std::string toml_without(std::string text, const KeyPath& path) {
   });
 }
 
-}  // namespace palms::agents::setup
+}  // namespace palms::agents

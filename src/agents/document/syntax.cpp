@@ -1,10 +1,10 @@
-#include "agents/setup/syntax.hpp"
+#include "agents/document/syntax.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-namespace palms::agents::setup {
+namespace palms::agents {
 
 KeyPath operator/(KeyPath path, std::string_view key) {
   path.emplace_back(key);
@@ -48,4 +48,4 @@ std::string place_in(std::string_view text, std::size_t at) {
                      std::ranges::count_if(line, starts_character) + 1);
 }
 
-}  // namespace palms::agents::setup
+}  // namespace palms::agents

@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "agents/setup/syntax.hpp"
+#include "agents/document/syntax.hpp"
 #include "base/json_fwd.hpp"
 
-namespace palms::agents::setup {
+namespace palms::agents {
 
 // Where the value at `path` starts, or else the last one on the way there.
 std::size_t json_offset(std::string_view text, const KeyPath& path);
@@ -22,4 +22,4 @@ std::string json_with(std::string text, const KeyPath& path, const Json& value);
 // The value must exist. Comments around it stay.
 std::string json_without(std::string text, const KeyPath& path);
 
-}  // namespace palms::agents::setup
+}  // namespace palms::agents

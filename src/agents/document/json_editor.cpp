@@ -1,13 +1,13 @@
-#include "agents/setup/json_editor.hpp"
+#include "agents/document/json_editor.hpp"
 
 #include <algorithm>
 #include <optional>
 
-#include "agents/setup/json_reader.hpp"
+#include "agents/document/json_reader.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 
-namespace palms::agents::setup {
+namespace palms::agents {
 namespace {
 
 // How new text is laid out.
@@ -154,4 +154,4 @@ std::string json_without(std::string text, const KeyPath& path) {
   return text;
 }
 
-}  // namespace palms::agents::setup
+}  // namespace palms::agents

@@ -1,4 +1,4 @@
-#include "agents/setup/json_reader.hpp"
+#include "agents/document/json_reader.hpp"
 
 #include <fmt/format.h>
 #include <utf8/unchecked.h>
@@ -13,7 +13,7 @@
 
 #include "base/json.hpp"
 
-namespace palms::agents::setup {
+namespace palms::agents {
 namespace {
 
 class JsonReader {
@@ -239,4 +239,4 @@ JsonContainer json_container(std::string_view text, std::size_t open) {
   return JsonReader(text, Syntax::LooseJson, open).container();
 }
 
-}  // namespace palms::agents::setup
+}  // namespace palms::agents

@@ -1,4 +1,4 @@
-#include "agents/setup/document.hpp"
+#include "agents/document/document.hpp"
 
 #include <fmt/format.h>
 
@@ -6,12 +6,12 @@
 #include <charconv>
 #include <utility>
 
-#include "agents/setup/json_editor.hpp"
-#include "agents/setup/json_reader.hpp"
-#include "agents/setup/toml_editor.hpp"
-#include "agents/setup/toml_reader.hpp"
+#include "agents/document/json_editor.hpp"
+#include "agents/document/json_reader.hpp"
+#include "agents/document/toml_editor.hpp"
+#include "agents/document/toml_reader.hpp"
 
-namespace palms::agents::setup {
+namespace palms::agents {
 namespace {
 
 Result<Json> read_values(std::string_view text, Syntax syntax) {
@@ -160,4 +160,4 @@ Result<> Document::adopt(std::string text, Edit edit) {
   return {};
 }
 
-}  // namespace palms::agents::setup
+}  // namespace palms::agents

@@ -1,4 +1,4 @@
-#include "agents/setup/toml_reader.hpp"
+#include "agents/document/toml_reader.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "base/json.hpp"
 #include "base/toml.hpp"
 
-namespace palms::agents::setup {
+namespace palms::agents {
 namespace {
 
 Json value_of_toml(const toml::node& node) {
@@ -142,4 +142,4 @@ std::vector<TomlStatement> toml_statements(std::string_view text) {
   return TomlScanner(text).statements();
 }
 
-}  // namespace palms::agents::setup
+}  // namespace palms::agents

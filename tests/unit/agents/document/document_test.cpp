@@ -1,11 +1,11 @@
-#include "agents/setup/document.hpp"
+#include "agents/document/document.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <string>
 
-namespace palms::agents::setup {
+namespace palms::agents {
 namespace {
 
 using ::testing::HasSubstr;
@@ -107,4 +107,4 @@ TEST(TomlDocument, AnEditThatWouldChangeMoreIsRefused) {
 }
 
 }  // namespace
-}  // namespace palms::agents::setup
+}  // namespace palms::agents
