@@ -170,6 +170,24 @@ def test_a_payload_may_have_a_byte_order_mark_and_odd_tool_input(palms):
     assert id in agent.begin_hook(b"\xef\xbb\xbf" + json.dumps(payload).encode()).finish().out
 
 
+@pytest.mark.parametrize("response", [
+    {"stdout": "cut in an emoji \ud83d"},
+    {str(number): 0 for number in range(10001)},
+], ids=["half a surrogate pair", "many members"])
+def test_what_a_tool_returned_does_not_hold_back_a_notice(palms, response):
+    agent = Agent(palms)
+    id = agent.finished("true")
+    assert id in agent.context("after", tool_response=response, **agent.shell_tool("ls"))
+
+
+def test_a_kill_with_half_a_surrogate_pair_is_declared(palms):
+    agent = Agent(palms)
+    held = palms.hold(caller=agent.conversation)
+    assert agent.hook("before", **agent.shell_tool("kill 1234 # \ud83d")) is None
+    send(held.command, signal.SIGTERM)
+    assert palms.ended(held.id)["stop"]["reason"].startswith("kill 1234 # \ufffd")
+
+
 def test_an_unknown_client_or_an_unusable_state_folder_gets_no_answer(palms):
     agent = Agent(palms)
     payload = json.dumps(agent.payload("start"))

@@ -1,7 +1,7 @@
 // Reads JSON as the clients do, in time linear in its length.
 //
-// base/json cannot serve here: a client's own file may have far more members than it allows,
-// comments, and half a surrogate pair where JavaScript has cut a string.
+// base/json cannot serve here: a client's config or a hook's payload may have far more members than
+// it allows, comments, and half a surrogate pair where JavaScript has cut a string.
 #pragma once
 
 #include <cstddef>

@@ -5,6 +5,7 @@
 #include <exception>
 #include <optional>
 
+#include "agents/document/json_reader.hpp"
 #include "agents/hooks/actions.hpp"
 #include "agents/hooks/adapter.hpp"
 #include "agents/hooks/wake.hpp"
@@ -25,7 +26,7 @@ constexpr Millis hook_patience{400};
 
 Result<Json> read_payload() {
   const auto text = os::standard_input().read_all(max_request_bytes);
-  if (text) return parse_json(*text);
+  if (text) return read_json(*text, Syntax::Json);
   // A client reports a hook that leaves a part of its input unread.
   std::array<char, 65536> rest{};
   while (os::standard_input().read(rest).value_or(0) > 0) {
