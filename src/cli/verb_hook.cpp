@@ -1,6 +1,8 @@
-// `palms hook`, for its help. For any other use, main starts the hook itself.
+// `palms hook`, for its help and its usage. Given a client, main starts the hook itself.
 #include "agents/hooks/main.hpp"
 #include "cli/verbs.hpp"
+#include "os/system.hpp"
+#include "os/terminal.hpp"
 
 namespace palms::cli {
 namespace {
@@ -13,18 +15,22 @@ Syntax hook_syntax() {
               "tells PALMS who is calling. On any fault of its own it prints nothing and exits 0, "
               "within 2 s.\n"
               "palms setup installs the hooks.",
-          .operands = {"CLIENT", 1, 1},
+          .operands = {"CLIENT", 0, 1},
           .flags = {{"wake", "", "wait for a notice, then exit 2 to wake an idle Claude Code"}},
           .examples = {{"palms hook claude", "As the command of a hook in Claude Code"}}};
+}
+
+// Without CLIENT a person is told so, and a client is not held up.
+Result<int> perform_hook(const Arguments& arguments) {
+  if (arguments.operands.empty() && os::terminal_size(os::standard_input()))
+    return fail(Errc::BadInput, "palms hook needs CLIENT. See `palms hook --help`");
+  return agents::hooks::run_hook(arguments.operands);
 }
 
 }  // namespace
 
 Verb hook_verb() {
-  return {"hook", "answer a hook of an agent's client", hook_syntax,
-          [](const Arguments& arguments) -> Result<int> {
-            return agents::hooks::run_hook(arguments.operands);
-          }};
+  return {"hook", "answer a hook of an agent's client", hook_syntax, perform_hook};
 }
 
 }  // namespace palms::cli

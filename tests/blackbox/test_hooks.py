@@ -192,8 +192,17 @@ def test_an_unknown_client_or_an_unusable_state_folder_gets_no_answer(palms):
     agent = Agent(palms)
     payload = json.dumps(agent.payload("start"))
     assert_steps_aside(palms("hook", "emacs", input=payload))
+    assert_steps_aside(palms("hook", input=payload))
     palms.state.write_text("a file")
     assert_steps_aside(palms("hook", "claude", input=payload))
+
+
+@pytest.mark.parametrize("value, off", [("1", True), ("true", True), ("0", False)])
+def test_it_can_be_switched_off(palms, value, off):
+    agent = Agent(palms)
+    id = agent.finished("true")
+    reply = agent.begin_hook(agent.payload("prompt"), env={"PALMS_OFF": value}).finish()
+    assert (id not in reply.out) == off
 
 
 def test_it_gives_up_on_input_that_never_ends(palms):

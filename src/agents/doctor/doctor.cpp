@@ -8,6 +8,7 @@
 
 #include "agents/doctor/client_checks.hpp"
 #include "agents/doctor/trials.hpp"
+#include "agents/off_switch.hpp"
 #include "client/daemon_control.hpp"
 #include "guard/git.hpp"
 #include "os/fs.hpp"
@@ -93,7 +94,7 @@ Findings check_daemon(Rehearsal& rehearsal) {
 }
 
 Findings check_switch(Rehearsal&) {
-  if (const auto value = os::variable("PALMS_OFF"); value.empty() || value == "0") return {};
+  if (!is_switched_off()) return {};
   return {{"switch", Health::Warning, "PALMS_OFF is set, so hooks and the shell prefix step aside",
            "unset PALMS_OFF"}};
 }

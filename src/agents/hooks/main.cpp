@@ -11,6 +11,7 @@
 #include "agents/hooks/wake.hpp"
 #include "agents/hooks/watchdog.hpp"
 #include "agents/hooks/wiring.hpp"
+#include "agents/off_switch.hpp"
 #include "base/json.hpp"
 #include "client/conversation.hpp"
 #include "os/signals.hpp"
@@ -57,7 +58,7 @@ int serve_hook(std::span<const std::string> words) {
   Watchdog watchdog(hook_time_limit);
   const auto payload = read_payload();
   const auto* adapter = words.empty() ? nullptr : adapter_for(words[0]);
-  if (!payload || adapter == nullptr || os::variable("PALMS_OFF") == "1") return 0;
+  if (!payload || adapter == nullptr || is_switched_off()) return 0;
   auto event = adapter->read(*payload);
   if (!event) return 0;
   if (!os::variable("PALMS_CALLER").empty()) event->subagent.clear();

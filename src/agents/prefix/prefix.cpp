@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "agents/off_switch.hpp"
 #include "agents/prefix/shell_call.hpp"
 #include "agents/prefix/tool_call.hpp"
 #include "os/system.hpp"
@@ -18,11 +19,6 @@ namespace {
 int give_up_on_call(int exit_code, std::string_view message) {
   (void)os::standard_error().write(fmt::format("palms: {}\n", message));
   return exit_code;
-}
-
-bool prefix_is_switched_off() {
-  const auto value = os::variable("PALMS_OFF");
-  return !value.empty() && value != "0";
 }
 
 int step_aside(const std::vector<std::string>& shell_arguments) {
@@ -39,7 +35,7 @@ int run_prefix(std::span<const std::string> words) {
   const auto command = tool_call_command(words.front());
   const auto shell = shell_invocation(words.front(), command.has_value(), os::environment());
   // A keeper enters the folder by its path, which a removed one no longer has.
-  if (!command || prefix_is_switched_off() || !os::current_folder()) return step_aside(shell);
+  if (!command || is_switched_off() || !os::current_folder()) return step_aside(shell);
 
   // Never destroyed on the way out: that would drop the signal handlers before the exit, and wait
   // once more for a database that is locked.
