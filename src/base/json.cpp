@@ -49,7 +49,13 @@ Result<Json> parse_json(std::string_view text, std::size_t max_bytes) {
   try {
     return Json::parse(text.data(), text.data() + text.size());
   } catch (const Json::exception& error) {
-    return fail(Errc::BadInput, fmt::format("not valid JSON: {}", cause_of(error.what())));
+    const auto cause = cause_of(error.what());
+    // JSON's grammar allows both, though neither is a value.
+    const bool is_grammatical =
+        cause.starts_with("number overflow") || cause.find("surrogate") != std::string_view::npos;
+    return fail(
+        Errc::BadInput,
+        fmt::format("{}: {}", is_grammatical ? "a value cannot be read" : "not valid JSON", cause));
   }
 }
 

@@ -8,8 +8,8 @@
 
 namespace palms::mcp {
 
-// Finds the top-level "id" of a message that is past a limit and so is never parsed. Without it
-// the refusal would reach nobody. Clients put the id first or last, so it reads all the text.
+// Finds the top-level "id" of a message that is JSON but cannot be parsed, as past a limit. Without
+// it the refusal would reach nobody. Clients put the id first or last, so it reads all the text.
 class IdScanner {
  public:
   void feed(std::string_view bytes);

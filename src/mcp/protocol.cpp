@@ -65,8 +65,8 @@ Protocol::Protocol(Send send, Executor& executor)
              {.on_line = [this](std::string_view line) { on_line(line); },
               .on_oversized =
                   [this](const std::string& id) {
-                    refuse_past_limit(id, fmt::format("the request is over the limit of {} MiB",
-                                                      max_request_bytes >> 20));
+                    refuse_unparsed(id, fmt::format("the request is over the limit of {} MiB",
+                                                    max_request_bytes >> 20));
                   }}) {}
 
 void Protocol::end_input() {
@@ -89,7 +89,7 @@ void Protocol::on_line(std::string_view line) {
   } else {
     IdScanner scanner;
     scanner.feed(line);
-    refuse_past_limit(scanner.id(), json.error().message);
+    refuse_unparsed(scanner.id(), json.error().message);
   }
 }
 
@@ -200,7 +200,7 @@ Json Protocol::refusal(const Json& id, const RpcError& error) const {
   return response;
 }
 
-void Protocol::refuse_past_limit(const std::string& id_text, const std::string& problem) {
+void Protocol::refuse_unparsed(const std::string& id_text, const std::string& problem) {
   send_(refusal(parse_json(id_text).value_or(Json()), {RpcCode::InvalidRequest, problem}));
 }
 

@@ -47,7 +47,7 @@ class Protocol {
   RpcResult<Peer> identify(const Message& message);
   RpcResult<Json> subscribe(const Request& request);
   Json refusal(const Json& id, const RpcError& error) const;
-  void refuse_past_limit(const std::string& id_text, const std::string& problem);
+  void refuse_unparsed(const std::string& id_text, const std::string& problem);
 
   Send send_;
   Executor& executor_;

@@ -77,6 +77,15 @@ TEST_F(ProtocolTest, GivesEachFaultItsCode) {
   for (const auto& [line, code] : faults) EXPECT_EQ(code_of(ask(line)), code) << line;
 }
 
+TEST_F(ProtocolTest, RefusesAValueThatCannotBeReadByTheRequestsId) {
+  for (const std::string value : {R"("\ud83d")", R"("\ude00")", "1e999"}) {
+    const auto response =
+        ask(R"({"jsonrpc":"2.0","method":"ping","params":{"a":)" + value + R"(},"id":7})");
+    EXPECT_EQ(code_of(response), -32600) << value;
+    EXPECT_EQ(number_of(response, "id"), 7) << value;
+  }
+}
+
 TEST_F(ProtocolTest, NeverAnswersANotificationOrAResponse) {
   for (const auto* line : {R"({"jsonrpc":"2.0","method":"tools/call"})", " \r",
                            R"({"jsonrpc":"2.0","method":"notifications/cancelled","params":3})",
