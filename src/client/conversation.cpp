@@ -9,6 +9,7 @@
 
 #include "base/hash.hpp"
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "client/caller.hpp"
 #include "os/system.hpp"
 #include "store/followers.hpp"
@@ -22,6 +23,7 @@ namespace {
 // The oldest go first. A conversation that still goes on is recorded again by its next hook.
 constexpr std::int64_t most_conversations = 1000;
 constexpr std::int64_t most_announced_calls = 200;
+constexpr std::size_t most_id_bytes = 256;
 
 std::string conversation_of(store::Sqlite& database, const std::string& process) {
   auto rows = database.query("SELECT caller FROM conversations WHERE process = ?", process);
@@ -108,6 +110,10 @@ void pass_on(store::Sqlite& database, const store::OpenSubscription& left, const
 }
 
 }  // namespace
+
+bool is_plain_id(std::string_view id) {
+  return id == one_line(id, most_id_bytes);
+}
 
 std::optional<os::Process> client_process() {
   constexpr std::array<std::string_view, 5> adopters{"systemd", "init", "launchd", "tini",

@@ -16,6 +16,10 @@
 
 namespace palms::client {
 
+// Whether a client's id can name a caller, which goes into an environment variable, an argument and
+// lines that people read.
+bool is_plain_id(std::string_view id);
+
 // The nearest ancestor that is not a shell. None for an orphan, since all descend from its parent.
 std::optional<os::Process> client_process();
 

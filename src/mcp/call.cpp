@@ -17,9 +17,9 @@ constexpr Millis beat_interval{10000};
 
 // Who is calling, and from where.
 client::SessionOptions session_options(const Request& request) {
-  const auto& meta = member(request.params, "_meta");
+  const auto thread = text_of(member(request.params, "_meta"), "threadId");
   return {.dialect = client::Dialect::Mcp,
-          .caller = text_of(meta, "threadId"),
+          .caller = client::is_plain_id(thread) ? thread : "",
           .client_name = request.peer.name.empty() ? "an MCP client" : request.peer.name};
 }
 

@@ -133,6 +133,13 @@ def test_each_conversation_of_a_client_is_its_own_caller(palms):
     assert told_ends(server.body("list_tasks", meta=first)) == [run]
 
 
+@pytest.mark.parametrize("thread", ["a\0b", "a\nb", "a" * 300000], ids=["NUL", "lines", "long"])
+def test_an_id_that_can_name_no_caller_is_passed_over(palms, thread):
+    server = Server(palms, env={"PALMS_CALLER": None, "CODEX_THREAD_ID": "fallback"})
+    event = server.body("spawn_task", meta={"threadId": thread}, script="true")
+    assert (event["status"], palms.show(event["run_id"])["caller"]) == ("SUCCESS", "fallback")
+
+
 def ended_unread(palms, count):
     gate = palms.gate()
     runs = [palms.start(f"{gate.script}; {NOISY_FAILURE}") for _ in range(count)]

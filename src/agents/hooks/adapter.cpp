@@ -11,13 +11,6 @@
 namespace palms::agents::hooks {
 namespace {
 
-constexpr std::size_t most_id_bytes = 256;
-
-// An id goes into an environment variable, an argument and lines that people read.
-bool is_plain_id(const std::string& id) {
-  return id == one_line(id, most_id_bytes);
-}
-
 bool is_whole_path(std::string_view path) {
   return os::is_absolute(path) && path.find('\0') == std::string_view::npos;
 }
@@ -40,7 +33,7 @@ std::optional<Event> read_common(const Json& payload, std::span<const MomentName
   const auto known = std::ranges::find(moments, event.name, &MomentName::name);
   const auto agent = text_of(payload, "agent_id");
   if (known == moments.end() || event.conversation.empty()) return std::nullopt;
-  if (!is_plain_id(event.conversation) || !is_plain_id(agent)) return std::nullopt;
+  if (!client::is_plain_id(event.conversation) || !client::is_plain_id(agent)) return std::nullopt;
   event.moment = known->moment;
   if (!agent.empty()) event.subagent = event.conversation + "/" + agent;
   if (auto folder = text_of(payload, "cwd"); is_whole_path(folder))
