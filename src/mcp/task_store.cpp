@@ -53,7 +53,10 @@ void read_end(client::Session& session, Task& task) {
               .at = parse_iso_time(text_of(*json, "at")).value_or(task.created_at),
               .body = member(*json, "body")};
   for (const auto& receipt : member(*json, "receipts")) {
-    end.receipts.push_back({task.run_id, flag_of(receipt, "end"), number_of(receipt, "notices")});
+    end.receipts.push_back({.run_id = task.run_id,
+                            .end = flag_of(receipt, "end"),
+                            .notices = number_of(receipt, "notices"),
+                            .conflicts = number_of(receipt, "conflicts")});
   }
   task.end = std::move(end);
 }
@@ -101,7 +104,8 @@ std::vector<Task> tasks_of_run(client::Session& session, const std::string& run_
 void end_task(client::Session& session, Task& task, TaskEnd end) {
   Json json{{"cancelled", end.cancelled}, {"at", iso_time(end.at)}, {"body", end.body}};
   for (const auto& receipt : end.receipts) {
-    json["receipts"].push_back({{"end", receipt.end}, {"notices", receipt.notices}});
+    json["receipts"].push_back(
+        {{"end", receipt.end}, {"notices", receipt.notices}, {"conflicts", receipt.conflicts}});
   }
   task.end = std::move(end);
   // On a full disk this end is still reported, and a later request works it out again.

@@ -1,6 +1,7 @@
 """Both designs of MCP tasks."""
 
 import pytest
+from hook_client import Agent
 from mcp_client import STATELESS, TASKS, Server, body_of
 from support import alive, eventually
 
@@ -131,6 +132,22 @@ def test_the_old_design_lists_tasks_and_a_status_tells_nothing(palms):
     assert [task["taskId"] for task in server.result("tasks/list")["tasks"]] == [id]
     assert server.close() == 0
     assert [notice["run"]["run_id"] for notice in palms.events()] == [id]
+
+
+def test_a_conflict_in_a_stored_result_is_not_told_again(palms):
+    server, gate, agent = OldTasks(palms), palms.gate(), Agent(palms, conversation="tester")
+    file = palms.workspace / "a.py"
+    file.write_text("old\n")
+    id = server.create(script=f"{gate.script}; echo old >a.py", guard={"writes": []})["taskId"]
+    gate.reached()
+    edit = agent.tool("Write", {"file_path": str(file)})
+    agent.hook("before", **edit)
+    file.write_text("an edit\n")
+    agent.hook("after", **edit)
+    gate.open()
+    eventually(lambda: status_of(server, id) == "completed")
+    assert body_of(server.outcome(id))["conflicts"] == [{"path": "a.py", "kind": "overwritten"}]
+    assert server.close() == 0 and palms.events() == []
 
 
 def test_the_old_design_refuses_with_protocol_errors(palms):
