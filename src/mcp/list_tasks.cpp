@@ -13,8 +13,9 @@ namespace palms::mcp {
 namespace {
 
 constexpr std::int64_t longest_list = 1000;
-// The rest is for notices: this is the call that fetches those that did not fit elsewhere.
-constexpr std::size_t list_budget = reply_budget * 3 / 4;
+// This is the call that fetches the notices that did not fit elsewhere, so they come before old
+// runs.
+constexpr std::size_t most_notice_bytes = reply_budget * 5 / 8;
 
 constexpr Parameter list_parameters[] = {
     {"id", task::FieldType::Name, "one run, with its history"},
@@ -31,8 +32,9 @@ Result<Json> list_tasks(Call& call, const Arguments& arguments) {
       id.empty() ? client::list(call.session(), options) : client::show(call.session(), id);
   if (!reply) return fail(reply.error());
   call.told = std::move(*reply);
-  return runs_body(call.told, task::Detail::Full,
-                   limit ? std::numeric_limits<std::size_t>::max() : list_budget,
+  const auto budget = limit ? std::numeric_limits<std::size_t>::max()
+                            : reply_budget - room_for_pending_notices(call, most_notice_bytes);
+  return runs_body(call.told, task::Detail::Full, budget,
                    "for older runs, list_tasks with a limit above the number listed here");
 }
 

@@ -18,6 +18,7 @@ namespace {
 constexpr std::size_t room_for_remarks = 300;  // `more`, `next` and the like
 constexpr std::size_t least_notice_bytes = 200;
 constexpr std::size_t usual_notice_bytes = 450;  // without its output
+constexpr std::size_t room_for_notices_with_output = reply_budget / 4;
 constexpr std::size_t listed_command_bytes = 300;
 
 std::size_t bytes_of(const Json& json) {
@@ -73,6 +74,12 @@ void withdraw_last_notice(client::Reply& reply, const client::Reply& before) {
   const auto is_its = [&](const client::Receipt& receipt) { return receipt.run_id == run_id; };
   std::erase_if(reply.receipts, is_its);
   std::ranges::copy_if(before.receipts, std::back_inserter(reply.receipts), is_its);
+}
+
+client::NoticeOptions notices_within(std::size_t room) {
+  return {.limit = 1 + (room / least_notice_bytes),
+          .max_output_bytes = room - std::min(room, usual_notice_bytes),
+          .in_passing = true};
 }
 
 Json notices_of(const client::Reply& reply, const client::Reply& before, std::size_t room) {
@@ -154,17 +161,20 @@ void put_notices(Json& body, client::Reply& reply, const client::Reply& before) 
   }
 }
 
+std::size_t room_for_pending_notices(Call& call, std::size_t most) {
+  client::Reply pending;
+  (void)client::add_notices(call.session(), pending, notices_within(most));
+  const auto notices = notices_of(pending, {}, room_for_notices_with_output);
+  return std::min(most, bytes_of(notices) + usual_notice_bytes);
+}
+
 void add_pending_notices(Call& call, Json& body) {
   auto& reply = call.told;
   reply.more = 0;
   const auto before = reply;
   // After a cancel or the end of input the response may well go unread.
   if (!call.session().wait_ended()) {
-    const auto room = room_after(bytes_of(body), reply_budget);
-    const client::NoticeOptions options{
-        .limit = 1 + (room / least_notice_bytes),
-        .max_output_bytes = room - std::min(room, usual_notice_bytes),
-        .in_passing = true};
+    const auto options = notices_within(room_after(bytes_of(body), reply_budget));
     // The notices stay pending, and the call's own result must not be lost with them.
     if (!client::add_notices(call.session(), reply, options)) reply = before;
   }

@@ -28,6 +28,9 @@ Json runs_body(client::Reply& reply, task::Detail detail, std::size_t budget,
 // reply before the pending ones were added, always stay. `reply` loses the others.
 void put_notices(Json& body, client::Reply& reply, const client::Reply& before);
 
+// What the caller's pending notices need of a body, up to `most`. Long output is not counted.
+std::size_t room_for_pending_notices(Call& call, std::size_t most);
+
 // Adds the notices that the call's reply has, and the caller's pending ones.
 void add_pending_notices(Call& call, Json& body);
 

@@ -159,6 +159,16 @@ def test_many_notices_come_in_small_replies_and_each_once(palms):
     assert sorted(told) == sorted(runs)
 
 
+def test_unread_ends_come_as_one_batch_beside_a_long_list(palms):
+    server = Server(palms)
+    for _ in range(15):
+        server.call("spawn_task", command=["true"])
+    runs = ended_unread(palms, 7)
+    result = server.call("list_tasks")
+    assert size_of(result) <= REPLY_LIMIT and body_of(result)["runs"]
+    assert sorted(told_ends(body_of(result))) == sorted(runs)
+
+
 def test_records_that_did_not_fit_are_not_counted_as_told(palms):
     runs = ended_unread(palms, 40)
     server = Server(palms)
