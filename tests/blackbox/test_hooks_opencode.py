@@ -60,6 +60,14 @@ def test_a_notice_is_added_to_a_tools_result(palms, result):
     assert second == result
 
 
+def test_a_notice_waits_for_a_call_that_has_a_result(palms):
+    agent = Agent(palms, "opencode")
+    id = agent.finished("true")
+    first, second = drive(agent, "await after(undefined, 'task');" +
+                          "say(await after({ output: '' }, 'read'));" * 2)
+    assert id in first["output"] and second == {"output": ""}
+
+
 def test_an_idle_subagents_notice_goes_to_its_parent(palms):
     id = palms.start("true", caller="talk-1/child")
     palms.ended(id)

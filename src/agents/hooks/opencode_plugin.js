@@ -39,6 +39,8 @@ export const Palms = async ({ directory }) => {
   const roots = new Map();
   /** @type {Set<string>} the sessions that know which runs are live */
   const briefed = new Set();
+  /** @type {Map<string, string>} by session, the context of a call that had no result */
+  const held = new Map();
 
   /** @param {string} event @param {string} session @param {object} [more] */
   const tell = (event, session, more) =>
@@ -59,7 +61,8 @@ export const Palms = async ({ directory }) => {
 
   /** @param {string} event @param {string} session @param {object} [more] */
   async function contextFor(event, session, more) {
-    const answers = [];
+    const answers = [{ context: held.get(session) }];
+    held.delete(session);
     if (!briefed.has(session) && !roots.has(session)) {
       briefed.add(session);
       answers.push(await tell("session.start", session));
@@ -100,9 +103,10 @@ export const Palms = async ({ directory }) => {
     "tool.execute.after": async (call, result) => {
       const tool = describe(call, call.args);
       const text = await contextFor("tool.execute.after", call.sessionID, tool);
-      if (!text || !result) return;
+      if (!text) return;
       // An MCP tool's result is still in that protocol's form.
-      if (Array.isArray(result.content)) result.content.push({ type: "text", text });
+      if (Array.isArray(result?.content)) result.content.push({ type: "text", text });
+      else if (!result) held.set(call.sessionID, text);
       else result.output = `${result.output ?? ""}\n\n${text}`;
     },
   };
