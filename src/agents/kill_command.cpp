@@ -12,12 +12,13 @@ namespace {
 using task::is_listed;
 
 bool sends_a_signal(std::string_view program, std::span<const std::string> arguments) {
-  // To pkill, -s names a session.
-  const std::string_view signal_options = program == "pkill" ? "--signal" : "-s -n --signal";
+  // To pkill, -s names a session, and -l and -L list no signals.
+  const bool is_pkill = program == "pkill";
+  const std::string_view signal_options = is_pkill ? "--signal" : "-s -n --signal";
   for (std::size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
     const auto& word = arguments[i];
-    if (is_listed(word, "-0 --signal=0 -l -L --list --table --help --version /?")) return false;
-    if (word == "-s0" && program != "pkill") return false;
+    if (is_listed(word, "-0 --signal=0 --list --table --help --version /?")) return false;
+    if (!is_pkill && is_listed(word, "-s0 -l -L")) return false;
     if (is_listed(word, signal_options) && i + 1 < arguments.size() && arguments[i + 1] == "0")
       return false;
   }

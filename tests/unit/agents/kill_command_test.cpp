@@ -12,6 +12,7 @@ TEST(KillCommand, IsFoundWhereverAProgramStands) {
                              "kill -9 -- -12",
                              "pkill -f 'npm run dev' || true",
                              "pkill -s 0 node",
+                             "pkill -L -F server.pid",
                              "cd web && killall node",
                              "/usr/bin/kill -s TERM 12",
                              "\\kill %1",
