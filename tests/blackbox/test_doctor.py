@@ -1,6 +1,8 @@
 """`palms doctor` finds each broken link, and leaves no trace."""
 
 import shlex
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -127,3 +129,11 @@ def test_a_damaged_database_is_reported(home, palms):
     for path in palms.state.glob("palms.db*"):
         path.write_bytes(b"no database" * 1000)
     assert "damaged" in faults(home, "warning")[None, "database"]
+
+
+def test_a_newer_database_calls_for_an_upgrade(home, palms):
+    palms.run("true")
+    with closing(sqlite3.connect(palms.state / "palms.db")) as database:
+        database.execute("PRAGMA user_version=999")
+    broken = [r for r in home.call("doctor", "--json").records if r["status"] == "broken"]
+    assert broken and all("upgrade PALMS" in finding["fix"] for finding in broken)

@@ -63,6 +63,8 @@ Findings check_database(Rehearsal&) {
   if (sound && !(*state)->repair_note().empty()) {
     return {{"database", Health::Warning, (*state)->repair_note(), "delete what was set aside"}};
   }
+  if (!sound && sound.error().code == Errc::NewerFormat)
+    return verdict_on("database", sound, "", "upgrade PALMS, and leave that folder as it is");
   return verdict_on("database", sound, home.database(),
                     fmt::format("end any suspended palms process that locks it, or move {} away: "
                                 "it is rebuilt from the runs",

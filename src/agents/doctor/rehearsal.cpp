@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/text.hpp"
+#include "client/link.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"
@@ -19,14 +20,6 @@ namespace {
 constexpr std::chrono::seconds trial_limit{10};
 constexpr std::chrono::seconds ending_limit{2};
 constexpr std::size_t most_output_bytes = std::size_t{1} << 20;
-
-bool wait_within(os::Loop& loop, Millis limit, const std::function<bool()>& done) {
-  bool late = false;
-  os::Timer timer(loop);
-  timer.start(limit, [&] { late = true; });
-  loop.run_until([&] { return late || done(); });
-  return done();
-}
 
 }  // namespace
 
@@ -63,7 +56,7 @@ Result<> Rehearsal::prepare(const std::string& place) {
 }
 
 void Rehearsal::end_processes() {
-  wait_within(loop_, ending_limit, [&] {
+  client::run_until(loop_, ending_limit, [&] {
     const auto members = family_.members();
     for (const auto& member : members) os::send_signal(member.id, "SIGKILL");
     return members.empty();
@@ -90,7 +83,7 @@ Result<Outcome> Rehearsal::run(const Trial& trial) {
   PALMS_TRY(family_.start(
       {trial.arguments, environment, workspace_, &input->read_end, &*output, &*errors},
       [](os::ProcessId) {}, [exit_code](const os::Exit& exit) { *exit_code = exit.code; }));
-  if (!wait_within(loop_, trial_limit, [&] { return exit_code->has_value(); })) {
+  if (!client::run_until(loop_, trial_limit, [&] { return exit_code->has_value(); })) {
     end_processes();
     return fail(Errc::Internal, fmt::format("it did not end within {} s", trial_limit.count()));
   }
