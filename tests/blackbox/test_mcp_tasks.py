@@ -100,7 +100,8 @@ def test_a_task_completes_when_the_call_would_have_returned_and_stays_so(palms, 
     cancel = server.response(server.send("tasks/cancel", taskId=id))
     assert cancel.get("error", {}).get("code") == (-32602 if design is OldTasks else None)
     gate.open()
-    assert palms.ended(id)["status"] == "SUCCESS"
+    # A wait may return first with the notice of silence.
+    eventually(lambda: palms.ended(id)["status"] == "SUCCESS")
     assert server.outcome(id) == outcome
 
 
