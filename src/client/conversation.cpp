@@ -13,6 +13,8 @@
 #include "client/caller.hpp"
 #include "os/system.hpp"
 #include "store/followers.hpp"
+#include "store/roles.hpp"
+#include "store/run_folder.hpp"
 #include "store/state.hpp"
 #include "store/subscriptions.hpp"
 #include "task/script.hpp"
@@ -74,6 +76,19 @@ std::string subagent_behind(store::Sqlite& database, const std::string& client,
     if (digests.contains(rows.text(1))) fitting.insert(rows.text(0));
   }
   return fitting.size() == 1 ? *fitting.begin() : std::string();
+}
+
+// A keeper has left the client's tree, and under the prefix it exports no caller. Empty unless
+// `process` keeps a live call of the prefix.
+std::string caller_of_shell_call(store::Sqlite& database, const store::Home& home,
+                                 const os::Process& process) {
+  if (!process.name.starts_with("palms")) return {};
+  const auto arguments = os::arguments_of(process.id.pid);
+  if (arguments.size() != 2 || arguments[0] != store::keeper_role) return {};
+  const auto row = store::run_by_id(database, arguments[1]);
+  const bool is_live_call =
+      row && row->from_prefix && store::RunFolder(home, row->run_id).is_live();
+  return is_live_call ? row->caller : std::string();
 }
 
 void write_if_able(Session& session, const store::State::Work& work) {
@@ -158,6 +173,8 @@ std::string recorded_caller(store::State& state, const os::Process& self,
           caller = std::move(subagent);
         return;
       }
+      caller = caller_of_shell_call(database, state.home(), ancestor);
+      if (!caller.empty()) return;
       line.push_back(ancestor);
     }
   });

@@ -27,7 +27,7 @@ std::optional<os::Process> client_process();
 void record_conversation(Session& session, os::ProcessId client, const std::string& conversation);
 
 // The conversation of the nearest ancestor that has one, or the subagent of it whose shell call
-// this process belongs to. Empty when no hook has recorded any.
+// this process belongs to; inside a call of the prefix, that call's caller. Else empty.
 std::string recorded_caller(store::State& state, const os::Process& self,
                             const std::vector<os::Process>& ancestors);
 

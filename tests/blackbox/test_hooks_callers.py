@@ -6,6 +6,7 @@ import shlex
 import pytest
 from hook_client import CLIENTS, Agent
 from mcp_client import body_of
+from support.shell_tool import shell
 
 every_client = pytest.mark.parametrize("client", CLIENTS)
 clients_with_subagents = pytest.mark.parametrize("client", ["claude", "codex", "opencode"])
@@ -114,6 +115,24 @@ def test_a_subagents_shell_call_is_its_own(palms, form):
     wrapper = f"true && eval {shlex.quote(command)} < /dev/null && :" if form == "eval" else None
     assert caller_of(palms, child.shell(command, wrapper).record) == "talk-1/a1"
     assert caller_of(palms, parent.shell(command, wrapper).record) == "talk-1"
+
+
+@pytest.mark.parametrize("id_in_environment", [None, "stale"])
+def test_a_command_under_the_prefix_is_the_caller_that_made_the_call(palms, id_in_environment):
+    parent = Agent(palms)
+    env = {**parent.env, "CLAUDE_CODE_SESSION_ID": id_in_environment}
+    for agent, caller in [(parent, "talk-1"), (parent.helper("a1"), "talk-1/a1")]:
+        agent.hook("before", **agent.shell_tool(run_true(palms)))
+        assert caller_of(palms, shell(palms, run_true(palms), env=env).record) == caller
+
+
+def test_a_subagent_under_the_prefix_stops_no_run_of_its_parent(palms):
+    parent, command = Agent(palms), f"{shlex.quote(palms.program)} stop --mine"
+    child, held = parent.helper("a1"), palms.hold(caller=parent.conversation)
+    child.hook("before", **child.shell_tool(command))
+    env = {**parent.env, "CLAUDE_CODE_SESSION_ID": parent.conversation}
+    assert shell(palms, command, env=env).code == 0
+    assert palms.show(held.id)["state"] == "RUNNING"
 
 
 def test_a_shell_call_that_two_subagents_could_have_made_is_the_parents(palms):
