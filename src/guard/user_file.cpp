@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "os/draft.hpp"
 #include "os/file.hpp"
 #include "os/path.hpp"
-#include "os/random.hpp"
 #include "os/system.hpp"
 
 namespace palms::guard {
@@ -27,15 +27,6 @@ Result<> check_unchanged(const std::string& path, const Snapshot& expected) {
   const auto now = read_snapshot(path, expected.content ? expected.content->size() : 0);
   if (!now || now->content != expected.content) return changed_again(path);
   return {};
-}
-
-// The draft reaches the disk before its name does, so that a power cut cannot leave it empty.
-Result<> write_draft(const std::string& draft, std::string_view bytes, std::optional<int> mode) {
-  const auto file = os::File::open(draft, os::File::Mode::CreateNew, mode ? 0600 : 0666);
-  if (!file) return fail(file.error());
-  PALMS_TRY(file->write(bytes));
-  if (mode) PALMS_TRY(os::set_permissions(draft, *mode));
-  return file->sync();
 }
 
 }  // namespace
@@ -102,12 +93,11 @@ Result<> replace_user_file(const std::string& path, const Snapshot& expected,
   }
   if (!permissions && expected.content) permissions = expected.info.permissions;
   PALMS_TRY(os::make_folders(folder, 0777));
-  const auto draft = os::join(folder, fmt::format(".palms-draft-{}", os::random_name(10)));
-  auto done = write_draft(draft, *content, permissions)
-                  .and_then([&] { return check_unchanged(path, expected); })
-                  .and_then([&] { return os::rename(draft, path); });
-  if (!done) (void)os::remove_file(draft);
-  return done;
+  os::Draft draft(path);
+  PALMS_TRY(draft.write(*content, permissions));
+  (void)draft.take_owner_of(path);
+  PALMS_TRY(check_unchanged(path, expected));
+  return draft.publish();
 }
 
 }  // namespace palms::guard

@@ -19,25 +19,33 @@ Draft::~Draft() {
 }
 
 Result<> Draft::write(std::string_view bytes, const std::string& model) {
-  PALMS_TRY(write(bytes, 0600));
+  const auto old_file = info_of(model);
+  PALMS_TRY(write(bytes, old_file ? old_file->permissions : 0600));
+  return take_owner_of(model);
+}
+
+Result<> Draft::take_owner_of(const std::string& model) {
   FsRequest old_file;
   if (uv_fs_stat(nullptr, &old_file, model.c_str(), nullptr) < 0) return {};
   const auto& wanted = old_file.statbuf;
+  const auto own = info_of(draft_);
+  PALMS_TRY(own);
   FsRequest request;
   const int code =
       uv_fs_fchown(nullptr, &request, file_.descriptor(), static_cast<uv_uid_t>(wanted.st_uid),
                    static_cast<uv_gid_t>(wanted.st_gid), nullptr);
   if (code < 0) return uv_failure(code, "keep the owner of", model);
-  return set_permissions(draft_, static_cast<int>(wanted.st_mode & 07777));
+  return set_permissions(draft_, own->permissions);  // a change of owner clears the setuid bit
 }
 
-Result<> Draft::write(std::string_view bytes, int permissions) {
-  const auto written = File::open(draft_, File::Mode::CreateNew).and_then([&](File file) {
-    file_ = std::move(file);
-    return file_.write(bytes).and_then([&] { return file_.sync(); });
-  });
+Result<> Draft::write(std::string_view bytes, std::optional<int> permissions) {
+  const auto written =
+      File::open(draft_, File::Mode::CreateNew, permissions ? 0600 : 0666).and_then([&](File file) {
+        file_ = std::move(file);
+        return file_.write(bytes).and_then([&] { return file_.sync(); });
+      });
   if (!written) return fail(written.error().code, path_ + ": " + written.error().message);
-  return set_permissions(draft_, permissions);
+  return permissions ? set_permissions(draft_, *permissions) : Result<>();
 }
 
 Result<> Draft::publish() {

@@ -2,6 +2,7 @@
 // place in one step, so that not even a power cut leaves a part of it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,7 +20,10 @@ class Draft {
 
   // With the mode and owner of the file `model`; private to the user when there is no such file.
   Result<> write(std::string_view bytes, const std::string& model);
-  Result<> write(std::string_view bytes, int permissions);
+  // Without `permissions`, with those of any new file.
+  Result<> write(std::string_view bytes, std::optional<int> permissions);
+  // After a write. Few users may give a file away, so this often fails where the owners differ.
+  Result<> take_owner_of(const std::string& model);
   Result<> publish();
 
  private:
