@@ -226,3 +226,8 @@ def test_a_run_does_not_refuse_the_edits_of_an_agent_inside_it(palms, agent):
     record = palms.run({"script": f"{shlex.quote(palms.program)} hook claude", "stdin": payload,
                         "guard": {"writes": ["a.py"]}}).record
     assert_event(record, "SUCCESS", output=None)
+
+
+def test_a_name_with_a_space_is_claimed_as_an_argument_of_an_inline_script(palms, agent):
+    id = palms.start(["sh", "-c", palms.gate().script, "sh", "my notes.txt"])
+    assert id in edit(agent, palms.workspace / "my notes.txt")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <span>
 #include <string_view>
@@ -106,6 +107,9 @@ class NameFinder {
     read_commands(task::simple_commands(contract), contract.cwd, folders);
     read_text(contract.script, folders);
     for (const auto& word : contract.command) read_text(word, folders);
+    // Whole as well, since those after `sh -c SCRIPT` belong to none of the script's commands.
+    for (const auto& word : contract.command | std::views::drop(1))
+      add_path(os::join(contract.cwd, word));
     read_text(contract.stdin_text, folders);
     // After the command, whose own names must not be crowded out. Reading one may add more.
     for (std::size_t next = 0; next < scripts_.size();) read_script(Script(scripts_[next++]));
