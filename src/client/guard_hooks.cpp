@@ -13,6 +13,7 @@ namespace {
 
 // For all the files of one edit. Past it, an ignored file is kept like any other.
 constexpr Millis longest_ignore_check{400};
+constexpr std::size_t most_kept_shell_writes = 16;
 
 bool is_followed(guard::Journal& journal, const std::string& path) {
   bool followed = false;
@@ -59,13 +60,16 @@ void edit_ends(Session& session, const std::vector<std::string>& paths, bool fai
   }
 }
 
-void shell_call_begins(Session& session, const std::string& call_id, const std::string& script) {
-  auto* journal = session.guard().busy_journal();
+void shell_call_begins(Session& session, const std::string& call_id, const std::string& script,
+                       std::vector<std::string> paths) {
+  paths.resize(std::min(paths.size(), most_kept_shell_writes));
+  if (!paths.empty()) paths = paths_to_keep(session, paths);
+  auto* journal = paths.empty() ? session.guard().busy_journal() : session.guard().journal();
   if (journal == nullptr) return;
   // What was written before this call cannot be its doing.
   session.guard().recheck();
   if (guard::may_write_files(task::simple_commands(script)))
-    (void)journal->shell_began({session.workspace(), session.caller()}, call_id);
+    (void)journal->shell_began({session.workspace(), session.caller()}, call_id, paths);
 }
 
 void shell_call_ends(Session& session, const std::string& call_id) {

@@ -13,7 +13,9 @@ namespace palms::client {
 void edit_begins(Session& session, const std::vector<std::string>& paths);
 void edit_ends(Session& session, const std::vector<std::string>& paths, bool failed);
 
-void shell_call_begins(Session& session, const std::string& call_id, const std::string& script);
+// `paths` are the files that the call plainly writes.
+void shell_call_begins(Session& session, const std::string& call_id, const std::string& script,
+                       std::vector<std::string> paths);
 void shell_call_ends(Session& session, const std::string& call_id);
 
 // Between turns no call is under way, also where one was refused and so had no second hook.

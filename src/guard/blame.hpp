@@ -35,6 +35,7 @@ struct Blame {
   task::Conflict::Kind kind = task::Conflict::Kind::Suspected;
   std::vector<std::string> run_ids;
   bool servers = false;
+  bool names_file = false;  // as one of the runs does in its command; blame_for cannot tell
 };
 
 // `write` is when the losing version was written, and `shell_calls` are those that may write files.

@@ -28,17 +28,14 @@ std::string git_folder_over(const std::string& path) {
 }
 
 // An entry is "OLD NEW WHO WHEN\tREASON".
-bool last_entry_moves_files(const std::string& log_path) {
+std::string last_entry_in(const std::string& log_path) {
   const auto log = os::File::open(log_path, os::File::Mode::Read);
-  if (!log) return false;
+  if (!log) return {};
   const auto size = log->size().value_or(0);
   std::string tail(std::min<std::uint64_t>(size, most_git_line_bytes), '\0');
   tail.resize(log->read_at(size - tail.size(), tail).value_or(0));
   const auto entries = trim(tail);
-  const auto entry = entries.substr(entries.rfind('\n') + 1);
-  const auto words = split(entry, ' ');
-  return words.size() > 2 && words[0] != words[1] &&
-         entry.find("\tcommit") == std::string_view::npos;
+  return std::string(entries.substr(entries.rfind('\n') + 1));
 }
 
 }  // namespace
@@ -52,8 +49,17 @@ bool head_moved_with(const std::string& path, Period write) {
     const auto at = std::chrono::floor<Millis>(info->modified);
     return at >= write.from && at - write.to <= longest_checkout;
   };
+  const auto head = os::join(folder, "HEAD");
   const auto log = os::join(folder, "logs/HEAD");
-  return followed(os::join(folder, "HEAD")) || (followed(log) && last_entry_moves_files(log));
+  if (!followed(log)) return followed(head);
+  const auto entry = last_entry_in(log);
+  // Away from a branch, a commit too rewrites HEAD.
+  if (entry.find("\tcommit") != std::string::npos) {
+    return followed(head) &&
+           os::read_file(head, most_git_line_bytes).value_or("").starts_with("ref:");
+  }
+  const auto words = split(entry, ' ');
+  return followed(head) || (words.size() > 2 && words[0] != words[1]);
 }
 
 }  // namespace palms::guard

@@ -50,8 +50,10 @@ class Journal {
   Result<> before_edit(const std::string& caller, const std::string& path);
   Result<> after_edit(const std::string& caller, const std::string& path);
   Result<> edit_failed(const std::string& caller, const std::string& path);
-  // For a call that may write files. `call` tells it from the caller's others.
-  Result<> shell_began(const Scope& scope, const std::string& call);
+  // For a call that may write files. `call` tells it from the caller's others. The files that it
+  // plainly writes are kept before and after it, but a call can last too long to be sure who wrote.
+  Result<> shell_began(const Scope& scope, const std::string& call,
+                       std::span<const std::string> paths = {});
   Result<> shell_ended(const std::string& caller, const std::string& call);
   // The caller has no edit or shell call under way, whatever hooks were left out.
   Result<> caller_rests(const std::string& caller);

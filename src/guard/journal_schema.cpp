@@ -23,6 +23,8 @@ CREATE TABLE marks(path TEXT NOT NULL, first INT NOT NULL, last INT NOT NULL, at
 CREATE INDEX marks_by_path ON marks(path);
 CREATE TABLE shell_calls(caller TEXT NOT NULL, call TEXT NOT NULL, workspace TEXT NOT NULL,
   began INT NOT NULL, ended INT);
+CREATE TABLE shell_writes(caller TEXT, call TEXT, path TEXT, version INT NOT NULL,
+  began INT NOT NULL, PRIMARY KEY(caller, call, path)) WITHOUT ROWID;
 CREATE TABLE conflicts(id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, kind INT NOT NULL,
   base INT NOT NULL, edited INT NOT NULL, written INT NOT NULL, runs TEXT NOT NULL);
 CREATE TABLE audience(conflict INT, caller TEXT, told INT NOT NULL DEFAULT 0, teller TEXT,

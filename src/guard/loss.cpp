@@ -5,14 +5,18 @@
 namespace palms::guard {
 namespace {
 
-// Where the measures half agree, only a finite run that nothing else can stand in for is reported.
-bool counts_as_lost(NearerTo side, const Blame& blame) {
-  return side == NearerTo::Before || (side == NearerTo::PartlyBefore && !blame.servers &&
-                                      blame.kind == task::Conflict::Kind::Overwritten);
+// Short of a clear measure, only a finite run that nothing else can stand in for is reported.
+std::optional<task::Conflict::Kind> kind_of_loss(const Nearness& nearness, const Blame& blame) {
+  if (nearness.side == NearerTo::Before) return blame.kind;
+  if (blame.servers || blame.kind != task::Conflict::Kind::Overwritten) return std::nullopt;
+  if (nearness.side == NearerTo::PartlyBefore) return blame.kind;
+  // Both rewrote the same words, or a person has changed the agent's edit.
+  if (nearness.erased && blame.names_file) return task::Conflict::Kind::Suspected;
+  return std::nullopt;
 }
 
-void add_to_loss(Loss& loss, const Edit& edit, const Blame& blame) {
-  if (blame.kind == task::Conflict::Kind::Overwritten) loss.kind = blame.kind;
+void add_to_loss(Loss& loss, task::Conflict::Kind kind, const Edit& edit, const Blame& blame) {
+  if (kind == task::Conflict::Kind::Overwritten) loss.kind = kind;
   loss.run_ids.insert(blame.run_ids.begin(), blame.run_ids.end());
   if (!edit.caller.empty()) loss.editors.insert(edit.caller);
 }
@@ -26,17 +30,19 @@ Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool g
   for (const auto& mark : marks) {
     const auto nearness = gone ? Nearness{NearerTo::Before} : revision.judge(mark);
     const auto side = nearness.side;
-    const auto blamed = side == NearerTo::After ? std::nullopt : blame(mark.edit);
+    const bool stands = side == NearerTo::After && !nearness.erased;
+    const auto blamed = stands ? std::nullopt : blame(mark.edit);
     // Once a write is known to be stale, it cannot have meant to replace these either.
     if (blamed) replaced.push_back({mark, nearness.margin});
-    if (blamed && counts_as_lost(side, *blamed)) {
-      add_to_loss(judgement.loss ? *judgement.loss : judgement.loss.emplace(), mark.edit, *blamed);
+    if (const auto kind = blamed ? kind_of_loss(nearness, *blamed) : std::nullopt; blamed && kind) {
+      auto& loss = judgement.loss ? *judgement.loss : judgement.loss.emplace();
+      add_to_loss(loss, *kind, mark.edit, *blamed);
       continue;
     }
     auto carried = side == NearerTo::Before ? std::nullopt : revision.carry(mark);
     if (!carried) continue;
     // The newest edit of this hunk is now one that no hook saw.
-    if (side != NearerTo::After) carried->edit.hooked = false;
+    if (!stands) carried->edit.hooked = false;
     judgement.marks.push_back(std::move(*carried));
   }
   if (judgement.loss) judgement.loss->base = first_lost(replaced).edit.base;

@@ -103,7 +103,8 @@ Nearness Revision::judge(const Mark& mark) {
     return {later == before ? NearerTo::Before : NearerTo::Neither};
   const auto nearness = nearness_of(later, before, after);
   // An edit that itself moved lines is undone by just such a move.
-  const bool moved = nearness.side != NearerTo::After && !mark.moves && was_only_moved(mark);
+  const bool differs = nearness.side != NearerTo::After || nearness.erased;
+  const bool moved = differs && !mark.moves && was_only_moved(mark);
   return moved ? Nearness() : nearness;
 }
 

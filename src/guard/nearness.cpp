@@ -59,15 +59,20 @@ Pieces byte_triples(std::string_view text) {
   return triples(text, true);
 }
 
-// How many more pieces set the later text apart from the text after than from the text before.
-// Empty when this measure cannot see the edit.
-std::optional<std::int64_t> margin_by(Pieces (*cut)(std::string_view), const Comparands& texts) {
+// How often each piece occurs in each text.
+auto counts_by(Pieces (*cut)(std::string_view), const Comparands& texts) {
   std::unordered_map<std::size_t, std::array<std::int64_t, 3>> counts;
   for (std::size_t text = 0; text < texts.size(); ++text) {
     for (const auto piece : cut(texts[text])) ++counts[piece][text];
   }
+  return counts;
+}
+
+// How many more pieces set the later text apart from the text after than from the text before.
+// Empty when this measure cannot see the edit.
+std::optional<std::int64_t> margin_by(Pieces (*cut)(std::string_view), const Comparands& texts) {
   std::optional<std::int64_t> margin;
-  for (const auto& entry : counts) {
+  for (const auto& entry : counts_by(cut, texts)) {
     const auto [later, before, after] = entry.second;
     if (before != after)
       margin = margin.value_or(0) + std::abs(later - after) - std::abs(later - before);
@@ -93,6 +98,16 @@ bool has_old_lines(const Comparands& texts) {
   return any_back && margin_by(word_pieces, {texts[0], texts[0], texts[2]}).has_value();
 }
 
+bool lacks_added_words(const Comparands& texts) {
+  bool any_added = false;
+  for (const auto& entry : counts_by(word_pieces, texts)) {
+    const auto [later, before, after] = entry.second;
+    if (after > before && later > before) return false;
+    any_added = any_added || after > before;
+  }
+  return any_added;
+}
+
 NearerTo side_by(std::int64_t words, std::int64_t characters) {
   if (words > 0 && characters > 0) return NearerTo::Before;
   if (words >= clear_word_margin || (std::min(words, characters) == 0 && words + characters > 0))
@@ -101,12 +116,9 @@ NearerTo side_by(std::int64_t words, std::int64_t characters) {
                                                                     : NearerTo::Neither;
 }
 
-}  // namespace
-
-Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after) {
+Nearness measure(const Comparands& texts, bool binary) {
+  const auto [later, before, after] = texts;
   if (later == after) return {};
-  const Comparands texts{later, before, after};
-  const bool binary = is_binary(before) || is_binary(after);
   const auto visible = binary ? std::nullopt : margin_by(visible_triples, texts);
   const auto margin = visible ? *visible : margin_by(byte_triples, texts).value_or(0);
   if (later == before || has_old_lines(texts)) return {NearerTo::Before, margin};
@@ -114,7 +126,18 @@ Nearness nearness_of(std::string_view later, std::string_view before, std::strin
   if (binary && margin == 0) return {NearerTo::PartlyBefore, margin};
   const auto words = visible ? margin_by(word_pieces, texts) : std::nullopt;
   return {side_by(words.value_or(margin), margin), margin,
-          !words || words == margin_by(word_pieces, {after, before, after})};
+          !words || words == margin_by(word_pieces, {after, before, after}),
+          lacks_added_words(texts)};
+}
+
+}  // namespace
+
+Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after) {
+  const bool binary = is_binary(before) || is_binary(after);
+  const auto small_before = lower_ascii(before);
+  const auto small_after = lower_ascii(after);
+  if (binary || small_before == small_after) return measure({later, before, after}, binary);
+  return measure({lower_ascii(later), small_before, small_after}, false);
 }
 
 }  // namespace palms::guard

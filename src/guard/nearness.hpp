@@ -1,7 +1,8 @@
 // Says whether a later text is nearer to the text before an edit or to the text after it.
 //
 // Texts are compared by their words, and by their runs of three characters. Neither measure sees
-// layout, so a formatter's reflow moves no text towards either side. Both take linear time.
+// layout or the case of letters, unless the edit changed nothing else, so a formatter moves no text
+// towards either side. Both take linear time.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +21,7 @@ struct Nearness {
   NearerTo side = NearerTo::After;
   std::int64_t margin = 0;  // towards the text before; for ranking edits of the same lines
   bool whole = true;        // each word that the edit changed is as the edit left it
+  bool erased = false;      // the edit added words, and none of them is left
 };
 
 Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after);

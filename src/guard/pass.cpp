@@ -83,6 +83,7 @@ Judgement Pass::judge(const Trail& trail, Revision& revision, const Snapshot& no
   });
   return judge_write(revision, trail.marks, !now.content, [&](Edit edit) {
     auto blame = blame_for(edit, write, runs, calls);
+    if (blame && edit.hooked) blame->names_file = roster.any_names(blame->run_ids, trail.path);
     if (blame || !may_hide_another) return blame;
     // The loss may have come at any time since the file was last seen, so nothing is sure.
     edit.hooked = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "guard/claims/inferred.hpp"
 #include "guard/user_file.hpp"
 #include "os/fs.hpp"
 #include "store/run_folder.hpp"
@@ -86,6 +87,17 @@ std::vector<std::string> Roster::unsettled() {
     if (row.standing == store::Standing::Live) run_ids.push_back(row.run_id);
   }
   return run_ids;
+}
+
+bool Roster::any_names(const std::vector<std::string>& run_ids, const std::string& path) {
+  return std::ranges::any_of(run_ids, [&](const std::string& run_id) {
+    const auto [named, is_new] = named_.try_emplace(run_id);
+    if (const auto manifest =
+            is_new ? store::RunFolder(state_.home(), run_id).manifest() : std::nullopt) {
+      named->second = files_named_by(manifest->contract, manifest->workspace);
+    }
+    return std::ranges::binary_search(named->second, path);
+  });
 }
 
 std::set<std::string> Roster::callers_of(const std::string& run_id) {

@@ -28,6 +28,9 @@ class Roster {
   // In any workspace: those that are live, or whose end nobody has been given.
   std::vector<std::string> unsettled();
 
+  // Whether the command of one of these runs names the file, as for an inferred claim.
+  bool any_names(const std::vector<std::string>& run_ids, const std::string& path);
+
   // Whoever started or joined the run.
   std::set<std::string> callers_of(const std::string& run_id);
 
@@ -41,6 +44,7 @@ class Roster {
   store::State& state_;
   std::optional<std::vector<store::RunRow>> rows_;
   std::map<std::string, std::optional<RunSpan>> spans_;
+  std::map<std::string, std::vector<std::string>> named_;  // by run
   bool complete_ = true;
 };
 

@@ -16,6 +16,9 @@ void add_shell_call(store::Sqlite& database, const Scope& scope, const std::stri
   database.run("INSERT INTO shell_calls VALUES(?, ?, ?, ?, NULL)", scope.caller, call,
                scope.workspace, stored(os::wall_now()));
   database.run("DELETE FROM shell_calls WHERE rowid <= last_insert_rowid() - ?", kept_shell_calls);
+  database.run(
+      "DELETE FROM shell_writes WHERE (caller, call) NOT IN "
+      "(SELECT caller, call FROM shell_calls WHERE ended IS NULL)");
 }
 
 void end_shell_call(store::Sqlite& database, const std::string& caller, const std::string& call) {
@@ -28,6 +31,22 @@ void end_shell_call(store::Sqlite& database, const std::string& caller, const st
 void end_shell_calls(store::Sqlite& database, const std::string& caller) {
   database.run("UPDATE shell_calls SET ended = ? WHERE caller = ? AND ended IS NULL",
                stored(os::wall_now()), caller);
+}
+
+void add_shell_write(store::Sqlite& database, const std::string& caller, const std::string& call,
+                     const ShellWrite& write) {
+  database.run("REPLACE INTO shell_writes VALUES(?, ?, ?, ?, ?)", caller, call, write.path,
+               write.version, stored(write.began));
+}
+
+std::vector<ShellWrite> take_shell_writes(store::Sqlite& database, const std::string& caller,
+                                          const std::string& call) {
+  std::vector<ShellWrite> writes;
+  auto rows = database.query(
+      "DELETE FROM shell_writes WHERE caller = ? AND call = ? RETURNING path, version, began",
+      caller, call);
+  while (rows.next()) writes.push_back({rows.text(0), rows.number(1), time_in(rows, 2)});
+  return writes;
 }
 
 std::vector<Period> shell_calls_near(store::Sqlite& database, const std::string& path,

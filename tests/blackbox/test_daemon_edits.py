@@ -2,6 +2,7 @@
 
 import pytest
 
+from hook_client import Agent
 from support import eventually, told
 from watched import SOURCE, conflicts, repo_fixture  # noqa: F401
 
@@ -50,6 +51,34 @@ def test_an_edited_file_that_the_run_deletes(palms, repo):
     assert conflicts(finish()) == [("a.py", "suspected")]
     assert palms("resolve", finish.run_id, "keep-edit").code == 0
     assert (repo / "a.py").read_text() == SOURCE.replace("line 18", "EDIT")
+
+
+def test_an_edit_whose_first_hook_was_missed_is_left_to_the_daemon(palms, repo):
+    repo.write("a.py")
+    repo.warm()
+    finish, agent, daemon = repo.stale_writer("a.py"), Agent(palms), repo.daemon()
+    daemon.suspend()
+    repo.write("a.py", SOURCE.replace("line 18", "EDIT"))
+    agent.hook("after", **agent.tool("Edit", {"file_path": str(repo / "a.py")}))
+    daemon.resume()
+    repo.catch_up()
+    assert conflicts(finish()) == [("a.py", "suspected")]
+
+
+def test_a_commit_away_from_a_branch_hides_no_stale_write(palms, repo):
+    repo.write("a.py")
+    repo.commit()
+    repo.shell("git switch -q --detach")
+    repo.warm()
+    commit = "git -c user.name=t -c user.email=t@example.org commit -qam task"
+    finish = repo.stale_writer("a.py", f"{IN_PLACE}; {commit}")
+    repo.edit("a.py")
+    daemon = repo.daemon()
+    daemon.suspend()
+    finish.gate.open()
+    eventually(lambda: "task" in repo.shell("git log --oneline"))
+    daemon.resume()
+    assert conflicts(finish()) == [("a.py", "suspected")]
 
 
 def test_a_version_is_kept_unasked_and_the_caller_is_told_while_the_run_is_live(palms, repo):

@@ -1,5 +1,6 @@
 """The journal, through hooks' payloads: lost edits are reported and repaired, and nothing else."""
 
+import os
 import random
 import shlex
 import subprocess
@@ -137,6 +138,33 @@ def test_what_collides_is_left_alone_and_both_versions_can_be_had(
     assert file.read_bytes() == edited(base)
 
 
+def test_an_edit_that_a_run_replaces_with_other_words_is_suspected(palms, agent, file):
+    writer = Writer(palms, change="s/= 2/= 8/")
+    edit(agent, file, BASE.replace(b"= 2", b"= 5"))
+    assert writer.finish()["conflicts"] == [{"path": "a.py", "kind": "suspected"}]
+    assert "both changed line 3" in palms("resolve", writer.id, "merge").out
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_plain_shell_write_is_followed_without_a_repository(palms, file, client):
+    agent, writer = Agent(palms, client), Writer(palms, caller="starter")
+    agent.shell("sed -i 's/= 2/= edited/' a.py")
+    assert writer.finish()["conflicts"] == [{"path": "a.py", "kind": "suspected"}]
+    assert writer.id in agent.context()
+    assert palms("resolve", writer.id, "merge").code == 0
+    assert file.read_bytes() == rewritten(edited(BASE))
+
+
+def test_a_shell_call_dates_a_result_only_by_the_files_that_it_changed(palms, agent, file):
+    git(palms, "init")
+    (palms.workspace / ".gitignore").write_text("*.log\n")
+    (palms.workspace / "same.py").write_bytes(BASE)
+    writer = Writer(palms, write="true")
+    agent.shell("sed -i 's/= 2/= edited/' a.py; sed -i s/absent/x/ same.py; echo a >build.log")
+    assert writer.finish()["warnings"] == [
+        "its result may be out of date: the agent edited a.py while it ran"]
+
+
 def test_ordinary_editing_is_no_conflict(palms, agent, file):
     git(palms, "init", "-b", "main")
     git(palms, "add", ".")
@@ -218,6 +246,14 @@ def test_resolve_writes(agent, file, conflicted):
     assert server.call("resolve_writes", id=conflicted, action="merge", paths="b.py")["isError"]
     assert "conflicts" not in server.body("resolve_writes", id=conflicted, action="merge")
     assert file.read_bytes() == rewritten(edited(BASE))
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give files away")
+def test_a_repair_keeps_the_owner(palms, file, conflicted):
+    os.chown(file, 1234, 5678)
+    file.chmod(0o2755)
+    assert palms("resolve", conflicted, "merge").code == 0
+    assert (file.stat().st_uid, file.stat().st_gid, file.stat().st_mode) == (1234, 5678, 0o102755)
 
 
 def test_a_repair_follows_no_link(palms, file, conflicted):

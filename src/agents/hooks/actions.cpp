@@ -50,12 +50,12 @@ Answer tell_news(Hook& hook, const Runs& listed = {}) {
   return {Answer::Kind::Context, std::move(text)};
 }
 
-Answer before_shell_call(Hook& hook) {
+Answer before_shell_call(Hook& hook, const std::vector<std::string>& written) {
   const auto& tool = hook.event.tool;
   if (hook.client && !hook.event.subagent.empty())
     client::announce_shell_call(hook.session, hook.client->id, tool.command);
   if (runs_kill(tool.command)) client::declare_kill(hook.session, tool.call_id, tool.command);
-  client::shell_call_begins(hook.session, tool.call_id, tool.command);
+  client::shell_call_begins(hook.session, tool.call_id, tool.command, written);
   return {};
 }
 
@@ -68,20 +68,16 @@ void after_shell_call(Hook& hook) {
   if (!tool.in_background) client::shell_call_ends(hook.session, tool.call_id);
 }
 
-std::optional<std::string> check_claims(Hook& hook) {
+Answer before_tool(Hook& hook) {
   const auto& tool = hook.event.tool;
   client::Edit edit{tool.paths, tool.command};
   if (tool.kind == Tool::Kind::Shell)
     edit.paths = guard::files_written_by(tool.command, hook.session.folder());
-  return client::refusal_of(hook.session, edit,
-                            [&] { hook.watchdog.extend(client::longest_cancel_wait); });
-}
-
-Answer before_tool(Hook& hook) {
-  const auto& tool = hook.event.tool;
-  if (auto refusal = check_claims(hook)) return {Answer::Kind::Deny, std::move(*refusal)};
+  auto refusal = client::refusal_of(hook.session, edit,
+                                    [&] { hook.watchdog.extend(client::longest_cancel_wait); });
+  if (refusal) return {Answer::Kind::Deny, std::move(*refusal)};
   switch (tool.kind) {
-    case Tool::Kind::Shell: return before_shell_call(hook);
+    case Tool::Kind::Shell: return before_shell_call(hook, edit.paths);
     case Tool::Kind::Palms:
       if (hook.client) client::announce_tool_call(hook.session, hook.client->id, tool.mark);
       break;

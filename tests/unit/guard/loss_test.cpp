@@ -12,7 +12,8 @@ using Kind = task::Conflict::Kind;
 
 // Each step from one of `versions` to the next is a hooked edit, and `later` is a run's write.
 // Returns the version that the writer is taken to have read, or -1 when nothing is lost.
-std::int64_t base_lost_by(const std::vector<std::string>& versions, const std::string& later) {
+std::int64_t base_lost_by(const std::vector<std::string>& versions, const std::string& later,
+                          bool names_file = false) {
   std::vector<Mark> marks;
   for (std::int64_t step = 0; step + 1 < std::ssize(versions); ++step) {
     Revision revision(versions[step], versions[step + 1]);
@@ -20,8 +21,9 @@ std::int64_t base_lost_by(const std::vector<std::string>& versions, const std::s
     for (auto& mark : revision.marks({.hooked = true, .base = step}, 100)) marks.push_back(mark);
   }
   Revision write(versions.back(), later);
-  const auto judgement = judge_write(write, marks, false,
-                                     [](const Edit&) { return Blame{Kind::Overwritten, {"run"}}; });
+  const auto judgement = judge_write(write, marks, false, [&](const Edit&) {
+    return Blame{Kind::Overwritten, {"run"}, false, names_file};
+  });
   return judgement.loss ? judgement.loss->base : -1;
 }
 
@@ -44,6 +46,19 @@ TEST(LostEdit, IsNotAHunkThatMovedOn) {
   EXPECT_EQ(base_lost_by({"x = \"a\"\n", "x = 'b'\n"}, "x = \"b\"\n"), -1);
   EXPECT_EQ(base_lost_by({"a\n", "a\nrecieve\n"}, "a\nreceive it\nrecieve\n"), -1);
   EXPECT_EQ(base_lost_by({"use b\nuse c\n", "use b\nuse c\nuse a\n"}, "use a\nuse b\nuse c\n"), -1);
+}
+
+TEST(LostEdit, IsJudgedWithoutCaseUnlessTheEditChangedOnlyThat) {
+  EXPECT_EQ(base_lost_by({"one\nalpha\n", "one\nbeta\n"}, "ONE\nALPHA\n"), 0);
+  EXPECT_EQ(base_lost_by({"go\n", "go\nselect a\n"}, "GO\nSELECT A\n"), -1);
+  EXPECT_EQ(base_lost_by({"a\nmax\n", "a\nMAX\n"}, "b\nmax\n"), 0);
+}
+
+TEST(LostEdit, IsAlsoOneWithNoWordLeftByARunThatNamesTheFile) {
+  EXPECT_EQ(base_lost_by({"x = 1\n", "x = 2\n"}, "x = 3\n", true), 0);
+  EXPECT_EQ(base_lost_by({"original\n", "agent\n"}, "script\n", true), 0);
+  EXPECT_EQ(base_lost_by({"f(a)\n", "f(a, b)\n"}, "g(\n    a,\n    b,\n)\n", true), -1);
+  EXPECT_EQ(base_lost_by({"b\nc\n", "b\nc\na\n"}, "a\nb\nc\n", true), -1);
 }
 
 TEST(LostEdit, IsJudgedAgainstTheNewestTextOfItsHunk) {
