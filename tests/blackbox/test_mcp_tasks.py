@@ -146,7 +146,8 @@ def test_a_conflict_in_a_stored_result_is_not_told_again(palms):
     file.write_text("an edit\n")
     agent.hook("after", **edit)
     gate.open()
-    eventually(lambda: status_of(server, id) == "completed")
+    eventually(lambda: palms.ended(id)["state"] == "DONE")
+    assert status_of(server, id) == "completed"
     assert body_of(server.outcome(id))["conflicts"] == [{"path": "a.py", "kind": "overwritten"}]
     assert server.close() == 0 and palms.events() == []
 
