@@ -1,6 +1,6 @@
 #include "output/digest.hpp"
 
-#include <map>
+#include <list>
 #include <utility>
 #include <vector>
 
@@ -20,16 +20,17 @@ class Digest::Parts final : public LineSink {
   explicit Parts(Budget limits) : budget(limits), evidence(limits.max_bytes) {}
 
   void take_lines(std::string_view text) override {
-    keep_watches([&](LineSearch& search) { return search.search_lines(text, lines + 1); });
+    watches.remove_if([&](LineSearch& search) { return !search.search_lines(text, lines + 1); });
     gather(text);
   }
 
   void take_piece(std::string_view piece, bool starts_line) override {
-    for (auto& [id, search] : watches) search.search_piece(piece, starts_line);
+    for (LineSearch& search : watches) search.search_piece(piece, starts_line);
   }
 
   void take_long_line(std::string_view last_piece, std::string_view abridged) override {
-    keep_watches([&](LineSearch& search) { return search.end_long_line(last_piece, lines + 1); });
+    watches.remove_if(
+        [&](LineSearch& search) { return !search.end_long_line(last_piece, lines + 1); });
     gather(abridged);
   }
 
@@ -38,16 +39,9 @@ class Digest::Parts final : public LineSink {
   Evidence evidence;
   Tally tally;
   std::uint64_t lines = 0;
-  std::map<WatchId, LineSearch> watches;
-  WatchId last_watch = 0;
+  std::list<LineSearch> watches;
 
  private:
-  void keep_watches(const auto& goes_on) {
-    for (auto watch = watches.begin(); watch != watches.end();) {
-      watch = goes_on(watch->second) ? std::next(watch) : watches.erase(watch);
-    }
-  }
-
   // Only a line with a stem is looked at; the others are counted and copied in bulk.
   void gather(std::string_view text) {
     std::size_t done = 0;
@@ -75,14 +69,8 @@ Digest::Digest(Budget budget, std::uint64_t lines_before)
 
 Digest::~Digest() = default;
 
-Digest::WatchId Digest::watch(Pattern pattern, OnMatch on_match) {
-  parts_->watches.emplace(++parts_->last_watch,
-                          LineSearch(std::move(pattern), std::move(on_match)));
-  return parts_->last_watch;
-}
-
-void Digest::unwatch(WatchId id) {
-  parts_->watches.erase(id);
+void Digest::watch(Pattern pattern, OnMatch on_match) {
+  parts_->watches.emplace_back(std::move(pattern), std::move(on_match));
 }
 
 void Digest::feed(std::string_view bytes) {

@@ -17,15 +17,13 @@ class Digest {
   // Gets a matching line and its number, counted from 1. Returns whether to go on watching. It
   // must not call back into the Digest.
   using OnMatch = std::function<bool(std::uint64_t number, std::string_view line)>;
-  using WatchId = std::uint64_t;
 
   // `lines_before` is for output that is entered in its middle.
   explicit Digest(Budget budget, std::uint64_t lines_before = 0);
   ~Digest();
 
   // Searches every line that is completed from now on.
-  WatchId watch(Pattern pattern, OnMatch on_match);
-  void unwatch(WatchId id);
+  void watch(Pattern pattern, OnMatch on_match);
 
   // Takes masked bytes, cut anywhere.
   void feed(std::string_view bytes);

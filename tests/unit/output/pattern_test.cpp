@@ -57,18 +57,16 @@ TEST(Pattern, AnchorsHoldOnlyAtTheTrueEndsOfAVeryLongLine) {
   EXPECT_THAT(matching_lines("xz$", line), ElementsAre(1));
 }
 
-TEST(Pattern, AWatchEndsWhenItSaysSoOrIsRemoved) {
+TEST(Pattern, AWatchEndsWhenItSaysSo) {
   Digest digest({});
   int once = 0;
-  int removed = 0;
+  int always = 0;
   digest.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++once == 0; });
-  const auto id =
-      digest.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++removed > 0; });
+  digest.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++always > 0; });
   digest.feed("a\na\n");
-  digest.unwatch(id);
   digest.feed("a\n");
   EXPECT_EQ(once, 1);
-  EXPECT_EQ(removed, 2);
+  EXPECT_EQ(always, 3);
 }
 
 RC_GTEST_PROP(Pattern, SearchingABlockFindsWhatSearchingEachLineFinds, ()) {
