@@ -16,7 +16,8 @@ constexpr std::size_t bytes_onward = 4096;
 constexpr std::size_t lines_before = 15;
 constexpr std::size_t lines_onward = 45;
 constexpr std::size_t first_passages = 32;
-constexpr std::size_t latest_passages = 96;
+// By shelf. A build may warn on and on, and the few latest warnings seldom need to be copied.
+constexpr std::array<std::size_t, 3> latest_passages{96, 96, 16};
 constexpr std::size_t shape_slots = 4096;
 constexpr std::uint32_t passages_per_shape = 3;
 
@@ -82,7 +83,7 @@ void Evidence::keep(const NumberedLine& line, std::size_t offset, Sign sign) {
     return;
   }
   shelf.latest.push_back(passage);
-  if (shelf.latest.size() > latest_passages) shelf.latest.pop_front();
+  if (shelf.latest.size() > latest_passages[shelf_for(sign)]) shelf.latest.pop_front();
 }
 
 // A message that repeats all day must not push out the one that came once.
