@@ -5,13 +5,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "client/log.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/tools.hpp"
+#include "output/bytes.hpp"
 #include "output/clip.hpp"
+#include "output/pattern.hpp"
 
 namespace palms::mcp {
 namespace {
@@ -32,13 +37,13 @@ constexpr Parameter log_parameters[] = {
 // The first lines that fit in a reply, or of a tail the last.
 class LogPage {
  public:
-  explicit LogPage(bool keeps_last) : keeps_last_(keeps_last) {}
+  explicit LogPage(const client::LogQuery& query)
+      : keeps_last_(query.tail.has_value()), grep_(query.grep) {}
 
   bool add(const store::LogLine& line) {
-    auto text =
-        line.kind == store::LogLine::Kind::Gap
-            ? store::log_gap_mark(line.dropped_bytes, line.number)
-            : fmt::format("{}: {}", line.number, output::clip_line(line.text, log_line_bytes));
+    auto text = line.kind == store::LogLine::Kind::Gap
+                    ? store::log_gap_mark(line.dropped_bytes, line.number)
+                    : fmt::format("{}: {}", line.number, clipped(line.text));
     const std::size_t size = dump_json(text).size();
     if (!keeps_last_ && size_ + size > log_page_bytes) {
       first_left_out_ = line.number;
@@ -80,7 +85,18 @@ class LogPage {
     std::size_t size;
   };
 
+  // Of a long line that a search found, the part around the match.
+  std::string clipped(std::string_view text) {
+    if (grep_.empty() || text.size() <= log_line_bytes)
+      return output::clip_line(text, log_line_bytes);
+    if (!pattern_) pattern_ = *output::Pattern::compile(grep_);
+    const auto match = pattern_->find(text, true, true);
+    return output::clip_around(text, match ? output::offset_in(text, *match) : 0, log_line_bytes);
+  }
+
   bool keeps_last_;
+  std::string grep_;
+  std::optional<output::Pattern> pattern_;  // `grep_`, which is valid once a line has come
   std::deque<Entry> entries_;
   std::size_t size_ = 0;
   std::uint64_t first_left_out_ = 0;
@@ -92,7 +108,7 @@ Result<Json> read_log(Call& call, const Arguments& arguments) {
                                .grep = arguments.text("grep"),
                                .unread = arguments.flag("new"),
                                .tail = arguments.number("tail")};
-  LogPage page(query.tail.has_value());
+  LogPage page(query);
   auto reply = client::read_log(call.session(), arguments.text("id"), query,
                                 [&](const auto& line) { return page.add(line); });
   if (!reply) return fail(reply.error());

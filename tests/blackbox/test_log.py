@@ -115,3 +115,9 @@ def test_the_tools_pages_are_bounded_and_miss_no_line(palms, arguments, wanted):
     assert len(pages) > 1
     in_order = reversed(pages) if "tail" in arguments else pages
     assert "\n".join(in_order).split("\n") == [f"{number}: {number}" for number in wanted]
+
+
+def test_the_tool_shows_the_match_in_a_line_that_it_cuts(palms):
+    (palms.workspace / "wide").write_text("x" * 9000 + "needle" + "y" * 9000 + "\n")
+    [page] = read_log_pages(palms, id=palms.run("cat wide").record["run_id"], grep="ne+dle")
+    assert page.startswith("1: …x") and "xneedley" in page and page.endswith("y…")
