@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -20,7 +21,7 @@ namespace {
 
 // A line is clipped to this until every chosen line has its place.
 constexpr double first_width = 400;
-// The very last line ranks with the errors, and the other closing lines with their context.
+// The very last lines rank with the errors, and the other closing lines with their context.
 constexpr double last_line_value = 0.6;
 constexpr double last_line_fade = 0.7;
 constexpr double closing_value = 0.15;
@@ -29,7 +30,8 @@ constexpr double near_end_value = 0.2;
 constexpr double near_end_fade = 0.97;
 constexpr double near_end_lines = 100;
 constexpr double repeat_share = 0.25;
-constexpr double cost_power = 0.2;
+constexpr double cost_power = 0.25;
+constexpr double max_hole_bytes = 60;
 
 bool is_blank_line(const NumberedLine& line) {
   return trim(line.text).empty();
@@ -80,15 +82,35 @@ double value_of_place(std::uint64_t lines_after, const Budget& budget) {
   return value;
 }
 
+// A few short lines between two that are shown cost little more than the mark for their absence.
+void close_holes(std::span<const NumberedLine> lines, std::vector<double>& values) {
+  constexpr std::uint64_t max_hole_lines = 4;
+  const auto own = values;
+  for (std::size_t above = 0; above < lines.size(); ++above) {
+    double bytes = 0;
+    for (std::size_t below = above + 2; below < lines.size(); ++below) {
+      bytes += static_cast<double>(lines[below - 1].text.size());
+      if (bytes > max_hole_bytes || lines[below].number - lines[above].number > max_hole_lines + 1)
+        break;
+      for (std::size_t i = above + 1; i < below; ++i)
+        values[i] = std::max(values[i], std::min(own[above], own[below]));
+    }
+  }
+}
+
 std::vector<NumberedLine> by_priority(std::span<const NumberedLine> lines, const Budget& budget) {
   constexpr double usual_line_bytes = 60;
   auto values = relevance_of(lines);
   std::vector<std::size_t> order;
   for (std::size_t i = lines.size(); i-- > 0;) {
     values[i] = std::max(values[i], value_of_place(lines.back().number - lines[i].number, budget));
+    if (values[i] > 0) order.push_back(i);
+  }
+  if (order.empty()) return {};
+  const std::size_t best = std::ranges::max(order, {}, [&](std::size_t i) { return values[i]; });
+  for (const std::size_t i : order) {
     const double bytes = std::min(static_cast<double>(lines[i].text.size()), first_width);
     values[i] /= std::pow(usual_line_bytes + bytes, cost_power);
-    if (values[i] > 0) order.push_back(i);
   }
   const auto sort = [&] {
     std::ranges::sort(order, std::greater{},
@@ -99,6 +121,10 @@ std::vector<NumberedLine> by_priority(std::span<const NumberedLine> lines, const
   for (const std::size_t i : order) {
     if (!seen.insert(trim(lines[i].text)).second) values[i] *= repeat_share;
   }
+  close_holes(lines, values);
+  // However small the budget, it goes first to the likeliest cause and then to the last line.
+  if (budget.closing_lines > 0) values.back() = std::numeric_limits<double>::max();
+  values[best] = std::numeric_limits<double>::infinity();
   sort();
   std::vector<NumberedLine> wanted;
   wanted.reserve(order.size());

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 
@@ -26,27 +26,36 @@ constexpr double location_worth = 0.3;
 constexpr double mention_worth = 0.2;
 constexpr double warning_worth = 0.15;
 constexpr double frame_worth = 0.15;
-// Later errors often follow from the first.
-constexpr double first_error_worth = 1.0;
-
-// The share of its value that a line passes on to the next one.
-constexpr double fade_down = 0.85;
-constexpr double fade_into_block = 0.96;
-constexpr double fade_to_heading = 0.7;
-constexpr double fade_up = 0.7;
-constexpr double fade_up_from_exit = 0.88;
-constexpr double fade_over_pass = 0.3;
-// Signs that stand close together support each other.
-constexpr double support_share = 0.1;
+constexpr double look_alike_power = 0.25;
 
 // A run usually ends soon after its cause: what it survived for long counts for less.
 constexpr double old_line_share = 0.5;
 constexpr double half_age_lines = 200;
+// So does what a script went on from, to its next command.
+constexpr double survived_share = 0.4;
 // What stands shortly before a report of a failed exit counts for more.
 constexpr double exit_bonus = 0.5;
 constexpr double half_exit_lines = 30;
-constexpr double rank_power = 0.1;
-constexpr double look_alike_power = 0.25;
+// Each program that started the failed one reports the exit again.
+constexpr double echo_share = 0.5;
+
+// Of many errors the first few count most, since later ones often follow from them; then the last.
+constexpr double first_error_worth = 1.2;
+constexpr double leading_errors = 2;
+constexpr double rank_of_last = 4;
+constexpr double rank_power = 0.35;
+
+// The share of its value that a line passes on to the next one.
+constexpr double fade_down = 0.85;
+constexpr double fade_into_block = 0.97;
+constexpr double fade_along_listing = 0.98;
+constexpr double fade_to_heading = 0.7;
+constexpr double fade_up = 0.7;
+constexpr double fade_up_from_exit = 0.92;
+constexpr double fade_over_pass = 0.3;
+constexpr double fade_over_progress = 0.8;
+// Signs that stand close together support each other.
+constexpr double support_share = 0.15;
 constexpr double negligible = 0.02;
 
 double worth_of(Sign sign) {
@@ -63,9 +72,16 @@ double worth_of(Sign sign) {
     case Sign::Warning: return warning_worth;
     case Sign::Frame: return frame_worth;
     case Sign::Passed:
+    case Sign::Progress:
     case Sign::None: break;
   }
   return 0;
+}
+
+// A line that tells of routine work is no part of the error next to it.
+double fade_over(Sign sign) {
+  if (sign == Sign::Passed) return fade_over_pass;
+  return sign == Sign::Progress ? fade_over_progress : 1;
 }
 
 struct Judged {
@@ -74,6 +90,9 @@ struct Judged {
   double worth = 0;
   std::size_t indent = 0;
   bool after_gap = false;
+  bool repeats = false;     // a line above has its shape
+  bool in_listing = false;  // part of a stack trace or a diff
+  bool survived = false;    // a command follows it, with no report of a failed exit between
 };
 
 std::vector<Judged> judge(std::span<const NumberedLine> lines) {
@@ -82,12 +101,25 @@ std::vector<Judged> judge(std::span<const NumberedLine> lines) {
   judged.reserve(lines.size());
   std::unordered_map<std::uint64_t, double> look_alikes;
   std::uint64_t previous = 0;
+  bool in_diff = false;
   for (const auto& [number, text] : lines) {
-    const Sign sign = sign_of(text);
-    double worth = worth_of(sign);
-    if (worth > 0) worth /= std::pow(++look_alikes[shape_of(text)], look_alike_power);
-    const bool after_gap = number - std::exchange(previous, number) > max_blank_lines + 1;
-    judged.push_back({number, sign, worth, leading(without_tag(text), is_blank).size(), after_gap});
+    const auto message = without_tag(text);
+    Judged line{number, sign_of(text)};
+    if (worth_of(line.sign) > 0) {
+      const double count = ++look_alikes[shape_of(text)];
+      line.worth = worth_of(line.sign) / std::pow(count, look_alike_power);
+      line.repeats = count > 1;
+    }
+    line.indent = leading(message, is_blank).size();
+    line.after_gap = number - std::exchange(previous, number) > max_blank_lines + 1;
+    in_diff = opens_diff(message) || (in_diff && !line.after_gap && continues_diff(message));
+    line.in_listing = in_diff || line.sign == Sign::Frame;
+    judged.push_back(line);
+  }
+  bool survived = false;
+  for (std::size_t i = lines.size(); i-- > 0;) {
+    survived = judged[i].sign != Sign::Exit && (survived || echoes_command(lines[i].text));
+    judged[i].survived = survived;
   }
   return judged;
 }
@@ -102,40 +134,52 @@ void weigh_by_place(std::span<Judged> lines) {
     Judged& line = lines[i];
     const double near_end = nearness(lines.back().number - line.number, half_age_lines);
     line.worth *= old_line_share + (1 - old_line_share) * near_end;
-    if (next_exit)
+    if (line.survived) {
+      line.worth *= survived_share;
+    } else if (next_exit) {
       line.worth *= 1 + exit_bonus * nearness(*next_exit - line.number, half_exit_lines);
+    }
     if (line.sign == Sign::Exit) next_exit = line.number;
   }
 }
 
 // A few errors with their context explain more than many without.
-void favour_the_best(std::span<Judged> lines) {
-  std::vector<Judged*> ranked;
-  for (Judged& line : lines) {
-    if (line.worth > 0) ranked.push_back(&line);
+void weigh_by_order(std::span<Judged> lines, Sign sign) {
+  const auto counts = [&](const Judged& line) { return line.sign == sign && !line.survived; };
+  const auto is_new = [&](const Judged& line) { return counts(line) && !line.repeats; };
+  const auto all = static_cast<double>(std::ranges::count_if(lines, is_new));
+  double place = 0;
+  for (Judged& line : lines | std::views::filter(counts)) {
+    if (is_new(line)) ++place;
+    const double rank = std::min(place, (all - place + 1) * rank_of_last);
+    line.worth /= std::pow(std::max(1.0, rank / leading_errors), rank_power);
   }
-  std::ranges::sort(ranked, std::greater{},
-                    [](const Judged* line) { return std::pair(line->worth, line->number); });
-  double rank = 0;
-  for (Judged* line : ranked) line->worth /= std::pow(1 + rank++ / 4, rank_power);
-  const auto first_error =
-      std::ranges::find_if(lines, [](const Judged& line) { return line.sign >= Sign::Error; });
-  if (first_error != lines.end())
-    first_error->worth = std::max(first_error->worth, first_error_worth);
+  const auto first = std::ranges::find_if(lines, counts);
+  if (first != lines.end() && sign >= Sign::Failure)
+    first->worth = std::max(first->worth, first_error_worth);
 }
 
-// What follows an error explains it, above all while it is indented under it.
+void weaken_echoes(std::span<Judged> lines) {
+  double share = 1;
+  for (Judged& line : lines) {
+    if (line.sign == Sign::Exit) line.worth *= std::exchange(share, echo_share);
+  }
+}
+
+// What follows an error explains it, above all while it is indented under it. A report of an exit
+// ends that.
 void spread_down(std::span<const Judged> lines, std::span<double> values) {
   double carried = 0;
   std::size_t indent = 0;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const Judged& line = lines[i];
     if (line.after_gap) carried = 0;
-    carried *= line.indent > indent ? fade_into_block : fade_down;
-    if (line.sign == Sign::Passed) carried *= fade_over_pass;
+    const double fade = line.indent > indent ? fade_into_block : fade_down;
+    carried *= line.in_listing ? fade_along_listing : fade;
+    carried *= fade_over(line.sign);
     values[i] = std::max(carried, line.worth) + support_share * std::min(carried, line.worth);
     if (line.worth >= carried) indent = line.indent;
-    if (line.sign != Sign::Exit) carried = values[i];
+    carried = line.sign == Sign::Exit ? 0 : values[i];
   }
 }
 
@@ -144,7 +188,7 @@ void spread_up(std::span<const Judged> lines, std::span<double> values) {
   double from_exit = 0;
   for (std::size_t i = lines.size(); i-- > 0;) {
     const Judged& line = lines[i];
-    const double kept = line.sign == Sign::Passed ? fade_over_pass : 1;
+    const double kept = fade_over(line.sign);
     carried *= fade_up * kept;
     from_exit *= fade_up_from_exit * kept;
     const double context = std::max(carried, from_exit);
@@ -169,16 +213,28 @@ void lift_headings(std::span<const Judged> lines, std::span<double> values) {
   }
 }
 
+// Support can lift a line of context above the error that it belongs to.
+void put_cause_first(std::span<const Judged> lines, std::span<double> values) {
+  const auto cause = std::ranges::max_element(
+      lines, {}, [](const Judged& line) { return std::pair(line.worth, line.sign); });
+  if (cause == lines.end() || cause->worth == 0) return;
+  values[static_cast<std::size_t>(cause - lines.begin())] = std::ranges::max(values) + negligible;
+}
+
 }  // namespace
 
 std::vector<double> relevance_of(std::span<const NumberedLine> lines) {
   auto judged = judge(lines);
   weigh_by_place(judged);
-  favour_the_best(judged);
+  for (const Sign sign : {Sign::Complaint, Sign::Failure, Sign::Error, Sign::Diagnostic}) {
+    weigh_by_order(judged, sign);
+  }
+  weaken_echoes(judged);
   std::vector<double> values(lines.size());
   spread_down(judged, values);
   spread_up(judged, values);
   lift_headings(judged, values);
+  put_cause_first(judged, values);
   std::ranges::replace_if(values, [](double value) { return value < negligible; }, 0);
   return values;
 }

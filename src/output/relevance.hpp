@@ -9,7 +9,8 @@
 namespace palms::output {
 
 // A value for each of `lines`, which are in order and not blank: about 1 for a plain error, less
-// for its context the further off it is, and 0 for a line that has nothing to do with one.
+// for its context the further off it is, and 0 for a line that has nothing to do with one. The
+// likeliest cause has the highest.
 std::vector<double> relevance_of(std::span<const NumberedLine> lines);
 
 }  // namespace palms::output

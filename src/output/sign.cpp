@@ -26,6 +26,8 @@ struct Word {
 
   char previous() const { return before.empty() ? ' ' : before.back(); }
   char next() const { return after.empty() ? ' ' : after.front(); }
+  // The apostrophe of "can't" is no quote.
+  bool quoted() const { return is_one_of(previous(), "\"'`") && text != "t"; }
   bool shouted() const { return std::ranges::all_of(text, is_upper); }
 };
 
@@ -50,7 +52,9 @@ bool is_in_name(const Word& word) {
 
 bool starts_with_zero(std::string_view text) {
   const auto start = text.find_first_not_of(":= (");
-  return start != std::string_view::npos && leading(text.substr(start), is_digit) == "0";
+  if (start == std::string_view::npos) return false;
+  const auto number = leading(text.substr(start), [](char c) { return is_digit(c) || c == '.'; });
+  return number == "0" || number == "0.";
 }
 
 // The number in "2 failed" or "2 tests failed".
@@ -83,10 +87,17 @@ bool is_label(const Word& word) {
          starts_with_any(word.after, {" at ", " in "});
 }
 
+// In logfmt or JSON.
+bool is_log_level(const Word& word) {
+  return ends_with_any(word.before, {"level=", R"("level":")", R"("level": ")"});
+}
+
 Sign sign_of_type_name(const Word& word) {
   if (word.text.starts_with("test") || word.text.starts_with("Test")) return Sign::None;
   const bool thrown = (word.next() == ':' && !word.after.starts_with("::")) ||
-                      word.after.starts_with(" [") || (word.first && word.next() == ')');
+                      word.after.starts_with(" [") || (word.first && word.next() == ')') ||
+                      (word.before.ends_with(" (") && word.after == ")") ||
+                      (word.before.empty() && word.after.empty());
   if (thrown) return Sign::Error;
   return is_one_of(word.next(), " ,)") ? Sign::Trouble : Sign::None;
 }
@@ -99,8 +110,9 @@ Sign sign_of_word(const Word& word, Meaning meaning) {
     return word.text.ends_with("Warning") && word.next() == ':' ? Sign::Warning : Sign::None;
   }
   if (is_in_name(word) || (meaning != Meaning::Trouble && is_denied(word))) return Sign::None;
+  if (meaning == Meaning::Error && is_log_level(word)) return Sign::Error;
   // In quotes it is mostly code or data.
-  if (is_one_of(word.previous(), "\"'`") && meaning != Meaning::Warning) return Sign::Mention;
+  if (word.quoted() && meaning != Meaning::Warning) return Sign::Mention;
   const bool counted = !count_before(word).empty();
   const bool opens = word.opens;
   switch (meaning) {
@@ -126,7 +138,7 @@ Sign sign_of_word(const Word& word, Meaning meaning) {
 
 Sign sign_of_words(std::string_view line) {
   Sign strongest = Sign::None;
-  Sign ceiling = starts_with_any(line, {"$ ", "// "}) ? Sign::Mention : Sign::Error;
+  Sign ceiling = echoes_command(line) || line.starts_with("// ") ? Sign::Mention : Sign::Error;
   WordKey previous = 0;
   std::size_t words = 0;
   bool capital = false;
@@ -155,13 +167,24 @@ Sign sign_of_words(std::string_view line) {
 
 bool tells_of_pass(std::string_view line) {
   return starts_with_any(line, {"✓", "✔", "√", "ok ", "ok\t", "PASS", "--- PASS", "=== RUN", "SKIP",
-                                "[       OK ]", "[ RUN ", "# Subtest", "checking ", "XFAIL"}) ||
+                                "[       OK ]", "[ RUN ", "# Subtest", "XFAIL"}) ||
+         (line.starts_with("checking ") && !holds(line, "error: ")) ||
          ends_with_any(line, {" ok", " OK", " PASSED", " PASS", " SKIPPED", "... ignored"}) ||
          holds(line, " PASSED ") || holds(line, "   Passed ");
 }
 
+// "Compiling a" or "- Installing a", but not "Expecting message:".
+bool tells_of_progress(std::string_view line) {
+  if (line.starts_with("- ")) line.remove_prefix(2);
+  const auto verb = leading(line, is_letter);
+  return verb.ends_with("ing") && is_upper(verb[0]) && line.substr(verb.size()).starts_with(' ') &&
+         !line.ends_with(':');
+}
+
 bool is_frame(std::string_view line, bool indented) {
-  return (indented && starts_with_any(line, {"at ", "from ", "File \""})) ||
+  const bool ends_with_place = !line.empty() && (is_digit(line.back()) || line.back() == ')');
+  return (line.starts_with("at ") && ends_with_place) ||
+         (indented && starts_with_any(line, {"at ", "from ", "File \""})) ||
          (line.size() > 2 && line[0] == '#' && is_digit(line[1]));
 }
 
@@ -215,7 +238,8 @@ Sign sign_of_shape(std::string_view line, std::string_view unindented) {
   if (is_numbered_failure(unindented) || is_failure_heading(line) || holds(line, ": *** "))
     return Sign::Complaint;
   if (shows_detail(unindented)) return Sign::Detail;
-  return has_location(unindented) ? Sign::Location : Sign::None;
+  if (has_location(unindented)) return Sign::Location;
+  return tells_of_progress(unindented) ? Sign::Progress : Sign::None;
 }
 
 }  // namespace
@@ -224,6 +248,18 @@ std::string_view without_tag(std::string_view line) {
   constexpr std::size_t max_tag_bytes = 32;
   const auto end = line.starts_with('[') ? line.substr(0, max_tag_bytes).find("] ") : line.npos;
   return end == line.npos ? line : line.substr(end + 2);
+}
+
+bool echoes_command(std::string_view line) {
+  return line.starts_with("$ ");
+}
+
+bool opens_diff(std::string_view line) {
+  return starts_with_any(trim(line), {"@@ ", "+++ "});
+}
+
+bool continues_diff(std::string_view line) {
+  return starts_with_any(line, {"+", "-", " "});
 }
 
 Sign sign_of(std::string_view line) {

@@ -10,6 +10,7 @@ namespace palms::output {
 // From the least telling to the most.
 enum class Sign {
   None,
+  Progress,    // "Compiling serde v1.0"
   Passed,      // "ok 3 - handles an error"
   Frame,       // "at Parser.parse (parser.js:12:3)"
   Warning,     // "warning: unused variable"
@@ -25,6 +26,13 @@ enum class Sign {
 };
 
 Sign sign_of(std::string_view line);
+
+// "$ make", as scripts and package managers announce what they run.
+bool echoes_command(std::string_view line);
+
+// The head of a unified diff or of one of its hunks, and a line that may belong to one.
+bool opens_diff(std::string_view line);
+bool continues_diff(std::string_view line);
 
 // `line` without an opening "[info] " or "[12:00:01] ", under which the real indentation starts.
 std::string_view without_tag(std::string_view line);

@@ -15,13 +15,14 @@ namespace {
 
 // Five to eight bytes each. A stem starts where its word stops looking like common ones.
 constexpr auto stems = std::to_array<std::string_view>({
-    "error",   "err! ",    "faile",    "failu",    "faili",    "fail ",    "fail:",    "fail\t",
-    "fail]",   "fail\n",   "fatal",    "panic",    "xception", "aceback",  "warning",  "warn ",
-    "warn]",   "denied",   "refused",  "t found",  "o such ",  "ndefined", "annot ",   "nable to",
-    "uld not", "uldn't",   "can't",    "med out",  "abort",    " fault",   "segfault", "e dumped",
-    "killed",  "f memory", "o space",  "not ok",   "critical", "crash",    "ssertion", "nresolve",
-    "nvalid ", "xpected",  "nitizer:", "o rule t", ": *** ",   "onflict ", " ✗ ",      " ✖ ",
-    " ✕ ",     " ✘ ",      " ● ",
+    "error",    "err! ",    "faile",    "failu",    "faili",    "fail ",    "fail:",    "fail\t",
+    "fail]",    "fail\n",   "fatal",    "panic",    "xception", "aceback",  "warning",  "warn ",
+    "warn]",    "denied",   "refused",  "t found",  "o such ",  "ndefined", "annot ",   "nable to",
+    "uld not",  "uldn't",   "can't",    "med out",  "abort",    " fault",   "segfault", "e dumped",
+    "killed",   "f memory", "o space",  "not ok",   "critical", "crash",    "ssertion", "nresolve",
+    "nvalid ",  "xpected",  "nitizer:", "o rule t", ": *** ",   "onflict ", "nate cal", "ble free",
+    "smashing", "l instru", "iple def", "y in use", "nreachab", "t recogn", "nbound v", "o module",
+    " ✗ ",      " ✖ ",      " ✕ ",      " ✘ ",      " ● ",
 });
 
 constexpr int slot_bits = 15;

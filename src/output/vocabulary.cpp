@@ -51,11 +51,14 @@ constexpr Vocabulary vocabulary = [] {
             {"fail", "fails", "failure", "failures", "failing", "errors", "errored"});
   words.add(Meaning::Failed, {"failed"});
   words.add(Meaning::Warning, {"warning", "warnings", "warn", "deprecated"});
+  words.add(Meaning::Crash, {"panicked", "segfault", "segmentation fault", "core dumped",
+                             "bus error", "terminate called", "double free", "stack smashing",
+                             "illegal instruction", "point exception"});
   words.add(Meaning::Crash,
-            {"panicked", "segfault", "segmentation fault", "core dumped", "undefined reference",
-             "undefined symbol", "undefined symbols", "syntax error", "parse error", "fatal error",
-             "assertion failed", "assertion failure", "recent call", "uncaught exception",
-             "unhandled exception", "exception in", "error occurred", "error ts", "bus error"});
+            {"undefined reference", "undefined symbol", "undefined symbols", "multiple definition",
+             "syntax error", "parse error", "fatal error", "assertion failed", "assertion failure",
+             "recent call", "uncaught exception", "unhandled exception", "exception in",
+             "error occurred", "error ts"});
   words.add(Meaning::Trouble,
             {"cannot",       "unable",        "denied",         "refused",      "aborted",
              "aborting",     "killed",        "crashed",        "undefined",    "unresolved",
@@ -71,8 +74,12 @@ constexpr Vocabulary vocabulary = [] {
              "offense",      "offenses",      "overflow",       "leak",         "leaked",
              "broken",       "stalled",       "should be",      "must be",      "not assignable",
              "not exist",    "not supported", "not match",      "not installed"});
+  // The system's own words for a refusal, and those of shells and loaders.
+  words.add(Meaning::Trouble,
+            {"already in", "only file", "unreachable", "reset by", "not recognized",
+             "unbound variable", "no module", "no matching", "halted", "died"});
   words.add(Meaning::Exit, {"exit code", "exit status", "exited with", "exit value", "return code",
-                            "error code", "exited abnormally", "zero exit"});
+                            "error code", "exited abnormally", "zero exit", "zero code"});
   words.add(Meaning::Detail, {"expected", "actual", "assert", "assertion", "but got", "but was",
                               "stacktrace", "backtrace", "traceback", "stack trace"});
   words.add(Meaning::Chatter, {"debug", "trace"});

@@ -62,6 +62,7 @@ TEST(Condenser, FindsACauseFarFromTheEndWithItsContext) {
         "bash: foo: command not found", "Segmentation fault", "--- FAIL: TestAdd (0.00s)",
         "not ok 3 - adds", "a.o: undefined reference to `f'",
         "thread 'main' panicked at a.rs:1:1:", "open a: permission denied",
+        "bind: address already in use", "double free or corruption (out)",
         "npm ERR! code ELIFECYCLE", "make: *** No rule to make target 'a'."}) {
     const auto output =
         condensed(numbers(1, 90000) + cause + "\n    detail\n" + numbers(1, 90000), true);
@@ -86,6 +87,51 @@ TEST(Condenser, ShowsTheFirstAndTheLastOfManyErrors) {
   const auto output = condensed(errors, true);
   EXPECT_TRUE(output.starts_with("1: a.c:1:1: error: no b\n")) << output;
   EXPECT_THAT(output, EndsWith("20000: a.c:1:1: error: no caaaa"));
+}
+
+// `count` lines of some 70 bytes that start with `start` and all differ.
+std::string distinct(int count, const std::string& start) {
+  std::string lines;
+  for (int i = 0; i < count; ++i) lines += start + unique_words(i) + times(10, " words") + '\n';
+  return lines;
+}
+
+TEST(Condenser, ShowsTheFirstFailureWholeBeforeManyOthers) {
+  const auto diff = "@@ -1 +1 @@\n" + distinct(15, "+");
+  for (const auto& block : {"Error: boom\n" + distinct(15, "  at "), "Error: boom\n" + diff}) {
+    const auto output = condensed(block + distinct(200, "Error: no "), true);
+    for (int number = 1; number <= 16; ++number) {
+      EXPECT_THAT('\n' + output, HasSubstr('\n' + std::to_string(number) + ": "));
+    }
+  }
+}
+
+TEST(Condenser, LeavesNoHoleForAShortLineThatItShowsElsewhere) {
+  const auto failure = [](const std::string& name) {
+    return "FAILED " + name + "\nbut was:\n  the value of " + name + '\n';
+  };
+  const auto output = condensed(failure("a") + failure("b") + distinct(200, "Failed to do "), true);
+  EXPECT_THAT(output, HasSubstr("\n2: but was:\n"));
+  EXPECT_THAT(output, HasSubstr("\n5: but was:\n"));
+}
+
+TEST(Condenser, ProgressAfterAnErrorLeavesRoomForTheClosingLines) {
+  const auto output = condensed("error: boom\n" + distinct(999, "   Compiling "), true);
+  EXPECT_THAT(output, HasSubstr("1: error: boom\n"));
+  EXPECT_THAT(output, HasSubstr("\n981: "));
+}
+
+TEST(Condenser, PrefersTheCommandThatFailedToOneThatAScriptWentOnFrom) {
+  const auto bytes = "$ fetch\nerror: no mirror\n" + numbers(3, 99) + "$ build\nCannot link a\n" +
+                     numbers(102, 199);
+  EXPECT_THAT(condensed(bytes, true, {.max_bytes = 30, .closing_lines = 0}),
+              HasSubstr("101: Cannot link a"));
+}
+
+TEST(Condenser, ASmallBudgetGoesToTheCauseAndTheLastLine) {
+  const auto cause = "a.c:1:1: error: " + times(30, "long ");
+  const auto bytes = numbers(1, 99) + cause + "\n  ^~~~\n" + numbers(102, 999);
+  EXPECT_EQ(condensed(bytes, true, {.max_bytes = 190}), "…\n100: " + cause + "\n…\n999: 999");
 }
 
 TEST(Condenser, KeepsTheErrorInsideALongLine) {

@@ -17,7 +17,26 @@ TEST(Sign, TellsKindsOfLineApart) {
   EXPECT_EQ(sign_of("No such file: a"), Sign::Complaint);
   EXPECT_EQ(sign_of("child exited with 2"), Sign::Exit);
   EXPECT_EQ(sign_of("[info]   at a.B.c(B.scala:1)"), Sign::Frame);
+  EXPECT_EQ(sign_of("at main, /a/b.ps1:12"), Sign::Frame);
+  EXPECT_EQ(sign_of("at least 2 tests failed"), Sign::Failure);
+  EXPECT_EQ(sign_of("   Compiling a v1.0"), Sign::Progress);
   EXPECT_EQ(sign_of("warning: error: is a label"), Sign::Warning);
+}
+
+TEST(Sign, KnowsErrorsWithoutALabel) {
+  for (const auto* line :
+       {"AssertionError", "cannot load such file -- a (LoadError)", R"(level=error msg="boom")",
+        R"({"level":"error","msg":"boom"})", "terminate called after throwing an instance of 'A'",
+        "checking for a... configure: error: no a"}) {
+    EXPECT_EQ(sign_of(line), Sign::Error) << line;
+  }
+}
+
+TEST(Sign, AnApostropheIsNoQuoteAndATimeIsNoCount) {
+  EXPECT_EQ(sign_of("Can't locate A.pm"), Sign::Complaint);
+  EXPECT_EQ(sign_of("print('cannot')"), Sign::Mention);
+  EXPECT_EQ(sign_of("case adds failed (0.1 seconds)"), Sign::Trouble);
+  EXPECT_EQ(sign_of("cases that failed: 0."), Sign::None);
 }
 
 TEST(Sign, NamesFlagsAndZerosAreNoErrors) {
