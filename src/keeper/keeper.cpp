@@ -6,7 +6,6 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "keeper/staging.hpp"
 #include "os/signals.hpp"
 #include "output/masker.hpp"
 
@@ -50,8 +49,9 @@ Keeper::Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inh
              {.on_gone = [this] { apply(task::event::TreeGone{}); },
               .on_stuck = [this] { peers_.tell_all(news("stuck")); },
               .before_ending_leftovers = [this] { criteria_.close_sightings(); }}),
+      staging_(loop, launch_, [this](const Result<>& staged) { start_command(staged); }),
       turn_(loop, launch_,
-            {.on_go = [this] { start_command(); },
+            {.on_go = [this] { staging_.enter(); },
              .on_wait =
                  [this] {
                    events_.note("queued", turn_.remark());
@@ -143,7 +143,7 @@ void Keeper::finish() {
   notifier_.flush();
   progress_.flush();
   outcome_ = final_record();
-  close_stage(launch_, *outcome_);
+  staging_.close(*outcome_);
   quiet_.clear();
   store_outcome();
   peers_.tell_all(news("ended"));

@@ -18,6 +18,7 @@
 #include "keeper/progress.hpp"
 #include "keeper/prompter.hpp"
 #include "keeper/readiness.hpp"
+#include "keeper/staging.hpp"
 #include "keeper/sweep.hpp"
 #include "keeper/turn.hpp"
 #include "os/endpoint.hpp"
@@ -65,7 +66,7 @@ class Keeper {
   void store_outcome();
 
   // start.cpp
-  void start_command();
+  void start_command(const Result<>& staged);
   Result<> connect_streams(os::Program& program, std::vector<os::File>& childs_ends);
   Result<> connect_terminal(os::Program& program);
   void on_output(std::string_view raw, bool errors);
@@ -106,6 +107,7 @@ class Keeper {
   Readiness readiness_;
   Errand stop_command_;
   Sweep sweep_;
+  Staging staging_;
   Turn turn_;
   os::Timer retry_;
   store::OutcomeWriter outcome_writer_;

@@ -27,6 +27,7 @@ task::Record Keeper::outline() const {
 std::string Keeper::remark() const {
   if (lifecycle_.course().stop) return "It is being stopped.";
   if (turn_.waiting()) return turn_.remark();
+  if (staging_.copying()) return "Its stage is being copied.";
   return readiness_.awaited() ? readiness_.remark() : criteria_.remark();
 }
 

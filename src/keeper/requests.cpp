@@ -14,7 +14,8 @@ void Keeper::on_message(Peer& peer, const Json& message) {
   if (op == "watch" || op == "status") prompter_.confirm();
   if (op == "watch") {
     peer.wants_progress = flag_of(message, "progress");
-    peer.channel->send(news("changed"));
+    // This ends a `start`, whose caller may then edit: not before the stage has its copy.
+    if (!staging_.copying()) peer.channel->send(news("changed"));
     if (peer.wants_progress) progress_.on_watcher();
   } else if (op == "status") {
     peer.channel->send(news("answer"));

@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "guard/stage/apply.hpp"
-#include "guard/stage/copy.hpp"
 #include "guard/stage/seal.hpp"
 #include "guard/stage/wording.hpp"
 #include "os/path.hpp"
@@ -47,24 +46,43 @@ Result<> apply_unasked(const guard::StageFolder& stage, bool dropped_writes,
 
 }  // namespace
 
-Result<> enter_stage(store::Launch& launch) {
-  auto& contract = launch.contract;
-  if (contract.guard.mode != task::GuardMode::Stage) return {};
-  const guard::StageFolder stage({launch.home, launch.manifest.run_id}, launch.manifest.workspace);
-  auto copied = guard::make_copy(launch.home, stage, contract);
-  PALMS_TRY(copied);
-  contract.cwd = std::move(copied->cwd);
-  // Else git would take a repository above the state folder for the copy's own.
-  contract.env.try_emplace("GIT_CEILING_DIRECTORIES", os::parent_of(stage.copy()));
-  for (auto& warning : copied->warnings) launch.warnings.push_back(std::move(warning));
-  return {};
+Staging::Staging(os::Loop& loop, store::Launch& launch,
+                 std::function<void(const Result<>&)> on_entered)
+    : launch_(launch), on_entered_(std::move(on_entered)), pause_(loop) {}
+
+void Staging::enter() {
+  if (launch_.contract.guard.mode != task::GuardMode::Stage) return on_entered_({});
+  const auto& manifest = launch_.manifest;
+  auto copier = guard::Copier::begin(
+      launch_.home, guard::StageFolder({launch_.home, manifest.run_id}, manifest.workspace),
+      launch_.contract);
+  if (!copier) return on_entered_(fail(copier.error()));
+  copier_ = std::move(*copier);
+  copy_more();
 }
 
-void close_stage(const store::Launch& launch, task::Record& outcome) {
-  const auto& wishes = launch.contract.guard;
-  const store::RunFolder run(launch.home, launch.manifest.run_id);
+void Staging::copy_more() {
+  if (!copier_) return;
+  const auto complete = copier_->advance();
+  // With no delay at all, the loop would not read its sockets first.
+  if (complete && !*complete) return pause_.start(Millis(1), [this] { copy_more(); });
+  const auto copier = std::move(*copier_);
+  copier_.reset();
+  if (!complete) return on_entered_(fail(complete.error()));
+  launch_.contract.cwd = copier.cwd();
+  // Else git would take a repository above the state folder for the copy's own.
+  launch_.contract.env.try_emplace("GIT_CEILING_DIRECTORIES", os::parent_of(copier.stage().copy()));
+  for (auto& warning : copier.warnings()) launch_.warnings.push_back(std::move(warning));
+  on_entered_({});
+}
+
+void Staging::close(task::Record& outcome) {
+  if (copier_) copier_->stage().remove();
+  copier_.reset();
+  const auto& wishes = launch_.contract.guard;
+  const store::RunFolder run(launch_.home, launch_.manifest.run_id);
   if (wishes.mode != task::GuardMode::Stage || !guard::has_stage(run)) return;
-  const guard::StageFolder stage(run, launch.manifest.workspace);
+  const guard::StageFolder stage(run, launch_.manifest.workspace);
   const auto warn = [&](std::string_view what, const Error& error) {
     outcome.warnings.push_back(fmt::format("{}: {}", what, one_line(error.message, 300)));
   };

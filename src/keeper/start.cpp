@@ -4,13 +4,12 @@
 #include "base/json.hpp"
 #include "keeper/command.hpp"
 #include "keeper/keeper.hpp"
-#include "keeper/staging.hpp"
 #include "output/masker.hpp"
 
 namespace palms::keeper {
 
-void Keeper::start_command() {
-  if (const auto staged = enter_stage(launch_); !staged)
+void Keeper::start_command(const Result<>& staged) {
+  if (!staged)
     return apply(task::event::NotStarted{task::Status::StartError, staged.error().message});
   readiness_.before_start();
   auto program = program_for(launch_);

@@ -253,6 +253,34 @@ def test_the_writes_of_a_lost_run_can_still_be_applied(palms, file):
     assert resolve(palms, record, "apply").code == 0 and file.read_text() == REWRITTEN
 
 
+def test_a_stop_during_a_large_copy_starts_no_command(palms):
+    shell(palms, "git init -q")
+    write(palms.workspace, {f"file{number}": "" for number in range(1500)})
+    ahead, survey = palms.hold(), palms.gate()
+    id = palms.start({"script": "true", "guard": STAGE, "after": [ahead.id]},
+                     env={"PATH": f"{palms.scratch}:{palms.env['PATH']}"})
+    git = palms.scratch / "git"
+    git.write_text(f"#!/bin/sh\n{survey.script}\nPATH=${{PATH#*:}} exec git \"$@\"\n")
+    git.chmod(0o755)
+    ahead.gate.open()
+    survey.reached()
+    stop = palms.background("stop", "--json", id)
+    stop.until_it_waits()
+    survey.open()
+    record = stop.finish().record
+    assert (record["status"], record["exit_code"]) == ("TERMINATED", None)
+    assert not (run_folder(palms, record) / "stage").exists()
+
+
+def test_start_returns_only_once_a_large_copy_is_complete(palms):
+    write(palms.workspace, {f"file{number}": "" for number in range(500)})
+    task = {"script": palms.gate().script, "guard": STAGE,
+            "output_policy": {"stream_to_agent": True}}
+    server = Server(palms)
+    call = server.begin("spawn_task", meta={"progressToken": 1}, wait_ms=0, **task)
+    assert body_of(server.result_of(call))["status"] == "RUNNING"
+
+
 def test_cleaning_spares_a_stage_until_it_is_settled(palms):
     record = staged(palms, REWRITE)
     assert palms("clean").code == 0

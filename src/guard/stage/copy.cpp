@@ -17,12 +17,8 @@
 namespace palms::guard {
 namespace {
 
-struct Blueprint {
-  StageOrigin origin;
-  std::string cwd;  // from the workspace; empty for the workspace itself
-  std::vector<std::string> unreadable;
-  std::vector<std::string> warnings;
-};
+constexpr std::size_t most_batched_entries = 200;
+constexpr std::uint64_t most_bytes_a_batch = std::uint64_t{16} << 20;
 
 tl::unexpected<Error> bad_share(const std::string& written, std::string_view why) {
   return fail(Errc::BadInput, fmt::format("guard.share: \"{}\" {}", one_line(written, 200), why));
@@ -145,24 +141,6 @@ Result<> copy_entry(const StageFolder& stage, const std::string& path, Entry& en
   return {};
 }
 
-Result<> build_copy(const StageFolder& stage, Blueprint& blueprint) {
-  PALMS_TRY(os::make_folders(stage.base()));
-  PALMS_TRY(os::make_folders(stage.copy()));
-  auto& entries = blueprint.origin.entries;
-  for (auto at = entries.begin(); at != entries.end();) {
-    const auto copied = copy_entry(stage, at->first, at->second);
-    const auto code = copied ? Errc::Internal : copied.error().code;
-    const bool passable =
-        at->second.kind == Entry::Kind::File && (code == Errc::NotFound || code == Errc::Denied);
-    if (!copied && !passable) return copied;
-    if (code == Errc::Denied) blueprint.unreadable.push_back(at->first);
-    at = copied ? std::next(at) : entries.erase(at);
-  }
-  for (const auto& path : blueprint.origin.shared)
-    PALMS_TRY(os::make_link(os::join(stage.workspace(), path), os::join(stage.copy(), path)));
-  return stage.write_origin(blueprint.origin);
-}
-
 }  // namespace
 
 Result<> check_stageable(const store::Home& home, const std::string& workspace,
@@ -172,21 +150,62 @@ Result<> check_stageable(const store::Home& home, const std::string& workspace,
   return {};
 }
 
-Result<Copied> make_copy(const store::Home& home, const StageFolder& stage,
-                         const task::Contract& contract) {
+Copier::Copier(StageFolder stage, Blueprint blueprint)
+    : stage_(std::move(stage)), blueprint_(std::move(blueprint)) {}
+
+Result<Copier> Copier::begin(const store::Home& home, StageFolder stage,
+                             const task::Contract& contract) {
   auto blueprint = draw_blueprint(home, stage.workspace(), contract);
-  if (!blueprint) return fail(blueprint.error());
-  if (const auto built = build_copy(stage, *blueprint); !built) {
-    stage.remove();
-    return fail(built.error().code, "its stage could not be made: " + built.error().message);
-  }
+  PALMS_TRY(blueprint);
   for (auto& warning : ways_out(stage.workspace(), contract, blueprint->origin.entries))
     blueprint->warnings.push_back(std::move(warning));
-  if (!blueprint->unreadable.empty())
-    blueprint->warnings.push_back("unreadable, so not in the stage: " +
-                                  name_some(blueprint->unreadable));
-  return Copied{blueprint->cwd.empty() ? stage.copy() : os::join(stage.copy(), blueprint->cwd),
-                std::move(blueprint->warnings)};
+  return Copier(std::move(stage), std::move(*blueprint));
+}
+
+Result<bool> Copier::advance() {
+  const auto complete = copy_batch();
+  if (complete) return *complete;
+  stage_.remove();
+  return fail(complete.error().code, "its stage could not be made: " + complete.error().message);
+}
+
+Result<bool> Copier::copy_batch() {
+  if (next_.empty()) {
+    PALMS_TRY(os::make_folders(stage_.base()));
+    PALMS_TRY(os::make_folders(stage_.copy()));
+  }
+  auto& entries = blueprint_.origin.entries;
+  std::size_t count = 0;
+  std::uint64_t bytes = 0;
+  for (auto at = entries.lower_bound(next_); at != entries.end();) {
+    if (++count > most_batched_entries || bytes > most_bytes_a_batch) {
+      next_ = at->first;
+      return false;
+    }
+    bytes += at->second.size;
+    const auto copied = copy_entry(stage_, at->first, at->second);
+    const auto code = copied ? Errc::Internal : copied.error().code;
+    const bool passable =
+        at->second.kind == Entry::Kind::File && (code == Errc::NotFound || code == Errc::Denied);
+    if (!copied && !passable) return fail(copied.error());
+    if (code == Errc::Denied) blueprint_.unreadable.push_back(at->first);
+    at = copied ? std::next(at) : entries.erase(at);
+  }
+  for (const auto& path : blueprint_.origin.shared)
+    PALMS_TRY(os::make_link(os::join(stage_.workspace(), path), os::join(stage_.copy(), path)));
+  PALMS_TRY(stage_.write_origin(blueprint_.origin));
+  return true;
+}
+
+std::string Copier::cwd() const {
+  return blueprint_.cwd.empty() ? stage_.copy() : os::join(stage_.copy(), blueprint_.cwd);
+}
+
+std::vector<std::string> Copier::warnings() const {
+  auto warnings = blueprint_.warnings;
+  if (!blueprint_.unreadable.empty())
+    warnings.push_back("unreadable, so not in the stage: " + name_some(blueprint_.unreadable));
+  return warnings;
 }
 
 }  // namespace palms::guard

@@ -16,17 +16,37 @@ namespace palms::guard {
 constexpr std::uint64_t max_stage_files = 20000;
 constexpr std::uint64_t max_stage_bytes = std::uint64_t{1} << 30;
 
-// Errc::BadInput for what make_copy would refuse now. It writes nothing.
+// Errc::BadInput for what Copier::begin would refuse now. It writes nothing.
 Result<> check_stageable(const store::Home& home, const std::string& workspace,
                          const task::Contract& contract);
 
-struct Copied {
-  std::string cwd;  // in the copy
+struct Blueprint {
+  StageOrigin origin;
+  std::string cwd;  // from the workspace; empty for the workspace itself
+  std::vector<std::string> unreadable;
   std::vector<std::string> warnings;
 };
 
-// After a failure nothing is left of the stage.
-Result<Copied> make_copy(const store::Home& home, const StageFolder& stage,
-                         const task::Contract& contract);
+// Copies a batch at a time, so that its owner can attend to other things between them.
+class Copier {
+ public:
+  static Result<Copier> begin(const store::Home& home, StageFolder stage,
+                              const task::Contract& contract);
+
+  // Whether the copy is now complete. After a failure nothing is left of the stage.
+  Result<bool> advance();
+
+  const StageFolder& stage() const { return stage_; }
+  std::string cwd() const;  // in the copy
+  std::vector<std::string> warnings() const;
+
+ private:
+  Copier(StageFolder stage, Blueprint blueprint);
+  Result<bool> copy_batch();
+
+  StageFolder stage_;
+  Blueprint blueprint_;
+  std::string next_;  // the entries that sort before it are done
+};
 
 }  // namespace palms::guard
