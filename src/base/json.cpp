@@ -2,28 +2,49 @@
 
 #include <fmt/format.h>
 
+#include <set>
+#include <utility>
+
+#include "base/text.hpp"
+
 namespace palms {
 namespace {
 
-// Looks at the brackets alone, so that an input past a limit costs one quick pass.
-Result<> check_shape(std::string_view text) {
-  std::vector<std::size_t> members;
+// Looks only at brackets and keys, so that an input past a limit costs one quick pass.
+Result<> check_shape(std::string_view text, RepeatedKeys repeated) {
+  struct Level {
+    std::size_t members = 0;
+    std::set<std::string_view> keys;
+  };
+  std::vector<Level> levels;
+  std::size_t opened = 0;
+  std::string_view last_string;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char letter = text[i];
     if (letter == '"') {
       in_string = !in_string;
+      if (in_string) opened = i + 1;
+      if (!in_string) last_string = text.substr(opened, i - opened);
     } else if (in_string) {
       if (letter == '\\') ++i;
     } else if (letter == '{' || letter == '[') {
-      members.push_back(0);
-      if (members.size() > max_json_depth) {
+      levels.emplace_back();
+      if (levels.size() > max_json_depth) {
         return fail(Errc::BadInput, fmt::format("the JSON is nested over {} deep", max_json_depth));
       }
-    } else if (!members.empty() && (letter == '}' || letter == ']')) {
-      members.pop_back();
-    } else if (!members.empty() && letter == ':' && ++members.back() > max_json_members) {
-      return fail(Errc::BadInput, fmt::format("an object has over {} members", max_json_members));
+    } else if (!levels.empty() && (letter == '}' || letter == ']')) {
+      levels.pop_back();
+    } else if (!levels.empty() && letter == ':') {
+      if (++levels.back().members > max_json_members)
+        return fail(Errc::BadInput, fmt::format("an object has over {} members", max_json_members));
+      // A colon that follows no key is left for the parser to refuse.
+      const auto key = std::exchange(last_string, {});
+      if (repeated == RepeatedKeys::Refuse && !key.empty() &&
+          !levels.back().keys.insert(key).second) {
+        return fail(Errc::BadInput, fmt::format("\"{}\" is given twice in one object; keep one",
+                                                one_line(key, 80)));
+      }
     }
   }
   return {};
@@ -35,19 +56,39 @@ std::string_view cause_of(std::string_view message) {
   return message.substr(0, message.find("; last read:")).substr(0, 200);
 }
 
+// The usual slips of those who write JSON by hand. `read` ends with the byte that was refused.
+std::string_view advice_for(std::string_view read, std::string_view message) {
+  if (read.empty()) return {};
+  if (message.find("after backslash") != std::string_view::npos)
+    return R"(; write a backslash as \\)";
+  if (message.find("invalid string") != std::string_view::npos) return {};
+  const char last = read.back();
+  if (last == '/' || last == '#') return "; JSON has no comments";
+  if (last == '`') return "; remove the code fence";
+  if (last == '\'' || static_cast<unsigned char>(last) >= 0x80)
+    return "; JSON takes only straight double quotes and plain spaces";
+  const bool after_comma = trim(read.substr(0, read.size() - 1)).ends_with(',');
+  return after_comma && (last == '}' || last == ']') ? "; remove the comma before it" : "";
+}
+
 }  // namespace
 
-Result<Json> parse_json(std::string_view text, std::size_t max_bytes) {
+Result<Json> parse_json(std::string_view text, std::size_t max_bytes, RepeatedKeys repeated) {
   if (text.size() > max_bytes) {
     return fail(Errc::BadInput,
                 fmt::format("the JSON is over the limit of {} MiB", max_bytes >> 20));
   }
-  PALMS_TRY(check_shape(text));
+  PALMS_TRY(check_shape(text, repeated));
   if (text.find('\0') != std::string_view::npos) {
     return fail(Errc::BadInput, "not valid JSON: it holds a NUL byte");
   }
   try {
     return Json::parse(text.data(), text.data() + text.size());
+  } catch (const Json::parse_error& error) {
+    const auto cause = cause_of(error.what());
+    const auto advice =
+        error.byte <= text.size() ? advice_for(text.substr(0, error.byte), cause) : "";
+    return fail(Errc::BadInput, fmt::format("not valid JSON: {}{}", cause, advice));
   } catch (const Json::exception& error) {
     const auto cause = cause_of(error.what());
     // JSON's grammar allows both, though neither is a value.

@@ -19,8 +19,11 @@ constexpr std::size_t max_json_depth = 64;
 // Members keep their order, which makes a look-up linear in their number.
 constexpr std::size_t max_json_members = 10000;
 
+enum class RepeatedKeys { LastCounts, Refuse };
+
 // Refuses text over `max_bytes`, nesting over max_json_depth and objects over max_json_members.
-Result<Json> parse_json(std::string_view text, std::size_t max_bytes = max_request_bytes);
+Result<Json> parse_json(std::string_view text, std::size_t max_bytes = max_request_bytes,
+                        RepeatedKeys repeated = RepeatedKeys::LastCounts);
 
 // One line, or indented by `indent`. Invalid UTF-8 becomes U+FFFD.
 std::string dump_json(const Json& value, int indent = -1);

@@ -12,6 +12,7 @@ std::string_view name_of(Errc code) {
     case Errc::NoSpace: return "no_space";
     case Errc::Damaged: return "damaged";
     case Errc::NewerFormat: return "newer_format";
+    case Errc::BrokenPipe:
     case Errc::Internal: break;
   }
   return "internal";

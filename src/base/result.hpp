@@ -15,6 +15,7 @@ enum class Errc {
   Unsupported,  // not available on this system or in standalone mode
   Denied,
   NoSpace,
+  BrokenPipe,
   Damaged,      // stored data cannot be read
   NewerFormat,  // the state folder belongs to a later version
   Internal,     // any other fault of PALMS or of the system

@@ -11,17 +11,28 @@
 namespace palms {
 namespace {
 
+// Two neighbours in each other's place are one edit.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+  auto above = row;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    const auto two_above = std::exchange(above, row);
+    row[0] = i + 1;
+    for (std::size_t j = 0; j < to.size(); ++j) {
+      row[j + 1] = std::min({above[j] + (from[i] == to[j] ? 0 : 1), above[j + 1] + 1, row[j] + 1});
+      if (i > 0 && j > 0 && from[i] == to[j - 1] && from[i - 1] == to[j])
+        row[j + 1] = std::min(row[j + 1], two_above[j - 1] + 1);
     }
   }
   return row.back();
+}
+
+// A name that only lacks its last parts, such as its unit, is one slip away.
+std::size_t slips_between(std::string_view word, std::string_view name) {
+  const bool cut_short = name.size() > word.size() && name.starts_with(word) &&
+                         (name[word.size()] == '_' || name[word.size()] == '-');
+  return cut_short ? 1 : edit_distance(word.substr(0, 100), name);
 }
 
 Result<std::string> from_utf16(std::string_view bytes, bool big_endian) {
@@ -135,13 +146,12 @@ std::string shell_join(std::span<const std::string> words) {
 }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
-  word = word.substr(0, 100);
-  return *std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
-    // A name that only lacks its last part, such as its unit, is one slip away.
-    const bool cut_short = candidate.size() > word.size() && candidate.starts_with(word) &&
-                           candidate[word.size()] == '_';
-    return cut_short ? 1 : edit_distance(word, candidate);
-  });
+  return *std::ranges::min_element(
+      candidates, {}, [&](std::string_view candidate) { return slips_between(word, candidate); });
+}
+
+bool is_slip_for(std::string_view word, std::string_view name) {
+  return slips_between(word, name) * 3 <= word.size() + 1;
 }
 
 }  // namespace palms

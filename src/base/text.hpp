@@ -40,5 +40,7 @@ std::string shell_join(std::span<const std::string> words);
 
 // The candidate with the fewest edits from `word`. `candidates` must not be empty.
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
+// Whether it is near enough to be a mistyping, with about one edit in three letters.
+bool is_slip_for(std::string_view word, std::string_view name);
 
 }  // namespace palms

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace palms {
 namespace {
 
@@ -70,18 +72,19 @@ std::string describe_duration(Millis duration) {
   return fmt::format("{} h {} min", seconds / 3600, seconds % 3600 / 60);
 }
 
-std::optional<Millis> parse_duration(std::string_view text) {
+std::optional<Millis> parse_duration(std::string_view written, std::string_view bare_unit) {
   static constexpr std::array<std::pair<std::string_view, double>, 7> units{
       {{"ms", 1}, {"s", 1e3}, {"sec", 1e3}, {"m", 6e4}, {"min", 6e4}, {"h", 36e5}, {"d", 864e5}}};
   double total = 0;
-  bool first = true;
+  const auto lower = lower_ascii(trim(written));
+  const bool bare = lower.find_first_not_of("0123456789.") == std::string::npos &&
+                    std::ranges::count(lower, '.') <= 1;
+  std::string_view text = lower;
   do {
     const auto number = take_decimal(text);
     take_while(text, " ");
-    auto name = take_while(text, "abcdefghijklmnopqrstuvwxyz");
+    const auto name = bare ? bare_unit : take_while(text, "abcdefghijklmnopqrstuvwxyz");
     take_while(text, " ");
-    if (name.empty() && std::exchange(first, false) && text.empty()) name = "s";
-    first = false;
     const auto* unit = std::ranges::find(units, name, &std::pair<std::string_view, double>::first);
     if (!number || unit == units.end()) return std::nullopt;
     total += *number * unit->second;

@@ -18,7 +18,7 @@ std::optional<WallTime> parse_iso_time(std::string_view text);
 // "12 ms", "43.2 s", "5 min 3 s", "2 h 10 min"
 std::string describe_duration(Millis duration);
 
-// Reads "500ms", "30s", "1.5h", "1h30m" or "14d". A bare number is seconds.
-std::optional<Millis> parse_duration(std::string_view text);
+// Reads "500ms", "30s", "1.5h", "1h30m" or "14d". A number alone has `bare_unit`.
+std::optional<Millis> parse_duration(std::string_view written, std::string_view bare_unit = "s");
 
 }  // namespace palms

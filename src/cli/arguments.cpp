@@ -37,7 +37,7 @@ Result<std::optional<std::int64_t>> Arguments::number(std::string_view name,
 }
 
 Result<Millis> duration_of(const Arguments::Setting& setting) {
-  if (const auto time = parse_duration(lower_ascii(trim(setting.value)))) return *time;
+  if (const auto time = parse_duration(setting.value)) return *time;
   const auto* rule = setting.value.starts_with('-') ? "must not be negative"
                                                     : "must be a time such as 500ms, 30s or 1h30m";
   return fail(Errc::BadInput, fmt::format("--{} {}, but is \"{}\"", setting.name, rule,

@@ -10,6 +10,8 @@
 namespace palms::cli {
 
 Result<> print(std::string_view text);
+// Whether print failed because its reader has had enough, as `head` does.
+bool is_reader_gone(const Error& error);
 
 // To stderr, where a failure has nowhere to be reported.
 void print_aside(std::string_view text);

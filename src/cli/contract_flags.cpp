@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "os/fs.hpp"
 #include "os/system.hpp"
+#include "task/script.hpp"
 #include "task/values.hpp"
 
 namespace palms::cli {
@@ -38,14 +40,26 @@ std::string flag_name(const Field& field) {
 }
 
 std::string_view placeholder(const Field& field) {
+  static constexpr std::pair<std::string_view, std::string_view> particular[] = {
+      {"SCRIPT", "script ready.command stop_command"},
+      {"PROGRAM", "shell"},
+      {"FOLDER", "cwd"},
+      {"ID", "after"},
+      {"PORT", "ready.port"},
+      {"SIGNAL", "stop_signal"},
+      {"GLOB", "guard.writes"},
+      {"PATH", "guard.share"}};
+  for (const auto& [name, paths] : particular) {
+    if (task::is_listed(field.path, paths)) return name;
+  }
   switch (field.type) {
-    case FieldType::Text: return field.path == "cwd" ? "FOLDER" : "TEXT";
+    case FieldType::Text:
+    case FieldType::TextList: return "TEXT";
     case FieldType::Name: return "NAME";
     case FieldType::Pattern: return "RE";
     case FieldType::Choice: return field.choices;
     case FieldType::Number: return "N";
     case FieldType::Duration: return "TIME";
-    case FieldType::TextList: return "ITEM";
     case FieldType::NumberList: return "N,…";
     case FieldType::Environment: return "NAME=VALUE";
     case FieldType::Flag: break;
@@ -99,9 +113,9 @@ Result<> set_variable(Json& env, const Arguments::Setting& setting) {
 
 Result<> set_field(Json& target, const Field& field, const Arguments::Setting& setting) {
   const auto& value = setting.value;
-  const bool numeric = field.type == FieldType::Number || field.type == FieldType::Duration;
-  // An empty string means "the default" in a request: an unset shell variable would drop a limit.
-  if (numeric && value.empty()) {
+  // In a request an empty string means "the default", so a shell variable that is unset by mistake
+  // would drop a limit, a folder or a dependency.
+  if (value.empty() && !task::is_listed(field.path, "command stdin guard.writes guard.share")) {
     return fail(Errc::BadInput, fmt::format("--{} is empty; give it a value", setting.name));
   }
   if (field.type == FieldType::Environment) return set_variable(target, setting);
@@ -112,8 +126,8 @@ Result<> set_field(Json& target, const Field& field, const Arguments::Setting& s
     const bool bracketed = value.starts_with('[') && value.ends_with(']');
     const auto items = bracketed ? value.substr(1, value.size() - 2) : value;
     for (const auto item : split(items, ',')) target.push_back(item);
-  } else if (field.type == FieldType::TextList && field.path != "command") {
-    if (!value.empty() && value != "[]") target.push_back(value);
+  } else if (field.type == FieldType::TextList) {
+    if (field.path == "command" || (!value.empty() && value != "[]")) target.push_back(value);
   } else {
     target = value;
   }
@@ -153,6 +167,13 @@ std::vector<Flag> contract_flags(std::span<const Field> fields) {
   return flags;
 }
 
+std::string contract_flag_guessed_as(std::string_view word) {
+  std::string name(word);
+  std::ranges::replace(name, '-', '_');
+  const auto* field = task::field_guessed_as(name);
+  return field == nullptr || field->path == "command" ? "" : flag_name(*field);
+}
+
 Result<Json> with_flags(Json request, const Arguments& arguments, std::span<const Field> fields) {
   PALMS_TRY(make_object(request, "the contract"));
   if (!arguments.command.empty() || arguments.value("script") || arguments.value("command")) {
@@ -170,6 +191,9 @@ Result<Json> with_flags(Json request, const Arguments& arguments, std::span<cons
     if (is_list && seen.insert(field).second) target = Json::array();
     PALMS_TRY(set_field(target, *field, setting));
   }
+  // Given once, --command is what a string is in a request: a script, or an array as JSON.
+  if (arguments.value("command") && request["command"].size() == 1)
+    request["command"] = Json(request["command"][0]);
   if (!arguments.command.empty()) request["command"] = arguments.command;
   return request;
 }

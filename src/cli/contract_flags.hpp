@@ -3,6 +3,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/arguments.hpp"
@@ -14,6 +16,9 @@ namespace palms::cli {
 
 // --spec, and a flag for each field.
 std::vector<Flag> contract_flags(std::span<const task::Field> fields = task::contract_fields());
+
+// The flag that other tools call by this name, such as "name"; else nothing.
+std::string contract_flag_guessed_as(std::string_view word);
 
 // `request` with the flags and the command laid over it. A list replaces the request's, and
 // variables are added to its own.

@@ -10,18 +10,13 @@ namespace {
 
 constexpr std::size_t most_other_notices = 5;
 
-std::string render_notices(const client::Reply& reply, const Style& style) {
-  std::string text;
-  for (const auto& notice : reply.notices) text += render_notice(notice, style);
-  return text;
-}
-
 // The result is already out, so a failure here only leaves the notices for a later call.
 void tell_other_notices(client::Session& session, const Style& style) {
   client::Reply others;
   if (!client::add_notices(session, others, {.limit = most_other_notices})) return;
   if (others.notices.empty()) return;
-  auto text = "\n" + style.paint(Tone::Strong, "Meanwhile") + "\n" + render_notices(others, style);
+  auto text = "\n" + style.paint(Tone::Strong, "Meanwhile") + "\n";
+  for (const auto& notice : others.notices) text += render_notice(notice, style);
   if (others.more > 0) text += "There are more: palms events\n";
   if (print(text)) client::acknowledge(session, others);
 }
@@ -51,8 +46,8 @@ Result<> deliver_records(client::Session& session, const client::Reply& reply,
   if (arguments.json()) return deliver(session, reply, records_as_json(reply, task::Detail::Event));
   const auto style = output_style();
   std::string text;
-  for (const auto& record : reply.runs) text += render_record(record, style);
-  PALMS_TRY(deliver(session, reply, text + render_notices(reply, style)));
+  for (const auto& record : reply.runs) text += render_record(record, style, reply.notices);
+  PALMS_TRY(deliver(session, reply, text));
   if (style.columns) tell_other_notices(session, style);
   return {};
 }

@@ -74,15 +74,10 @@ void LiveLine::erase() {
   drawn_ = false;
 }
 
-std::optional<std::int64_t> percent_of_usual(Millis elapsed, std::optional<Millis> usual) {
-  if (!usual || *usual < tick) return std::nullopt;
-  return elapsed * 100 / *usual;
-}
-
 std::string render_progress(const client::Progress& progress, const Style& style,
                             std::optional<Millis> usual) {
   if (progress.status == task::Status::Queued) usual.reset();
-  const auto percent = percent_of_usual(progress.elapsed, usual);
+  const auto percent = client::percent_of_usual(progress.elapsed, usual);
   const auto share =
       percent ? fmt::format(" ({}% of the usual {})", *percent, clock_time(*usual)) : "";
   const auto room = style.columns.value_or(os::TerminalSize{}.columns) - 1;

@@ -1,7 +1,6 @@
 // The one line on stderr that shows a wait going on. It leaves nothing behind.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -42,8 +41,5 @@ class LiveLine {
 // The line itself, narrower than the terminal.
 std::string render_progress(const client::Progress& progress, const Style& style,
                             std::optional<Millis> usual = {});
-
-// It goes on past 100. Empty for a task that usually takes under a second, where it says nothing.
-std::optional<std::int64_t> percent_of_usual(Millis elapsed, std::optional<Millis> usual);
 
 }  // namespace palms::cli

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/json.hpp"
@@ -13,6 +14,7 @@
 #include "cli/parser.hpp"
 #include "cli/verbs.hpp"
 #include "os/system.hpp"
+#include "task/script.hpp"
 
 namespace palms::cli {
 namespace {
@@ -24,23 +26,42 @@ bool asks_for_json(std::span<const std::string> words) {
   });
 }
 
+// What an unknown first word stands for, or nothing.
+std::string_view meant_by(const std::string& word) {
+  static constexpr std::pair<std::string_view, std::string_view> of_other_tools[] = {
+      {"run", "exec"},
+      {"start", "add spawn submit"},
+      {"stop", "kill cancel abort terminate"},
+      {"list", "ls ps jobs status"},
+      {"show", "info inspect get"},
+      {"log", "tail cat output"},
+      {"clean", "rm prune gc"},
+      {"setup", "init install"},
+      {"--version", "-v"}};
+  for (const auto& [name, others] : of_other_tools) {
+    if (task::is_listed(word, others)) return name;
+  }
+  std::vector<std::string_view> names{"--help", "--version"};
+  for (const auto& verb : all_verbs()) names.push_back(verb.name);
+  const auto best = nearest(word, names);
+  return is_slip_for(word, best) ? best : "";
+}
+
 Result<const Verb*> verb_named(std::string_view name) {
   const auto verbs = all_verbs();
   const auto found = std::ranges::find(verbs, name, &Verb::name);
   if (found != verbs.end()) return &*found;
-  if (name == "--" || name == "-c") {
-    return fail(Errc::BadInput, fmt::format("a command comes first, as in `palms run {} …`", name));
-  }
+  const auto shown = one_line(name, 80);
+  const auto meant = meant_by(lower_ascii(name));
   const bool is_flag = name.starts_with('-');
-  std::vector<std::string_view> names{"--help", "--version"};
-  if (!is_flag) {
-    names.clear();
-    for (const auto& verb : verbs) names.push_back(verb.name);
+  if (is_flag && meant.empty()) {
+    return fail(Errc::BadInput,
+                fmt::format("a command comes first, as in `palms run {} …`", shown));
   }
-  return fail(Errc::BadInput,
-              fmt::format("unknown {} \"{}\"; the nearest known one is \"{}\". See `palms --help`",
-                          is_flag ? "flag" : "command", one_line(name, 80),
-                          nearest(lower_ascii(name), names)));
+  const auto advice = meant.empty() ? fmt::format("to run a program, use `palms run -- {}`", shown)
+                                    : fmt::format("the nearest known one is \"{}\"", meant);
+  return fail(Errc::BadInput, fmt::format("unknown {} \"{}\"; {}. See `palms --help`",
+                                          is_flag ? "flag" : "command", shown, advice));
 }
 
 Result<int> print_text(const std::string& text) {
@@ -82,6 +103,7 @@ int run_command_line(std::span<const std::string> words) {
 }
 
 int report_error(const Error& error, std::span<const std::string> words) {
+  if (is_reader_gone(error)) return exit_reader_gone;
   const Json object{{"error", {{"code", name_of(error.code)}, {"message", error.message}}}};
   if (!asks_for_json(words) || !print(json_line(object))) {
     const auto style = style_of(os::standard_error());

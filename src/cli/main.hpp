@@ -1,4 +1,4 @@
-// The command line: picks the verb, and turns every error into a message and exit code 125.
+// The command line: picks the verb, and turns an error into a message and exit code 125.
 #pragma once
 
 #include <span>

@@ -39,10 +39,18 @@ tl::unexpected<Error> refuse_flag(std::string_view verb, const Syntax& syntax,
   std::vector<std::string_view> names;
   names.reserve(syntax.flags.size());
   for (const auto& flag : syntax.flags) names.emplace_back(flag.name);
-  const auto bare = word.substr(std::min(word.find_first_not_of('-'), word.size()));
-  return fail(Errc::BadInput,
-              fmt::format("unknown flag {}; the nearest known one is --{}. See `palms {} --help`",
-                          one_line(word, 80), nearest(lower_ascii(bare), names), verb));
+  const auto bare = lower_ascii(word.substr(std::min(word.find_first_not_of('-'), word.size())));
+  std::string meant(nearest(bare, names));
+  if (bare.size() < 2 || !is_slip_for(bare, meant))
+    meant = syntax.guess_flag == nullptr ? "" : syntax.guess_flag(bare);
+  std::string advice;
+  if (!meant.empty()) {
+    advice = "; the nearest known one is --" + meant;
+  } else if (syntax.operands.max > 0) {
+    advice = R"(; a word that starts with a dash and is no flag goes after "--")";
+  }
+  return fail(Errc::BadInput, fmt::format("unknown flag {}{}. See `palms {} --help`",
+                                          one_line(word, 80), advice, verb));
 }
 
 // The words before "--", as CLI11 needs them, and the flags that they use.
@@ -138,11 +146,13 @@ Result<> count_operands(std::string_view verb, const Operands& wanted,
                         const std::vector<std::string>& given) {
   if (given.size() < wanted.min) {
     return fail(Errc::BadInput,
-                fmt::format("palms {0} needs {1}. See `palms {0} --help`", verb, wanted.name));
+                fmt::format("{0} needs {1}. See `palms {0} --help`", verb, wanted.name));
   }
   if (given.size() > wanted.max) {
-    return fail(Errc::BadInput, fmt::format("unexpected \"{}\". See `palms {} --help`",
-                                            one_line(given[wanted.max], 80), verb));
+    return fail(
+        Errc::BadInput,
+        fmt::format("unexpected \"{}\"{}. See `palms {} --help`", one_line(given[wanted.max], 80),
+                    wanted.max == 0 ? "" : "; a value with spaces needs quotes", verb));
   }
   return {};
 }

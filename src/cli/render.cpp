@@ -76,8 +76,16 @@ std::string status_line(const task::Record& record, const Style& style, std::siz
                      style.paint(Tone::Faint, id));
 }
 
-std::string render_attention(const task::Record& record, const Style& style) {
+std::string render_attention(const task::Record& record, const Style& style,
+                             std::span<const task::Notice> notices = {}) {
   Facts facts(style);
+  for (const auto& notice : notices) {
+    if (notice.run.run_id != record.run_id) continue;
+    if (notice.kind != task::Notice::Kind::Match) facts.add("notice", name_of(notice.kind));
+    for (const auto& line : notice.lines) facts.add("match", line);
+    if (notice.suppressed > 0)
+      facts.add("match", "and " + count_of(notice.suppressed, "more line"));
+  }
   for (const auto& conflict : record.conflicts) {
     facts.add("conflict", fmt::format("{} ({})", conflict.path, name_of(conflict.kind)), Tone::Bad);
   }
@@ -87,7 +95,6 @@ std::string render_attention(const task::Record& record, const Style& style) {
   }
   facts.add("changed", describe_paths(record.changed_files));
   facts.add("staged", describe_paths(record.staged));
-  facts.add("prompt", record.prompt, Tone::Warning);
   for (const auto& warning : record.warnings) facts.add("warning", warning, Tone::Warning);
   facts.add("next", record.next);
   return facts.text();
@@ -95,9 +102,10 @@ std::string render_attention(const task::Record& record, const Style& style) {
 
 }  // namespace
 
-std::string render_record(const task::Record& record, const Style& style) {
+std::string render_record(const task::Record& record, const Style& style,
+                          std::span<const task::Notice> notices) {
   return printable_lines(record.output) + status_line(record, style) +
-         render_attention(record, style);
+         render_attention(record, style, notices);
 }
 
 std::string render_details(const task::Record& record, const Style& style) {

@@ -10,8 +10,10 @@
 
 namespace palms::cli {
 
-// The output, then the status line, then whatever else needs attention.
-std::string render_record(const task::Record& record, const Style& style);
+// The output, then the status line, then whatever else needs attention, with those of `notices`
+// that are about this run.
+std::string render_record(const task::Record& record, const Style& style,
+                          std::span<const task::Notice> notices = {});
 
 // Everything that is known of a run, with its history.
 std::string render_details(const task::Record& record, const Style& style);

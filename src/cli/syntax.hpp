@@ -39,6 +39,8 @@ struct Syntax {
   bool takes_command = false;  // the words after "--" are a command, not more operands
   std::vector<Flag> flags;
   std::vector<Example> examples;
+  // Names the flag that an unknown one stands for, or none.
+  std::string (*guess_flag)(std::string_view unknown) = nullptr;
 };
 
 }  // namespace palms::cli

@@ -15,7 +15,8 @@ Syntax launch_syntax(std::string_view description, std::vector<Example> examples
                 .description = description,
                 .takes_command = true,
                 .flags = contract_flags(),
-                .examples = std::move(examples)};
+                .examples = std::move(examples),
+                .guess_flag = contract_flag_guessed_as};
   syntax.flags.insert(syntax.flags.begin(),
                       {"timeout", "TIME", "stop waiting after this long; the run goes on"});
   return syntax;
@@ -24,7 +25,8 @@ Syntax launch_syntax(std::string_view description, std::vector<Example> examples
 Syntax run_syntax() {
   return launch_syntax(
       "Runs a command, waits for its end, and prints its condensed output and its status. Ctrl-C "
-      "stops the run; any other signal ends only the wait.\n"
+      "stops the run; any other signal ends only the wait. The command's input is empty, and not "
+      "that of palms: see --stdin and --interactive.\n"
       "The exit code is 0 for a success, the command's own for a failure, 124 at the deadline, 126 "
       "or 127 if it could not start, 143 after a stop, and 75 if the run goes on.\n"
       "A TIME is written as 500ms, 30s or 1h30m; a bare number is seconds. --no-NAME turns a "
@@ -36,9 +38,10 @@ Syntax run_syntax() {
 
 Syntax start_syntax() {
   return launch_syntax(
-      "Starts a command and returns while it runs on. Ask for its result later with `palms wait` "
-      "or `palms events`.\n"
-      "The exit code is 0 while the run is live, and otherwise that of `palms run`.\n"
+      "Starts a command and returns while it runs on; with a --ready flag, once it is ready. Ask "
+      "for its result later with `palms wait` or `palms events`.\n"
+      "The exit code is then 0. It is 75 if the wait ended before the run was ready, and that of "
+      "`palms run` if the run has ended.\n"
       "A TIME is written as 500ms, 30s or 1h30m; a bare number is seconds. --no-NAME turns a "
       "switch off.",
       {{"palms start --task-id tests -- npm test", "Start a run under a name"},

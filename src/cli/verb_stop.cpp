@@ -31,9 +31,8 @@ Syntax stop_syntax() {
 Result<int> perform_stop(const Arguments& arguments) {
   const bool mine = arguments.on("mine");
   if (mine != arguments.operands.empty()) {
-    return fail(Errc::BadInput,
-                mine ? "give an ID or --mine, not both"
-                     : "palms stop needs an ID, or --mine. `palms list` has the IDs");
+    return fail(Errc::BadInput, mine ? "give an ID or --mine, not both"
+                                     : "stop needs an ID, or --mine. `palms list` has the IDs");
   }
   const auto timeout = arguments.duration("timeout");
   PALMS_TRY(timeout);
@@ -47,6 +46,8 @@ Result<int> perform_stop(const Arguments& arguments) {
   if (reply->runs.empty() && !arguments.json()) PALMS_TRY(print("You have no live runs.\n"));
   PALMS_TRY(deliver_records(session, *reply, arguments));
   const bool ended = std::ranges::all_of(reply->runs, &task::Record::ended);
+  if (options.expect && !ended && !arguments.json())
+    PALMS_TRY(print("Nothing was signalled. An end within 60 s counts as this stop.\n"));
   return ended || options.expect ? 0 : exit_still_running;
 }
 

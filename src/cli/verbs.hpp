@@ -36,6 +36,7 @@ namespace palms::cli {
 // Exit codes that belong to no run.
 constexpr int exit_still_running = 75;
 constexpr int exit_fault = 125;
+constexpr int exit_reader_gone = 141;  // as a shell shows SIGPIPE
 
 struct Verb {
   std::string_view name;

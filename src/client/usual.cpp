@@ -42,4 +42,9 @@ std::optional<Millis> usual_time(Session& session, const std::string& run_id) {
   return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
 }
 
+std::optional<std::int64_t> percent_of_usual(Millis elapsed, std::optional<Millis> usual) {
+  if (!usual || *usual < Millis(1000)) return std::nullopt;
+  return elapsed * 100 / *usual;
+}
+
 }  // namespace palms::client

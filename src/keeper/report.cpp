@@ -7,7 +7,6 @@
 #include "keeper/keeper.hpp"
 #include "os/signals.hpp"
 #include "task/hints.hpp"
-#include "task/script.hpp"
 #include "task/summary.hpp"
 
 namespace palms::keeper {

@@ -18,6 +18,7 @@ Errc kind_of(int code) {
     case UV_EROFS: return Errc::Denied;
     case UV_ENOSPC:
     case UV_EFBIG: return Errc::NoSpace;
+    case UV_EPIPE: return Errc::BrokenPipe;
     default: return Errc::Internal;
   }
 }

@@ -37,10 +37,12 @@ tl::unexpected<Error> refuse_unknown(std::string_view group, const std::string& 
   for (const auto& field : contract_fields()) {
     offer(field.name(), field.path, field.group() == group);
     if (!field.group().empty()) offer(field.group(), field.group(), false);
-    if (field.path == "exit_criteria.max_duration_ms") offer("timeout_ms", field.path, false);
   }
-  const auto best = nearest(lower_ascii(key.substr(key.rfind('.') + 1)), names);
-  const auto path = paths[std::ranges::find(names, best) - names.begin()];
+  const auto word = lower_ascii(key.substr(key.rfind('.') + 1));
+  const auto* guessed = field_guessed_as(word);
+  const auto path = guessed != nullptr
+                        ? guessed->path
+                        : paths[std::ranges::find(names, nearest(word, names)) - names.begin()];
   const auto dot = path.find('.');
   const bool elsewhere = dot != std::string_view::npos && path.substr(0, dot) != group;
   return fail(
@@ -168,7 +170,7 @@ Result<Json> parse_contract_file(std::string_view bytes) {
   const auto text = decode_text(bytes);
   if (!text) return fail(text.error());
   if (trim(*text).empty()) return fail(Errc::BadInput, "the contract is empty; give a JSON object");
-  return parse_json(*text);
+  return parse_json(*text, max_request_bytes, RepeatedKeys::Refuse);
 }
 
 Json to_json(const Contract& contract) {

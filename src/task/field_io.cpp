@@ -46,7 +46,9 @@ struct FieldReader {
 
   Result<> operator()(unsigned char* choice) const {
     const auto choices = split(field.choices, '|');
-    const auto found = std::ranges::find(choices, lower_ascii(read_text(value).value_or("")));
+    const auto word =
+        read_flag(value).value_or(true) ? lower_ascii(read_text(value).value_or("")) : "no";
+    const auto found = std::ranges::find(choices, word);
     if (found == choices.end()) {
       return fail(Errc::BadInput,
                   fmt::format("must be one of \"{}\", not {}", fmt::join(choices, "\", \""),

@@ -1,6 +1,10 @@
 #include "task/fields.hpp"
 
+#include <algorithm>
 #include <type_traits>
+#include <utility>
+
+#include "base/text.hpp"
 
 namespace palms::task {
 namespace {
@@ -89,6 +93,20 @@ constexpr Field all_fields[] = {
 
 #undef PALMS_AT
 
+// They only choose the name that an error offers.
+constexpr std::pair<std::string_view, std::string_view> guessed_names[] = {
+    {"command", "cmd args argv arguments program"},
+    {"task_id", "name id label"},
+    {"cwd", "dir directory folder workdir working_dir working_directory"},
+    {"env", "environment variables"},
+    {"stdin", "input"},
+    {"interactive", "tty pty terminal"},
+    {"after", "needs depends_on dependencies"},
+    {"stop_signal", "signal"},
+    {"exit_criteria.max_duration_ms", "timeout timeout_ms timeout_seconds deadline time_limit"},
+    {"output_policy.summary_last_n_lines", "tail lines"},
+};
+
 }  // namespace
 
 std::string_view Field::group() const {
@@ -102,6 +120,16 @@ std::string_view Field::name() const {
 
 std::span<const Field> contract_fields() {
   return all_fields;
+}
+
+const Field* field_guessed_as(std::string_view word) {
+  for (const auto& [path, names] : guessed_names) {
+    const auto name = nearest(word, split(names, ' '));
+    // A short name is one slip from too many others.
+    if (word == name || (word.size() > 5 && is_slip_for(word, name)))
+      return std::ranges::find(all_fields, path, &Field::path);
+  }
+  return nullptr;
 }
 
 }  // namespace palms::task

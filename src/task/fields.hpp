@@ -48,4 +48,7 @@ struct Field {
 
 std::span<const Field> contract_fields();
 
+// The field that other tools call by this name or nearly so, such as "timeout"; else null.
+const Field* field_guessed_as(std::string_view word);
+
 }  // namespace palms::task

@@ -1,10 +1,10 @@
 #include "task/hints.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 #include "task/script.hpp"
+#include "task/unwrap.hpp"
 
 namespace palms::task {
 namespace {
@@ -41,15 +41,19 @@ bool missed_input(std::string_view open_line, std::string_view latest_line) {
 }
 
 std::string remote_program(const Contract& contract, const std::vector<std::string>& running) {
-  static constexpr std::array<std::string_view, 9> remote{
-      "ssh", "mosh", "docker", "docker-compose", "podman", "kubectl", "srun", "sbatch", "adb"};
   auto names = running;
-  for (const auto& command : simple_commands(contract)) {
-    if (!command.words.empty())
-      names.push_back(command.words[0].substr(command.words[0].find_last_of("/\\") + 1));
+  for (const auto& command : unwrapped(simple_commands(contract))) {
+    if (!command.words.empty()) names.push_back(bare_program_name(command.words[0]));
   }
-  const auto found = std::ranges::find_first_of(names, remote);
+  const auto found = std::ranges::find_if(names, [](const std::string& name) {
+    return is_listed(name, "ssh mosh docker docker-compose podman kubectl srun sbatch adb");
+  });
   return found == names.end() ? std::string() : *found;
+}
+
+bool pipe_hides_codes(const Contract& contract) {
+  return std::ranges::any_of(simple_commands(contract), &SimpleCommand::piped) &&
+         command_line(contract).find("pipefail") == std::string::npos;
 }
 
 }  // namespace palms::task

@@ -12,10 +12,6 @@ namespace {
 constexpr int deepest_substitution = 16;
 constexpr std::size_t longest_parsed_script = std::size_t{256} << 10;
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 bool is_assignment(std::string_view word) {
   const auto end =
       word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
@@ -148,8 +144,7 @@ class ScriptReader {
   bool is_preamble(std::string_view text) const {
     return command_.words.empty() &&
            (is_assignment(text) ||
-            is_one_of(text, {"if", "then", "else", "elif", "fi", "while", "until", "do", "done",
-                             "esac", "{", "}", "!", "time"}));
+            is_listed(text, "if then else elif fi while until do done esac { } ! time"));
   }
 
   void end_command() {
@@ -182,10 +177,6 @@ class ScriptReader {
   std::vector<std::string> delimiters_;  // of here-documents that start on the next line
 };
 
-std::string_view program_name(std::string_view path) {
-  return path.substr(path.find_last_of("/\\") + 1);
-}
-
 }  // namespace
 
 std::vector<SimpleCommand> simple_commands(std::string_view script) {
@@ -198,39 +189,20 @@ std::vector<SimpleCommand> simple_commands(std::string_view script) {
 std::vector<SimpleCommand> simple_commands(const Contract& contract) {
   const auto& argv = contract.command;
   if (argv.empty()) return simple_commands(contract.script);
-  if (argv.size() >= 3 && is_one_of(program_name(argv[0]), {"sh", "bash", "dash", "zsh", "ksh"}) &&
+  if (argv.size() >= 3 && is_listed(program_in(argv[0]), "sh bash dash zsh ksh") &&
       argv[1].starts_with('-') && argv[1].ends_with('c')) {
     return simple_commands(argv[2]);
   }
   return {{.words = argv}};
 }
 
-std::string label_of(const Contract& contract) {
-  auto commands = simple_commands(contract);
-  std::erase_if(commands, [](const SimpleCommand& command) {
-    return command.words.empty() ||
-           is_one_of(command.words[0], {"cd", "set", "export", "source", "."});
-  });
-  if (commands.size() != 1 || is_one_of(commands[0].words[0], {"exit", "exec", "kill"})) {
-    return contract.task_id.empty() ? "The script" : one_line(contract.task_id, 60);
-  }
-  const auto& words = commands[0].words;
-  std::string label(program_name(words[0]));
-  // Only a tool's own verbs: other arguments are the user's data, and could read as a verdict.
-  if (is_one_of(label, {"cargo", "npm", "pnpm", "yarn", "npx", "bun", "go", "git", "make", "docker",
-                        "dotnet", "mvn", "gradle", "gradlew", "pip", "uv", "bazel", "kubectl",
-                        "terraform"})) {
-    for (std::size_t i = 1; i < words.size() && !words[i].starts_with('-'); ++i) {
-      label.append(" ").append(words[i]);
-      if (words[i] != "run" && words[i] != "compose") break;
-    }
-  }
-  return one_line(label, 60);
+bool is_listed(std::string_view word, std::string_view list) {
+  const auto listed = split(list, ' ');
+  return !word.empty() && std::ranges::find(listed, word) != listed.end();
 }
 
-bool pipe_hides_codes(const Contract& contract) {
-  return std::ranges::any_of(simple_commands(contract), &SimpleCommand::piped) &&
-         command_line(contract).find("pipefail") == std::string::npos;
+std::string_view program_in(std::string_view path) {
+  return path.substr(path.find_last_of("/\\") + 1);
 }
 
 }  // namespace palms::task

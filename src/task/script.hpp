@@ -1,4 +1,4 @@
-// What can be told about a command from its text, for wording and warnings. No status rests on it.
+// Takes a script apart, for wording, warnings and claims. No status rests on it.
 #pragma once
 
 #include <string>
@@ -25,10 +25,10 @@ std::vector<SimpleCommand> simple_commands(std::string_view script);
 // The contract's script, or that of `sh -c SCRIPT` and the like; else its command alone.
 std::vector<SimpleCommand> simple_commands(const Contract& contract);
 
-// A short subject for a sentence: "cargo build", the task's name, or "The script".
-std::string label_of(const Contract& contract);
+// `list` has spaces between its words.
+bool is_listed(std::string_view word, std::string_view list);
 
-// Whether it has a pipe that gives the exit code of its last stage alone.
-bool pipe_hides_codes(const Contract& contract);
+// The last part of a path, as any system writes it.
+std::string_view program_in(std::string_view path);
 
 }  // namespace palms::task

@@ -115,6 +115,28 @@ std::string describe_asides(const Contract& contract, const Record& record,
 
 }  // namespace
 
+std::string label_of(const Contract& contract) {
+  auto commands = simple_commands(contract);
+  std::erase_if(commands, [](const SimpleCommand& command) {
+    return command.words.empty() || is_listed(command.words[0], "cd set export source .");
+  });
+  if (commands.size() != 1 || is_listed(commands[0].words[0], "exit exec kill [ [[ :")) {
+    return contract.task_id.empty() ? "The script" : one_line(contract.task_id, 60);
+  }
+  const auto& words = commands[0].words;
+  std::string label(program_in(words[0]));
+  // Only a tool's own verbs: other arguments are the user's data, and could read as a verdict.
+  if (is_listed(label,
+                "cargo npm pnpm yarn npx bun go git make docker dotnet mvn gradle gradlew pip "
+                "uv bazel kubectl terraform")) {
+    for (std::size_t i = 1; i < words.size() && !words[i].starts_with('-'); ++i) {
+      label.append(" ").append(words[i]);
+      if (words[i] != "run" && words[i] != "compose") break;
+    }
+  }
+  return one_line(label, 60);
+}
+
 std::string summarise_end(const Contract& contract, const Record& record,
                           const Circumstances& circumstances) {
   auto summary =

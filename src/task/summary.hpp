@@ -22,6 +22,9 @@ struct Circumstances {
   bool missed_input = false;
 };
 
+// A short subject for a sentence: "cargo build", the task's name, or "The script".
+std::string label_of(const Contract& contract);
+
 std::string summarise_end(const Contract& contract, const Record& record,
                           const Circumstances& circumstances);
 

@@ -112,13 +112,8 @@ std::vector<SimpleCommand> unwrapped(const std::vector<SimpleCommand>& commands)
   return found;
 }
 
-bool is_listed(std::string_view word, std::string_view list) {
-  const auto listed = split(list, ' ');
-  return !word.empty() && std::ranges::find(listed, word) != listed.end();
-}
-
 std::string bare_program_name(std::string_view path) {
-  auto name = lower_ascii(path.substr(path.find_last_of("/\\") + 1));
+  auto name = lower_ascii(program_in(path));
   if (name.ends_with(".exe")) name.resize(name.rfind('.'));
   return name;
 }

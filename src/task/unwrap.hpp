@@ -16,7 +16,4 @@ std::vector<SimpleCommand> unwrapped(const std::vector<SimpleCommand>& commands)
 // In lower case, without its folder or ".exe".
 std::string bare_program_name(std::string_view path);
 
-// `list` has spaces between its words.
-bool is_listed(std::string_view word, std::string_view list);
-
 }  // namespace palms::task

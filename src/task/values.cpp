@@ -58,7 +58,7 @@ Result<Millis> read_duration(const Json& value, std::int64_t min_ms, std::int64_
   if (number.is_string()) {
     const auto text = number.get<std::string>();
     const bool negative = text.starts_with('-');
-    const auto parsed = parse_duration(trim(std::string_view(text).substr(negative ? 1 : 0)));
+    const auto parsed = parse_duration(std::string_view(text).substr(negative ? 1 : 0), "ms");
     if (!parsed) return wrong_type("milliseconds, or a time such as \"10m\"", value);
     number = negative ? -parsed->count() : parsed->count();
   }

@@ -79,6 +79,15 @@ def test_version(palms):
     ([], "no command"),
     (["strat"], '"start"'),
     (["--verison"], '"--version"'),
+    (["rnu"], '"run"'),
+    (["kill", "web"], '"stop"'),
+    (["make"], "palms run -- make"),
+    (["--task-id", "x", "run"], "comes first"),
+    (["run", "--name", "x", "--", "true"], "--task-id"),
+    (["run", "--after", "", "--", "true"], "--after is empty"),
+    (["run", "--cwd=", "--", "true"], "--cwd is empty"),
+    (["send", "x", "-y"], 'after "--"'),
+    (["send", "x", "two", "words"], "quotes"),
     (["run"], "-c SCRIPT"),
     (["run", "make"], 'after "--"'),
     (["run", "--max-duraton", "1m", "--", "true"], "--max-duration"),
@@ -156,6 +165,26 @@ def test_a_reply_that_cannot_be_written_is_not_told(palms):
             reply = palms.json(*arguments, stdout=unwritable)
             assert reply.code == 125 and "standard output" in reply.err
     assert [notice["run"]["run_id"] for notice in palms.events()] == [run_id]
+
+
+@pytest.mark.parametrize("verb", [["show"], ["wait", "--json"], ["log"]], ids=" ".join)
+def test_a_reader_that_has_left_is_no_fault(palms, verb):
+    run_id = finished(palms, "print", "a line")
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    with open(write_end, "wb") as pipe:
+        reply = palms(*verb, run_id, stdout=pipe)
+    assert (reply.code, reply.err) == (141, "")
+
+
+def test_people_are_told_a_run_and_its_notice_in_one(palms):
+    run = palms.hold("--notify-pattern", "ERROR", before=("print", "ERROR x"))
+    out = palms("wait", run.id).out
+    assert out.count("RUNNING") == 1 and re.search(r"match +ERROR x", out)
+
+
+def test_an_expected_stop_is_confirmed(palms):
+    assert "counts as this stop" in palms("stop", palms.hold().id, "--expect").out
 
 
 def test_other_notices_are_shown_only_at_a_terminal(palms):

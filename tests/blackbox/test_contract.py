@@ -11,6 +11,8 @@ pytestmark = pytest.mark.portable
 
 REFUSED = {
     "a mistyped field": ({"exit_criteria": {"max_duraton_ms": 5}}, "max_duration_ms"),
+    "another tool's name for a field": ({"name": "x"}, '"task_id"'),
+    "another tool's name, mistyped": ({"timout": 5}, "max_duration_ms"),
     "a mistyped group": ({"exit_critera": {}}, "exit_criteria"),
     "a negative time": ({"exit_criteria": {"max_duration_ms": -1}}, "max_duration_ms"),
     "a negative grace": ({"exit_criteria": {"stop_grace_ms": -1}}, "stop_grace_ms"),
@@ -54,6 +56,28 @@ def test_a_file_that_is_no_contract_is_refused(palms, content):
     assert palms.json("run", "--spec", "task.json").error["code"] == "bad_input"
 
 
+@pytest.mark.parametrize("text, cause", [
+    ('{"command": ["a"], "env": {"A": "1"}, "env": {}}', '"env" is given twice'),
+    ('{"command": ["a"],\n}', "remove the comma"),
+    ('// build\n{"command": ["a"]}', "no comments"),
+    ('```json\n{"command": ["a"]}\n```', "code fence"),
+    ('{“command”: ["a"]}', "double quotes"),
+    (r'{"cwd": "C:\Users"}', "write a backslash"),
+], ids=["twice", "comma", "comment", "fence", "quotes", "backslash"])
+def test_a_slip_in_a_file_is_named(palms, text, cause):
+    assert cause in palms.json("run", "--spec", "-", input=text).error["message"]
+
+
+def test_a_key_may_recur_in_another_object(palms):
+    reply = palms.run({"env": {"command": "a", "stdin": 'b":'}, "command": child(), "stdin": "c"})
+    assert_event(reply.record, "SUCCESS")
+
+
+def test_a_number_in_quotes_is_milliseconds_however_it_is_written(palms):
+    record = palms.run({"command": child("hang"), "exit_criteria": {"max_duration_ms": "0100"}})
+    assert "of 100 " in record.record["stop"]["reason"]
+
+
 def test_a_missing_contract_file_is_named(palms):
     assert "absent.json" in palms.json("run", "--spec", "absent.json").error["message"]
 
@@ -73,6 +97,7 @@ def test_a_contract_works_as_editors_save_it(palms, mark, encoding):
 def test_slips_with_one_clear_meaning_are_accepted(palms):
     criteria = {"success_exit_codes": "3", "max_duration_ms": "60000", "kill_on_timeout": "true"}
     reply = palms.run({"command": child("exit", 3), "cwd": None, "replace": "false",
+                       "interactive": False,
                        "exit_criteria": json.dumps(criteria)})
     assert_event(reply.record, "SUCCESS", exit_code=3)
 

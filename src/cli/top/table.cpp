@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cli/layout.hpp"
-#include "cli/live_line.hpp"
+#include "client/usual.hpp"
 
 namespace palms::cli {
 namespace {
@@ -43,7 +43,7 @@ std::string short_size(std::uint64_t bytes) {
 }
 
 Cell usual_cell(const client::Glance& glance) {
-  const auto percent = percent_of_usual(glance.record.duration, glance.usual);
+  const auto percent = client::percent_of_usual(glance.record.duration, glance.usual);
   if (!percent) return {};
   return {*percent > 999 ? ">999%" : fmt::format("{}%", *percent),
           *percent > 100 ? Tone::Warning : Tone::Plain};

@@ -13,10 +13,13 @@ TEST(Time, ReadsDurationsAsPeopleWriteThem) {
   EXPECT_EQ(parse_duration("1.5h"), 90min);
   EXPECT_EQ(parse_duration("1h 30m"), 90min);
   EXPECT_EQ(parse_duration("14d"), 336h);
+  EXPECT_EQ(parse_duration(" 2 MIN "), 2min);
+  EXPECT_EQ(parse_duration("0200", "ms"), 200ms);
 }
 
 TEST(Time, RefusesWhatIsNoDuration) {
-  for (const char* text : {"", "-1s", "s", "1x", "1h30", "1e99", "99999999999999999999d", "1,5s"}) {
+  for (const char* text :
+       {"", "-1s", "s", "1x", "1h30", "1e99", "99999999999999999999d", "1,5s", "1.2.3"}) {
     EXPECT_EQ(parse_duration(text), std::nullopt) << text;
   }
 }

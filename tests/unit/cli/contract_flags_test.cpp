@@ -74,6 +74,12 @@ TEST(ContractFlags, ACommandOrScriptReplacesEitherInTheFile) {
   EXPECT_EQ(request_of({"-c", "a"}, R"({"command":["b"]})"), R"({"script":"a"})");
 }
 
+TEST(ContractFlags, TheCommandFlagIsAStringOnceAndAnArgvWhenRepeated) {
+  EXPECT_EQ(request_of({"--command", "a b"}), R"({"command":"a b"})");
+  EXPECT_EQ(request_of({"--command", "a", "--command", "", "--command", "[]"}),
+            R"({"command":["a","","[]"]})");
+}
+
 TEST(ContractFlags, AFileOfTheWrongShapeIsRefused) {
   EXPECT_THAT(request_of({}, "[1]"), testing::HasSubstr("must be an object"));
   EXPECT_THAT(request_of({"--port", "1"}, R"({"ready":3})"),

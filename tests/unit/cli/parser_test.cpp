@@ -72,6 +72,9 @@ TEST(Parser, ReadsEachSpellingOfASwitch) {
 TEST(Parser, NamesWhatIsWrong) {
   EXPECT_THAT(refusal_for(run_verb(), {"--max-duraton=5"}), HasSubstr("is --max-duration."));
   EXPECT_THAT(refusal_for(run_verb(), {"--task_id", "x"}), HasSubstr("is --task-id."));
+  EXPECT_THAT(refusal_for(run_verb(), {"--timout"}), HasSubstr("is --timeout."));
+  EXPECT_THAT(refusal_for(run_verb(), {"--deadline"}), HasSubstr("is --max-duration."));
+  EXPECT_THAT(refusal_for(run_verb(), {"--quiet"}), HasSubstr("unknown flag --quiet. See"));
   EXPECT_THAT(refusal_for(wait_verb(), {"x", "-json"}), HasSubstr("is --json."));
   EXPECT_THAT(refusal_for(run_verb(), {"--cwd"}), HasSubstr("--cwd needs a value"));
   EXPECT_THAT(refusal_for(run_verb(), {"--cwd", "--", "ls"}), HasSubstr("--cwd needs a value"));

@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "task/hints.hpp"
+#include "task/summary.hpp"
+
 namespace palms::task {
 namespace {
 
@@ -43,6 +46,11 @@ TEST(Script, LabelsByToolAndVerb) {
   EXPECT_EQ(label_of({.script = "cd web && npm run build"}), "npm run build");
   EXPECT_EQ(label_of({.script = "grep error log"}), "grep");
   EXPECT_EQ(label_of({.script = "a; b", .task_id = "deploy"}), "deploy");
+}
+
+TEST(Script, ARemoteProgramIsFoundBehindAWrapper) {
+  EXPECT_EQ(remote_program({.script = "sudo -u ci /usr/bin/docker run x"}, {}), "docker");
+  EXPECT_EQ(remote_program({.script = "echo ssh"}, {"sh"}), "");
 }
 
 }  // namespace
