@@ -46,7 +46,7 @@ tl::unexpected<Error> refuse_flag(std::string_view verb, const Syntax& syntax,
   std::string advice;
   if (!meant.empty()) {
     advice = "; the nearest known one is --" + meant;
-  } else if (syntax.operands.max > 0) {
+  } else if (syntax.operands.max > 0 && !word.starts_with("--")) {
     advice = R"(; a word that starts with a dash and is no flag goes after "--")";
   }
   return fail(Errc::BadInput, fmt::format("unknown flag {}{}. See `palms {} --help`",

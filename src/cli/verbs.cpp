@@ -16,8 +16,11 @@ Syntax syntax_of(const Verb& verb) {
   auto syntax = verb.syntax();
   const auto end_of_options = std::ranges::find_if(
       syntax.flags, [](const Flag& flag) { return flag.section != Flag{}.section; });
-  syntax.flags.insert(end_of_options, {{"json", "", "print one JSON object a line, errors too"},
-                                       {"help", "", "show this help", 'h'}});
+  // A verb whose usage offers no flags has no JSON to print but an error.
+  const bool lists_json = syntax.usage.front().find("[flags]") != std::string_view::npos;
+  syntax.flags.insert(end_of_options,
+                      {{"json", "", lists_json ? "print one JSON object a line, errors too" : ""},
+                       {"help", "", "show this help", 'h'}});
   return syntax;
 }
 

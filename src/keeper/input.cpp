@@ -13,7 +13,7 @@ void Input::open(os::File file, bool is_terminal) {
 
 void Input::write(std::string bytes) {
   if (!is_open() || bytes.empty()) return;
-  mid_line_ = static_cast<unsigned char>(bytes.back()) >= ' ';
+  mid_line_ = static_cast<unsigned char>(bytes.back()) >= ' ' || bytes.back() == '\t';
   stream_->write(is_terminal_ ? os::keys_for(std::move(bytes)) : std::move(bytes));
 }
 

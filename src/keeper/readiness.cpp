@@ -8,6 +8,8 @@
 
 #include "base/text.hpp"
 #include "os/port.hpp"
+#include "output/masker.hpp"
+#include "store/manifest.hpp"
 
 namespace palms::keeper {
 namespace {
@@ -30,6 +32,7 @@ Readiness::Readiness(os::Loop& loop, os::Family& family, const store::Launch& la
                      Capture& capture, Handlers handlers)
     : ready_(launch.contract.ready),
       shown_(launch.manifest.contract.ready),
+      secrets_(store::secrets_of(launch.contract)),
       capture_(capture),
       handlers_(std::move(handlers)),
       quiet_(loop),
@@ -99,6 +102,7 @@ void Readiness::probe_port(Millis pause) {
 void Readiness::probe_command(Millis pause) {
   probe_.run(ready_.command, longest_probe, [this, pause](const std::string& trouble) {
     if (trouble.empty()) return pass();
+    last_trouble_ = one_line(output::mask(trouble, secrets_), 200);
     command_timer_.start(pause,
                          [this, pause] { probe_command(longer(pause, longest_command_pause)); });
   });
@@ -114,7 +118,10 @@ std::string Readiness::remark() const {
                           ? fmt::format("port {} accepts no connection", ready_.port)
                           : port_taken_);
   }
-  if (!ready_.command.empty()) reasons.emplace_back("ready.command has not passed");
+  if (!ready_.command.empty()) {
+    reasons.push_back("ready.command has not passed" +
+                      (last_trouble_.empty() ? "" : " (" + last_trouble_ + ")"));
+  }
   return fmt::format("It is not ready: {}.", fmt::join(reasons, ", and "));
 }
 

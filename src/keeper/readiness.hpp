@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "keeper/capture.hpp"
 #include "keeper/errand.hpp"
@@ -39,6 +40,7 @@ class Readiness {
 
   const task::Readiness& ready_;
   const task::Readiness& shown_;  // masked
+  std::vector<std::string> secrets_;
   Capture& capture_;
   Handlers handlers_;
   os::Timer quiet_;
@@ -48,6 +50,7 @@ class Readiness {
   bool matched_ = false;
   bool passed_ = false;
   std::string port_taken_;
+  std::string last_trouble_;  // of ready.command
 };
 
 }  // namespace palms::keeper

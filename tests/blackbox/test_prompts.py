@@ -63,10 +63,11 @@ def test_an_answered_prompt_is_not_announced(palms):
 
 
 @pytest.mark.parametrize("mode", ["pipe", "pty"])
-def test_end_of_file_after_an_open_line(palms, mode):
+@pytest.mark.parametrize("text", ["abc", "abc\t"])
+def test_end_of_file_after_an_open_line(palms, mode, text):
     run = palms.start("cat >got", "--interactive", mode)
-    assert_event(send(palms, run, "abc", "--no-newline", "--eof").record, "SUCCESS")
-    assert (palms.workspace / "got").read_text() == "abc"
+    assert_event(send(palms, run, text, "--no-newline", "--eof").record, "SUCCESS")
+    assert (palms.workspace / "got").read_text() == text
 
 
 def test_ctrl_c_is_a_stop_on_purpose(palms):

@@ -68,6 +68,12 @@ def test_a_script_makes_it_ready_and_leaves_no_trace(palms):
     assert_event(palms.stop(run).record, "TERMINATED", output=None, leftovers=None)
 
 
+def test_a_script_that_does_not_pass_says_why(palms):
+    run = palms.start(child("hang"), "--timeout", "0", "--ready-command",
+                      "echo refused $API_TOKEN; exit 3", env={"API_TOKEN": "hunter2hunter2"})
+    eventually(lambda: "code 3: refused [masked]" in palms.show(run)["summary"])
+
+
 def test_an_exit_before_readiness_is_a_failure(palms):
     reply = palms.begin("start", "echo nope", "--ready-pattern", "up").finish()
     assert_event(reply.record, "FAILURE", exit_code=0)

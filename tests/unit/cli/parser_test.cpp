@@ -97,6 +97,11 @@ TEST(Verbs, EveryFlagHasASpellingOfItsOwn) {
   }
 }
 
+TEST(Verbs, HelpOffersJsonOnlyWhereThereIsSome) {
+  EXPECT_THAT(verb_help(show_verb(), {}), HasSubstr("--json"));
+  EXPECT_THAT(verb_help(attach_verb(), {}), testing::Not(HasSubstr("--json")));
+}
+
 TEST(Verbs, HelpHasAnExampleAndFitsEightyColumns) {
   for (const auto& verb : all_verbs()) {
     const auto help = verb_help(verb, {});
