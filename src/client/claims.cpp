@@ -11,7 +11,7 @@
 #include "client/present.hpp"
 #include "client/stop.hpp"
 #include "guard/claims/claim.hpp"
-#include "guard/stage/wording.hpp"
+#include "guard/paths.hpp"
 #include "os/system.hpp"
 #include "store/state.hpp"
 

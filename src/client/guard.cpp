@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "guard/coverage.hpp"
+#include "guard/paths.hpp"
 #include "os/system.hpp"
 
 namespace palms::client {

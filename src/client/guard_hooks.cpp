@@ -4,6 +4,7 @@
 
 #include "client/guard.hpp"
 #include "guard/git.hpp"
+#include "guard/paths.hpp"
 #include "guard/roster.hpp"
 #include "guard/trails.hpp"
 #include "os/system.hpp"

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "client/guard.hpp"
+#include "guard/paths.hpp"
 
 namespace palms::client {
 

@@ -11,6 +11,7 @@
 #include "client/guard.hpp"
 #include "client/inspect.hpp"
 #include "client/stage.hpp"
+#include "guard/paths.hpp"
 #include "guard/repair.hpp"
 #include "guard/versions.hpp"
 

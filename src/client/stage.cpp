@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "client/guard.hpp"
 #include "client/present.hpp"
+#include "guard/paths.hpp"
 #include "guard/stage/apply.hpp"
 #include "guard/stage/seal.hpp"
 #include "guard/stage/show.hpp"

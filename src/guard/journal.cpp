@@ -6,6 +6,7 @@
 #include "guard/coverage.hpp"
 #include "guard/journal_schema.hpp"
 #include "guard/pass.hpp"
+#include "guard/paths.hpp"
 #include "guard/shell_calls.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"

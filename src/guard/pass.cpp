@@ -7,6 +7,7 @@
 #include "guard/conflicts.hpp"
 #include "guard/coverage.hpp"
 #include "guard/head.hpp"
+#include "guard/paths.hpp"
 #include "guard/shell_calls.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "guard/claims/inferred.hpp"
-#include "guard/user_file.hpp"
+#include "guard/paths.hpp"
 #include "os/fs.hpp"
 #include "store/run_folder.hpp"
 

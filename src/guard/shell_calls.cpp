@@ -1,7 +1,7 @@
 #include "guard/shell_calls.hpp"
 
 #include "guard/journal_schema.hpp"
-#include "guard/user_file.hpp"
+#include "guard/paths.hpp"
 #include "os/system.hpp"
 
 namespace palms::guard {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "guard/paths.hpp"
 #include "os/draft.hpp"
 #include "os/file.hpp"
 #include "os/path.hpp"
@@ -53,33 +53,6 @@ Result<Snapshot> read_snapshot(const std::string& path, std::size_t max_bytes) {
 std::string stamp_of(const os::FileInfo& info) {
   return fmt::format("{}:{}:{}:{}", info.inode, info.size, info.modified.time_since_epoch().count(),
                      info.changed.time_since_epoch().count());
-}
-
-std::string resolve_path(const std::string& folder, const std::string& path) {
-  const auto whole = os::join(folder, path);
-  if (auto real = os::real_path(whole)) return std::move(*real);
-  std::string resolved = whole.starts_with('/') ? "/" : "";
-  for (const auto name : split(whole, '/')) {
-    if (name.empty() || name == ".") continue;
-    if (name == "..") {
-      resolved = os::parent_of(resolved);
-      continue;
-    }
-    resolved = resolved.empty() ? fmt::format("{}/", name) : os::join(resolved, name);
-    resolved = os::real_path(resolved).value_or(resolved);
-  }
-  return resolved;
-}
-
-bool is_inside(std::string_view workspace, std::string_view path) {
-  return !workspace.empty() && path.size() > workspace.size() && path.starts_with(workspace) &&
-         (workspace.ends_with('/') || path[workspace.size()] == '/');
-}
-
-std::string relative_to(std::string_view workspace, std::string_view path) {
-  if (is_inside(workspace, path))
-    path.remove_prefix(workspace.size() + (workspace.ends_with('/') ? 0 : 1));
-  return std::string(path);
 }
 
 Result<> replace_user_file(const std::string& path, const Snapshot& expected,

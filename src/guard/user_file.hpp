@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "base/result.hpp"
 #include "base/time.hpp"
@@ -32,13 +31,6 @@ Result<Snapshot> read_snapshot(const std::string& path, std::size_t max_bytes = 
 
 // Differs after any write to the file, unless that came within the same tick of the clock.
 std::string stamp_of(const os::FileInfo& info);
-
-// `path` made absolute from `folder`, with links resolved as far as it exists.
-std::string resolve_path(const std::string& folder, const std::string& path);
-
-// Both take resolved paths. A path outside `workspace` stays as it is.
-bool is_inside(std::string_view workspace, std::string_view path);
-std::string relative_to(std::string_view workspace, std::string_view path);
 
 // Makes the file at the absolute `path` hold `content`, or removes it. It keeps its mode unless
 // `permissions` is given; a new file gets its folders. Errc::Exists when the file is no longer

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "guard/paths.hpp"
 #include "guard/stage/apply.hpp"
 #include "guard/stage/seal.hpp"
-#include "guard/stage/wording.hpp"
 #include "os/path.hpp"
 
 namespace palms::keeper {

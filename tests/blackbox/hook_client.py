@@ -93,6 +93,16 @@ class Agent:
     def shell_tool(self, command):
         return self.tool(_SHELL_TOOLS[self._column], {"command": command})
 
+    def edit_tool(self, path):
+        path = str(path)
+        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-a\n+b\n*** End Patch\n"
+        return self.tool(*{
+            "claude": ("Edit", {"file_path": path, "old_string": "a", "new_string": "b"}),
+            "codex": ("apply_patch", {"command": patch}),
+            "gemini": ("replace", {"file_path": path, "old_string": "a", "new_string": "b"}),
+            "opencode": ("edit", {"filePath": path, "oldString": "a", "newString": "b"}),
+        }[self.client])
+
     def shell(self, command, wrapper=None):
         """A whole shell call with its hooks. Returns the command's reply."""
         call = self.shell_tool(command)

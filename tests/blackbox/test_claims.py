@@ -9,17 +9,6 @@ from support import alive, assert_event
 from support.shell_tool import ShellCall, run_of
 
 
-def edit_call(agent, path):
-    path = str(path)
-    patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-a\n+b\n*** End Patch\n"
-    return agent.tool(*{
-        "claude": ("Edit", {"file_path": path, "old_string": "a", "new_string": "b"}),
-        "codex": ("apply_patch", {"command": patch}),
-        "gemini": ("replace", {"file_path": path, "old_string": "a", "new_string": "b"}),
-        "opencode": ("edit", {"filePath": path, "oldString": "a", "newString": "b"}),
-    }[agent.client])
-
-
 def refusal(agent, call):
     """The reason, from an output that must have exactly this client's form; else None."""
     output = agent.hook("before", **call)
@@ -36,7 +25,7 @@ def refusal(agent, call):
 
 
 def edit(agent, path):
-    return refusal(agent, edit_call(agent, path))
+    return refusal(agent, agent.edit_tool(path))
 
 
 def hold(palms, script="", *flags, cwd=None, **guard):
@@ -222,7 +211,7 @@ def test_a_call_under_the_prefix_claims_files_but_not_against_itself(palms, agen
 
 
 def test_a_run_does_not_refuse_the_edits_of_an_agent_inside_it(palms, agent):
-    payload = json.dumps(agent.payload("before", **edit_call(agent, "a.py")))
+    payload = json.dumps(agent.payload("before", **agent.edit_tool("a.py")))
     record = palms.run({"script": f"{shlex.quote(palms.program)} hook claude", "stdin": payload,
                         "guard": {"writes": ["a.py"]}}).record
     assert_event(record, "SUCCESS", output=None)

@@ -59,7 +59,7 @@ def test_an_edit_whose_first_hook_was_missed_is_left_to_the_daemon(palms, repo):
     finish, agent, daemon = repo.stale_writer("a.py"), Agent(palms), repo.daemon()
     daemon.suspend()
     repo.write("a.py", SOURCE.replace("line 18", "EDIT"))
-    agent.hook("after", **agent.tool("Edit", {"file_path": str(repo / "a.py")}))
+    agent.hook("after", **agent.edit_tool(repo / "a.py"))
     daemon.resume()
     repo.catch_up()
     assert conflicts(finish()) == [("a.py", "suspected")]

@@ -22,17 +22,9 @@ def rewritten(text):
     return text.replace(b"line 3", b"LINE 3")
 
 
-def edit_call(agent, path):
-    patch = f"*** Begin Patch\n*** Update File: {path}\n*** End Patch"
-    return agent.tool(*{"claude": ("Edit", {"file_path": str(path)}),
-                        "codex": ("apply_patch", {"command": patch}),
-                        "gemini": ("replace", {"file_path": str(path)}),
-                        "opencode": ("edit", {"filePath": str(path)})}[agent.client])
-
-
 def edit(agent, path, content):
     """Returns what the agent is told afterwards. No content deletes the file."""
-    call = edit_call(agent, path)
+    call = agent.edit_tool(path)
     assert agent.hook("before", **call) is None
     path.unlink() if content is None else path.write_bytes(content)
     return agent.context("after", **call)
@@ -194,7 +186,7 @@ def test_a_shell_call_that_could_have_written_makes_it_suspected(palms, agent, f
 def test_an_edit_that_was_not_made_hides_no_stale_write(palms, agent, file, second_hook):
     writer = Writer(palms)
     edit(agent, file, edited(BASE))
-    call = edit_call(agent, file)
+    call = agent.edit_tool(file)
     agent.hook("before", **call)
     writer.gate.open()
     eventually(lambda: file.read_bytes() == rewritten(BASE))

@@ -5,8 +5,7 @@
 
 #include "guard/claims/glob.hpp"
 #include "guard/claims/inferred.hpp"
-#include "guard/stage/entry.hpp"
-#include "guard/user_file.hpp"
+#include "guard/paths.hpp"
 #include "os/file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"

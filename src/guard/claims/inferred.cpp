@@ -11,7 +11,7 @@
 #include "guard/claims/glob.hpp"
 #include "guard/claims/shell_paths.hpp"
 #include "guard/diff.hpp"
-#include "guard/user_file.hpp"
+#include "guard/paths.hpp"
 #include "os/file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"

@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "guard/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "guard/blame.hpp"
 #include "guard/coverage.hpp"
 #include "os/system.hpp"
 
@@ -15,7 +16,6 @@ namespace {
 constexpr std::size_t most_batched_files = 64;
 constexpr std::size_t most_batched_bytes = std::size_t{4} << 20;
 constexpr std::size_t most_gaps_of_a_run = 16;
-constexpr Millis coarsest_file_tick{10};
 
 // A date far in the future comes from another machine's clock, and would never grow old.
 bool is_fresh(const Snapshot& snapshot) {
@@ -35,7 +35,7 @@ task::PathList WatchedRun::changed_files() const {
   const auto birth = changed.empty() ? std::nullopt : folder.events().birth;
   if (!birth) return list;
   for (const auto& [path, change] : changed) {
-    if (change.at < birth->at - coarsest_file_tick) continue;
+    if (change.at < birth->at - file_clock_tick) continue;
     if (++list.count <= most_listed_changes) list.paths.push_back(valid_utf8(path));
   }
   return list;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/hash.hpp"
+#include "guard/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 

@@ -6,10 +6,9 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "guard/paths.hpp"
 #include "guard/stage/survey.hpp"
 #include "guard/stage/ways_out.hpp"
-#include "guard/stage/wording.hpp"
-#include "guard/user_file.hpp"
 #include "os/copy.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"

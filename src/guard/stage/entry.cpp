@@ -6,7 +6,6 @@
 #include "base/json.hpp"
 #include "guard/user_file.hpp"
 #include "os/fs.hpp"
-#include "os/path.hpp"
 
 namespace palms::guard {
 namespace {
@@ -31,14 +30,6 @@ Result<Entry> entry_at(const std::string& path) {
     case os::FileInfo::Kind::Other: break;
   }
   return Entry{.kind = Other};
-}
-
-std::string resolve_entry(const std::string& folder, std::string_view path) {
-  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
-  const auto whole = os::join(folder, path);
-  const auto name = os::file_name_of(whole);
-  if (name == "." || name == "..") return resolve_path(whole, ".");
-  return os::join(resolve_path(os::parent_of(whole), "."), name);
 }
 
 std::string_view name_of(Entry::Kind kind) {

@@ -40,8 +40,6 @@ struct Change {
 using Changes = std::map<std::string, Change>;
 
 Result<Entry> entry_at(const std::string& path);
-// As resolve_path, but where the last part is a link, it means that link.
-std::string resolve_entry(const std::string& folder, std::string_view path);
 std::string_view name_of(Entry::Kind kind);
 
 Json to_json(const Entry& entry);

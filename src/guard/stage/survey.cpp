@@ -8,10 +8,11 @@
 #include "base/text.hpp"
 #include "guard/claims/glob.hpp"
 #include "guard/git.hpp"
+#include "guard/paths.hpp"
 #include "guard/user_file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
-#include "os/system.hpp"
+#include "os/places.hpp"
 
 namespace palms::guard {
 namespace {
@@ -155,9 +156,8 @@ std::string outer_rules_of(const std::string& workspace) {
     const std::string answer(trim(git_says(workspace, question)));
     return rules_in(resolve_path(workspace, answer.empty() ? usual : answer)) + "\n";
   };
-  auto config = os::variable("XDG_CONFIG_HOME");
-  if (config.empty()) config = os::join(os::home_folder(), ".config");
-  return rules_at({"config", "--path", "core.excludesFile"}, os::join(config, "git/ignore")) +
+  return rules_at({"config", "--path", "core.excludesFile"},
+                  os::join(os::xdg_config_folder(), "git/ignore")) +
          rules_at({"rev-parse", "--git-path", "info/exclude"}, ".git/info/exclude");
 }
 

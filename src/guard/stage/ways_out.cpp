@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "guard/stage/wording.hpp"
-#include "guard/user_file.hpp"
+#include "guard/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"

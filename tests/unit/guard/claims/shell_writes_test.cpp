@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "guard/user_file.hpp"
+#include "guard/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"
