@@ -18,7 +18,6 @@ namespace {
 // An edit's second hook follows its write at once. Without one, the edit was refused or failed.
 constexpr std::chrono::seconds longest_edit{5};
 constexpr Millis settling_time{50};
-constexpr std::size_t write_buffer_bytes = 4096;
 constexpr Millis longest_recheck{400};
 constexpr Millis longest_last_look{5000};
 constexpr std::size_t rechecks_per_pass = 64;
@@ -75,7 +74,7 @@ void take_sighting(Pass& pass, const Sighting& sighting) {
             ? Snapshot{*sighting.previous, {.permissions = now.info.permissions}, written}
             : now);
   }
-  pass.advance(*trail, now, sighting.by_head_change ? Origin::Checkout : Origin::Write);
+  pass.observe(*trail, now);
   pass.finish(std::move(*trail));
 }
 
@@ -86,7 +85,7 @@ void look_again(Pass& pass, const std::string& path, bool last_look) {
   const auto now = guarded ? read_settled(path, trail->stamp) : read_snapshot(path);
   if (!now) return give_up(pass, path, now.error());
   if (guarded && !last_look && may_be_the_edit(*trail, *now)) return;
-  pass.advance(*trail, *now, Origin::Write);
+  pass.observe(*trail, *now);
   pass.finish(std::move(*trail));
 }
 

@@ -28,7 +28,6 @@ struct Sighting {
   // What the file held before, from the baseline. It is used when the journal does not follow the
   // file yet. Without it, this version is kept but is not an edit.
   std::optional<Content> previous;
-  bool by_head_change = false;  // a checkout or the like wrote it, so it loses no edit
 };
 
 class Pass;

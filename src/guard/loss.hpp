@@ -25,7 +25,7 @@ struct Judgement {
   std::vector<Mark> marks;   // those that live on in the new version
 };
 
-// `gone` says that the new version is no file at all.
+// `gone` says that the new version is an empty file, or none at all.
 Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool gone,
                       const std::function<std::optional<Blame>(const Edit&)>& blame);
 

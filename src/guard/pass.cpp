@@ -82,7 +82,7 @@ Judgement Pass::judge(const Trail& trail, Revision& revision, const Snapshot& no
     return run.at_work && run.may_write && !run.until_stopped && run.at_work->from <= write.to &&
            run.at_work->to >= write.from;
   });
-  return judge_write(revision, trail.marks, !now.content, [&](Edit edit) {
+  return judge_write(revision, trail.marks, text_in(now.content).empty(), [&](Edit edit) {
     auto blame = blame_for(edit, write, runs, calls);
     if (blame && edit.hooked) blame->names_file = roster.any_names(blame->run_ids, trail.path);
     if (blame || !may_hide_another) return blame;
@@ -179,6 +179,33 @@ void Pass::advance(Trail& trail, const Snapshot& now, Origin origin) {
   }
   trail.stamp = settled_stamp(now);
   trail.read_at = now.read_at;
+}
+
+bool Pass::may_be_half_written(const Trail& trail, const Snapshot& now) {
+  if (!now.content) return false;
+  if (now.content->size() % write_buffer_bytes != 0 && trail.stamp != unfinished_stamp)
+    return false;
+  const auto old = kept_content(database, trail.version).value_or("");
+  if (now.content->size() >= old.size() || now.content->ends_with(lines_of(old).back()))
+    return false;
+  // A file can be seen emptied before its times have changed.
+  const auto since = std::max(period_of_write(trail.path, now, trail.read_at).from, trail.read_at);
+  bool any_live = false;
+  for (const auto& run : roster.lately(trail.path, trail.run_ids)) {
+    if (!run.at_work || run.until_stopped || run.at_work->to < since) continue;
+    const bool live = run.at_work->to == WallTime::max();
+    if (!live && run.may_write && run.at_work->from <= since + file_clock_tick) return false;
+    any_live = any_live || live;
+  }
+  return any_live;
+}
+
+void Pass::observe(Trail& trail, const Snapshot& now) {
+  if (may_be_half_written(trail, now)) {
+    trail.stamp = unfinished_stamp;
+    return;
+  }
+  advance(trail, now, Origin::Write);
 }
 
 void Pass::reclaim(Trail& trail, const Snapshot& now) {

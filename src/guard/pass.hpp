@@ -2,6 +2,7 @@
 // For use inside guard/.
 #pragma once
 
+#include <cstddef>
 #include <set>
 #include <string>
 
@@ -13,6 +14,9 @@
 
 namespace palms::guard {
 
+// A writer's output reaches the file in multiples of this, until its last piece.
+constexpr std::size_t write_buffer_bytes = 4096;
+
 class Pass {
  public:
   Pass(store::Sqlite& sqlite, const store::Home& home, Roster& runs)
@@ -23,6 +27,10 @@ class Pass {
 
   // Brings the trail up to `now`. Only Origin::Write can lose an edit.
   void advance(Trail& trail, const Snapshot& now, Origin origin);
+
+  // The same for a write that a look came upon by chance. One that seems half done is passed over
+  // while its writer may be at work: it would else count as an edit, or as losing one.
+  void observe(Trail& trail, const Snapshot& now);
 
   // The changes since the edit's first hook turn out to be that edit, though a look in between
   // took them for another's.
@@ -47,6 +55,7 @@ class Pass {
 
  private:
   Judgement judge(const Trail& trail, Revision& revision, const Snapshot& now);
+  bool may_be_half_written(const Trail& trail, const Snapshot& now);
   void report(const Trail& trail, const Loss& loss, std::int64_t written);
   void mark(Trail& trail, std::vector<Mark> marks);
   void follow_change(Trail& trail, const Content& old, const Snapshot& now, Origin origin,

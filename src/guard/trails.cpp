@@ -68,9 +68,9 @@ void save_trail(store::Sqlite& database, Trail trail) {
   drop_trail(database, trail.path);
   database.run(
       "INSERT INTO trails VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, "
-      "?5 != '' OR EXISTS (SELECT 1 FROM conflicts WHERE path = ?1))",
+      "?5 != '' OR ?3 = ?9 OR EXISTS (SELECT 1 FROM conflicts WHERE path = ?1))",
       trail.path, trail.version, trail.stamp, stored(trail.read_at), trail.editor,
-      trail.editing_from, trail.fleeting, join_ids(trail.run_ids));
+      trail.editing_from, trail.fleeting, join_ids(trail.run_ids), unfinished_stamp);
   for (const auto& mark : trail.marks) {
     database.run("INSERT INTO marks VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", trail.path,
                  static_cast<std::int64_t>(mark.lines.begin),

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "guard/marks.hpp"
@@ -12,6 +13,9 @@
 #include "store/sqlite.hpp"
 
 namespace palms::guard {
+
+// The stamp of a file that was last seen half written, and is read again until it is whole.
+constexpr std::string_view unfinished_stamp = "unfinished";
 
 struct Trail {
   std::string path;
@@ -34,7 +38,7 @@ void drop_trail(store::Sqlite& database, const std::string& path);
 struct Followed {
   std::string path;
   std::string stamp;
-  bool reread = false;  // a hook saw it, or it has a conflict
+  bool reread = false;  // a hook saw it, it has a conflict, or it was half written
   bool idle = false;    // it is followed only for its conflict
 };
 

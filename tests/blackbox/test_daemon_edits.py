@@ -81,6 +81,15 @@ def test_a_commit_away_from_a_branch_hides_no_stale_write(palms, repo):
     assert conflicts(finish()) == [("a.py", "suspected")]
 
 
+def test_a_generator_that_empties_its_output_first_loses_no_edit(repo):
+    repo.write("a.py")
+    repo.commit()
+    repo.warm()
+    finish = repo.hold("exec >a.py", "seq -f 'line %g' 21")
+    repo.catch_up()
+    assert conflicts(finish()) == []
+
+
 def test_a_version_is_kept_unasked_and_the_caller_is_told_while_the_run_is_live(palms, repo):
     repo.write("a.py")
     repo.warm()

@@ -102,6 +102,28 @@ def test_a_deleted_file_is_a_lost_edit(palms, agent, file):
     assert file.read_bytes() == edited(BASE)
 
 
+def test_an_emptied_file_is_a_lost_edit(palms, agent, file):
+    writer = Writer(palms, write=": > a.py")
+    edit(agent, file, BASE.replace(b"= 2", b"= 5"))
+    assert writer.finish()["conflicts"] == OVERWRITTEN
+
+
+def test_a_half_written_file_is_not_taken_for_the_edit(palms, agent, file):
+    pauses = [palms.gate(), palms.gate()]
+    writer = Writer(palms, write=f"({pauses[0].script}; head -1 {{0}}; {pauses[1].script};"
+                                 " tail -n +2 {0}) > a.py")
+    change = BASE.replace(b"= 2", b"= 5")
+    edit(agent, file, change)
+    writer.gate.open()
+    for pause in pauses:
+        pause.reached()
+        assert agent.context() == ""
+        pause.open()
+    assert writer.finish()["conflicts"] == OVERWRITTEN
+    assert palms("resolve", writer.id, "merge").code == 0
+    assert file.read_bytes() == rewritten(change)
+
+
 def test_a_deletion_is_an_edit_that_can_be_lost(palms, agent, file):
     writer = Writer(palms)
     edit(agent, file, None)
