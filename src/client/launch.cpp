@@ -150,6 +150,7 @@ std::string_view needs_shared_state(const task::Contract& contract, const Launch
 }  // namespace
 
 Result<Launched> launch(Session& session, task::Contract contract, const LaunchOptions& options) {
+  if (const auto state = session.state()) (*state)->connect_ahead();
   PALMS_TRY(os::check_stop_signal(contract.stop_signal));
   if (contract.login && !contract.command.empty())
     PALMS_TRY(os::check_login_arguments(contract.shell));
