@@ -29,11 +29,14 @@ bool write_slot(const os::File& marks, std::int64_t seq, Slot slot) {
 }  // namespace
 
 os::File open_quiet_marks(const Home& home) {
-  return os::File::open(marks_path(home), os::File::Mode::Update).value_or(os::File());
+  const auto path = marks_path(home);
+  if (!os::exists(path)) return {};  // the folder may yet turn out to be a newer version's
+  return os::File::open(path, os::File::Mode::Update).value_or(os::File());
 }
 
-void remove_quiet_marks(const Home& home) {
+void renew_quiet_marks(const Home& home) {
   (void)os::remove_file(marks_path(home));
+  (void)os::write_file(marks_path(home), "");
 }
 
 void QuietMark::set() {

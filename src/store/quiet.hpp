@@ -18,7 +18,8 @@ namespace palms::store {
 // For a new run's keeper. Open it before the run gets its place: a rebuilt database numbers the
 // runs afresh, and the keeper is then left with a file that nobody reads. Closed after a failure.
 os::File open_quiet_marks(const Home& home);
-void remove_quiet_marks(const Home& home);
+// For a new database.
+void renew_quiet_marks(const Home& home);
 
 class QuietMark {
  public:
