@@ -38,6 +38,7 @@ struct Stream::Handle {
   std::size_t queued = 0;
   bool ended = false;
   bool enlarged = false;
+  bool filled_buffer = false;
 
   uv_stream_t* stream() { return reinterpret_cast<uv_stream_t*>(&uv); }
   bool closing() { return uv_is_closing(reinterpret_cast<uv_handle_t*>(&uv)) != 0; }
@@ -95,13 +96,17 @@ void Stream::pause() {
 void Stream::resume() {
   if (handle_->ended) return;
   const auto lend = [](uv_handle_t* handle, std::size_t, uv_buf_t* lent) {
-    const auto buffer = static_cast<Handle*>(handle->data)->buffer();
-    *lent = uv_buf_init(buffer.data(), static_cast<unsigned>(buffer.size()));
+    auto& own = *static_cast<Handle*>(handle->data);
+    const auto buffer = own.buffer();
+    // Left to itself, libuv would read 32 buffers of a flood before it saw a stop or a deadline.
+    const bool gives_way = std::exchange(own.filled_buffer, false);
+    *lent = uv_buf_init(buffer.data(), gives_way ? 0 : static_cast<unsigned>(buffer.size()));
   };
   const auto take = [](uv_stream_t* stream, ssize_t count, const uv_buf_t* lent) {
     auto* handle = static_cast<Handle*>(stream->data);
+    handle->filled_buffer = std::cmp_equal(count, handle->buffer().size());
     if (count > 0) handle->deliver({lent->base, static_cast<std::size_t>(count)});
-    if (count >= 0) return;
+    if (count >= 0 || count == UV_ENOBUFS) return;
     // libuv takes a short read and a hang-up for the end, and a terminal gives only short reads.
     if (count == UV_EOF) handle->drain();
     if (!handle->closing()) handle->end();
