@@ -7,6 +7,7 @@
 #include "os/error.hpp"
 #include "os/fs_request.hpp"
 #include "os/native_path.hpp"
+#include "os/pipe_system.hpp"
 
 namespace palms::os {
 namespace {
@@ -37,7 +38,8 @@ Result<std::size_t> read_some(int descriptor, std::int64_t offset, std::span<cha
     const int count = uv_fs_read(nullptr, &request, descriptor, &buffer, 1, offset, nullptr);
     if (count >= 0) return static_cast<std::size_t>(count);
     if (count == UV_EOF) return 0;
-    if (count != UV_EINTR) return uv_failure(count, "read");
+    if (count != UV_EINTR && count != UV_EAGAIN) return uv_failure(count, "read");
+    await_readiness(descriptor, Readiness::ToRead);
   }
 }
 
@@ -46,6 +48,10 @@ Result<> write_whole(int descriptor, std::int64_t offset, std::string_view bytes
     FsRequest request;
     const auto buffer = buffer_of(bytes.data(), bytes.size());
     const int count = uv_fs_write(nullptr, &request, descriptor, &buffer, 1, offset, nullptr);
+    if (count == UV_EAGAIN) {
+      await_readiness(descriptor, Readiness::ToWrite);
+      continue;
+    }
     if (count <= 0) return uv_failure(count == 0 ? UV_EIO : count, "write");
     bytes.remove_prefix(static_cast<std::size_t>(count));
     if (offset != current_position) offset += count;

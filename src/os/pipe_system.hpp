@@ -1,4 +1,4 @@
-// The parts of a Stream that differ by system. For use inside os/.
+// The parts of pipes that differ by system. For use inside os/.
 #pragma once
 
 #include <cstddef>
@@ -15,5 +15,9 @@ void enlarge_pipe(int descriptor);
 
 // Empty when nothing can be read at once; 0 at the end.
 std::optional<std::size_t> read_available(int descriptor, std::span<char> buffer);
+
+// Blocks until a descriptor that its other users have made non-blocking can be used again.
+enum class Readiness { ToRead, ToWrite };
+void await_readiness(int descriptor, Readiness readiness);
 
 }  // namespace palms::os

@@ -1,5 +1,6 @@
 #include "os/pipe_system.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,6 +14,11 @@ std::optional<std::size_t> read_available(int descriptor, std::span<char> buffer
     if (errno == EAGAIN) return std::nullopt;
     if (errno != EINTR) return 0;
   }
+}
+
+void await_readiness(int descriptor, Readiness readiness) {
+  pollfd watched{descriptor, static_cast<short>(readiness == Readiness::ToRead ? POLLIN : POLLOUT)};
+  poll(&watched, 1, -1);
 }
 
 }  // namespace palms::os

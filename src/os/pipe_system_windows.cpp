@@ -34,4 +34,9 @@ std::optional<std::size_t> read_available(int descriptor, std::span<char> buffer
   return GetOverlappedResult(pipe, &request, &count, TRUE) ? count : 0;
 }
 
+// Nothing tells when a pipe in that mode is ready.
+void await_readiness(int /*descriptor*/, Readiness /*readiness*/) {
+  Sleep(10);
+}
+
 }  // namespace palms::os

@@ -177,6 +177,28 @@ def test_a_reader_that_has_left_is_no_fault(palms, verb):
     assert (reply.code, reply.err) == (141, "")
 
 
+def test_a_non_blocking_stdout_gets_every_byte(palms):
+    run_id = palms.run(child("count", 50_000)).record["run_id"]
+    read_end, write_end = os.pipe()
+    os.set_blocking(write_end, False)
+    with open(read_end, "rb") as reader:
+        with open(write_end, "wb") as writer:
+            call = palms.background("log", run_id, "--raw", stdout=writer)
+            eventually(lambda: not select.select([], [writer], [], 0)[1])
+        assert reader.read() == palms.log(run_id)
+    assert call.finish().code == 0
+
+
+def test_a_non_blocking_stdin_is_waited_for(palms):
+    read_end, write_end = os.pipe()
+    os.set_blocking(read_end, False)
+    with open(read_end, "rb") as reader, open(write_end, "wb") as writer:
+        call = palms.background("run", "--json", "--spec", "-", stdin=reader)
+        eventually(lambda: call.process.status() in ("sleeping", "zombie"))
+        writer.write(json.dumps({"command": child("exit", 3)}).encode())
+    assert call.finish().code == 3
+
+
 def test_people_are_told_a_run_and_its_notice_in_one(palms):
     run = palms.hold("--notify-pattern", "ERROR", before=("print", "ERROR x"))
     out = palms("wait", run.id).out
