@@ -33,7 +33,8 @@ struct Character {
 
 Character take_character(std::string_view& text) {
   auto end = text.begin();
-  const char32_t point = utf8::next(end, text.end());
+  const bool ascii = static_cast<unsigned char>(*end) < 0x80;
+  const char32_t point = ascii ? static_cast<char32_t>(*end++) : utf8::next(end, text.end());
   const auto bytes = text.substr(0, end - text.begin());
   text.remove_prefix(bytes.size());
   return {point, bytes};

@@ -11,7 +11,7 @@
 namespace palms::cli {
 namespace {
 
-constexpr std::int64_t listed_for_people = 50;
+constexpr std::int64_t listed_for_people = 20;  // a screenful
 constexpr std::int64_t listed_as_json = 10000;
 
 Syntax list_syntax() {
@@ -21,7 +21,7 @@ Syntax list_syntax() {
               "first. The workspace is the nearest folder with a .git, or else this folder.",
           .flags = {{"all", "", "every workspace, and short runs of the shell prefix", 'a'},
                     {"live", "", "only runs that have not ended"},
-                    {"limit", "N", "at most this many (default 50, or 10000 with --json)"}},
+                    {"limit", "N", "at most this many (default 20, or 10000 with --json)"}},
           .examples = {{"palms list --all --live", "See all that is running"}}};
 }
 

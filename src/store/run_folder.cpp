@@ -1,6 +1,8 @@
 #include "store/run_folder.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "base/hash.hpp"
 #include "base/json.hpp"
@@ -24,6 +26,20 @@ constexpr std::size_t reserved_outcome_bytes = std::size_t{8} << 10;
 
 std::string read_run_file(const std::string& path) {
   return os::read_file(path, most_run_file_bytes).value_or("");
+}
+
+// Most of an outcome's file is the padding after them.
+std::string read_two_lines(const std::string& path) {
+  const auto file = os::File::open(path, os::File::Mode::Read);
+  std::string text;
+  std::array<char, 2048> piece;
+  for (std::ptrdiff_t lines = 0; file && lines < 2 && text.size() < most_run_file_bytes;) {
+    const auto bytes = std::span(piece).first(file->read(piece).value_or(0));
+    if (bytes.empty()) break;
+    lines += std::ranges::count(bytes, '\n');
+    text.append(bytes.data(), bytes.size());
+  }
+  return text;
 }
 
 // An outcome's second line is a checksum of the first, so that damage never reads as another
@@ -83,7 +99,7 @@ void RunFolder::remove_log() const {
 }
 
 std::optional<task::Record> RunFolder::read_outcome() const {
-  const auto text = read_run_file(outcome_path());
+  const auto text = read_two_lines(outcome_path());
   const auto line = std::string_view(text).substr(0, text.find('\n'));
   if (!std::string_view(text).substr(line.size()).starts_with(checksum_after(line)))
     return std::nullopt;
