@@ -240,6 +240,20 @@ def test_an_old_stage_is_applied(palms, old):
     assert (palms.workspace / "b.txt").read_text() == "before\nstaged\n"
 
 
+def schema_of(database):
+    with contextlib.closing(sqlite3.connect(f"{database.as_uri()}?immutable=1", uri=True)) as read:
+        return sorted(sql for sql, in read.execute("SELECT sql FROM sqlite_schema WHERE sql > ''"))
+
+
+def test_a_schema_changes_only_with_the_format(palms):
+    palms.hold()
+    agent = Agent(palms)
+    agent.hook("before", **agent.tool("Edit", {"file_path": str(palms.workspace / "a.py")}))
+    fixture = OLD_STATES[0].with_name("state-" + (palms.state / "format").read_text().strip())
+    for name in ("palms.db", "journal.db"):
+        assert schema_of(palms.state / name) == schema_of(fixture / "state" / name)
+
+
 def test_new_runs_join_old_state(palms, old):
     assert_event(palms.run(child(), "--task-id", "failure", "--after", "success").record, "SUCCESS")
     assert palms.show("failure")["run_id"] != id_of("failure", old)
