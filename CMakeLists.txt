@@ -5,6 +5,7 @@ option(PALMS_STATIC "Link the program statically" OFF)
 option(PALMS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(PALMS_FUZZ "Build the libFuzzer targets, with both sanitizers; needs Clang" OFF)
 option(PALMS_TESTS "Build the tests" ON)
+option(CMAKE_UNITY_BUILD "Compile folders as one unit, which is several times quicker" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -95,7 +95,7 @@ configure() {
     ! grep -qsx 'CMAKE_UNITY_BUILD:.*=ON' "$cache"; then
     set -- --fresh -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ "$@"
   fi
-  cmake -S "$ROOT" -B "$folder" -G Ninja -DCMAKE_UNITY_BUILD=ON "$@" >/dev/null </dev/null
+  cmake -S "$ROOT" -B "$folder" -G Ninja "$@" >/dev/null </dev/null
 }
 
 configure_release() {

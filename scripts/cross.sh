@@ -89,7 +89,7 @@ configure_cross() {
   [ "$1" != macos ] || flags="$flags -Xclang -O1" # zig turns a plain -O1 into -O2
   grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$folder/CMakeCache.txt" || rm -rf "$folder"
   cmake -S "$ROOT" -B "$folder" -G Ninja --no-warn-unused-cli "${TOOLCHAIN[@]}" \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=Cross "-DCMAKE_CXX_FLAGS_CROSS=$flags" \
+    -DCMAKE_BUILD_TYPE=Cross "-DCMAKE_CXX_FLAGS_CROSS=$flags" \
     -DPALMS_TESTS=OFF "-DPALMS_STATIC=$static" >/dev/null </dev/null ||
     die "CMake could not configure the $1 build"
 }

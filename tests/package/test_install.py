@@ -63,7 +63,7 @@ def test_the_tarball_leaves_existing_folders_as_they_are(user):
 
 
 @pytest.mark.source_build
-@pytest.mark.timeout(7200)
+@pytest.mark.timeout(1800)
 def test_a_build_from_a_git_url(user):
     source, build, prefix = user.scratch / "source", user.scratch / "build", user.home / "prefix"
     call("git", "clone", "--quiet", ROOT.as_uri(), source)
