@@ -84,7 +84,7 @@ std::optional<TestTotals> report_in(std::string_view line) {
   return std::nullopt;
 }
 
-// Node, Mocha and GoogleTest give the other numbers on the lines after the passes.
+// Node, Mocha, GoogleTest and CTest give the other numbers on the lines after the passes.
 void continue_report(std::string_view line, TestTotals& totals) {
   const auto take = [](std::uint64_t& field, Count count) { field += count.value_or(0); };
   if (line.starts_with("# ") || line.starts_with("ℹ ")) {
@@ -95,6 +95,9 @@ void continue_report(std::string_view line, TestTotals& totals) {
     take(holds(line, "FAILED") ? totals.failed : totals.skipped, number_before(line, " test"));
   } else if (line.ends_with(" failing") || line.ends_with(" pending")) {
     take(line.ends_with(" failing") ? totals.failed : totals.skipped, count_at(line));
+  } else if (count_at(line) && line.ends_with(" (Skipped)") && totals.passed > 0) {
+    --totals.passed;  // CTest has counted it as not failed
+    ++totals.skipped;
   }
 }
 
@@ -104,9 +107,13 @@ std::optional<TestTotals> unittest_report(std::string_view ran, std::string_view
     return std::nullopt;
   }
   const auto all = number_before(ran, " test");
-  if (!all) return std::nullopt;
-  return out_of(*all, number_after(verdict, "(failures="), number_after(verdict, "errors="),
-                number_after(verdict, "skipped="));
+  // An expected failure or an unexpected success is none of the kinds that are counted here.
+  if (!all || holds(verdict, "expected")) return std::nullopt;
+  auto totals = out_of(*all, number_after(verdict, "(failures="), number_after(verdict, "errors="),
+                       number_after(verdict, "skipped="));
+  // One test can fail in several subtests, and an error can be a fixture's, outside any test.
+  if (totals.failed > 1 || totals.errors > 0) totals.passed = 0;
+  return totals;
 }
 
 }  // namespace

@@ -80,6 +80,11 @@ TEST(Tally, InventsNoCount) {
   EXPECT_EQ(counts_of("warning: odd\nValueError: bad\n", false), "1 warning.");
 }
 
+TEST(Tally, LeavesOutPassesThatUnittestDoesNotTell) {
+  EXPECT_EQ(counts_of("Ran 5 tests in 0.1s\n\nFAILED (failures=3)\n", true), "Tests: 3 failed.");
+  EXPECT_EQ(counts_of("Ran 5 tests in 0.1s\n\nOK (expected failures=1)\n", false), "");
+}
+
 TEST(Tally, SaysWhenTheTotalsAreThoseOfTheLastOfSeveralRuns) {
   EXPECT_EQ(counts_of("1 failed in 0.1s\n2 passed in 0.1s\n", false), "Last test run: 2 passed.");
 }
@@ -90,6 +95,8 @@ TEST(Tally, ReadsOtherRunnersTotals) {
         "      Tests  1 failed | 4 passed | 2 skipped (7)\n",
         "  4 passing (9ms)\n  2 pending\n  1 failing\n", "7 examples, 1 failure, 2 pending\n",
         "[ERROR] Tests run: 7, Failures: 1, Errors: 0, Skipped: 2\n",
+        "86% tests passed, 1 tests failed out of 7\n\nThe following tests did not run:\n"
+        "\t  2 - b (Skipped)\n\t  3 - c (Skipped)\n",
         "[  PASSED  ] 4 tests.\n[  SKIPPED ] 2 tests, listed below:\n"
         "[  FAILED  ] 1 test, listed below:\n"}) {
     EXPECT_EQ(counts_of(totals, true), "Tests: 1 failed, 4 passed, 2 skipped.") << totals;
