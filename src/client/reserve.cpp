@@ -49,8 +49,7 @@ Reservation reserve(store::Sqlite& database, const store::Launch& launch, const 
   auto found = by_request(database, launch);
   if (!found) found = by_name(database, launch, ignored);
   if (!found && !manifest.queue.empty()) {
-    const auto placed =
-        store::take_place_in_queue(database, {launch.home, manifest.run_id}, manifest.queue);
+    const auto placed = store::take_place_in_queue(database, launch.home, manifest);
     if (!placed) throw store::SqlError(placed.error().code, placed.error().message);
   }
   if (!found) found = Reservation{Kind::New, store::add_run(database, manifest)};

@@ -23,8 +23,7 @@ void Turn::begin() {
     prerequisites_.push_back(link_to(run_id));
     prerequisites_.back()->send({{"op", "watch"}});
   }
-  if (!launch_.contract.queue.empty())
-    walk_.emplace(launch_.home, store::RunFolder(launch_.home, launch_.manifest.run_id));
+  if (!launch_.contract.queue.empty()) walk_.emplace(launch_.home, launch_.manifest);
   look();
 }
 

@@ -1,5 +1,10 @@
 #include "store/queue.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
 #include <utility>
 
 #include "base/text.hpp"
@@ -10,19 +15,58 @@
 namespace palms::store {
 namespace {
 
-// One word a line: "behind" and one run_id or none; or "all" and every unfinished one.
 std::string place_path(const RunFolder& folder) {
   return os::join(folder.path(), "queue");
 }
 
 constexpr std::size_t most_place_bytes = std::size_t{1} << 20;
 
+// Stored as one word a line: "behind" or "all", the runs ahead, and the arrival.
+struct Place {
+  bool all = false;  // `ahead` has every unfinished run, and not just the one before
+  std::vector<std::string> ahead;
+  Arrival arrival;
+};
+
+std::string dump_place(const Place& place) {
+  std::string text = place.all ? "all\n" : "behind\n";
+  for (const auto& run_id : place.ahead) text.append(run_id).append("\n");
+  return fmt::format("{}{}\n", text, place.arrival.time_since_epoch().count());
+}
+
+// Nothing for a file that is missing or damaged.
+std::optional<Place> read_place(const RunFolder& folder) {
+  const auto text = os::read_file(place_path(folder), most_place_bytes).value_or("");
+  Place place{.all = text.starts_with("all\n")};
+  std::int64_t arrival = 0;
+  for (const auto word : split(text, '\n')) {
+    if (is_run_id(word)) place.ahead.emplace_back(word);
+    std::from_chars(word.data(), word.data() + word.size(), arrival);
+  }
+  place.arrival += Arrival::duration(arrival);
+  return dump_place(place) == text ? std::optional(place) : std::nullopt;
+}
+
 }  // namespace
 
-Result<> take_place_in_queue(Sqlite& database, const RunFolder& folder, const std::string& queue) {
+std::optional<Arrival> arrival_of(const RunFolder& folder) {
+  if (const auto place = read_place(folder)) return place->arrival;
+  const auto history = folder.events().history;
+  if (history.empty()) return std::nullopt;
+  return history.front().at + Millis(1);  // it was rounded down
+}
+
+Result<> take_place_in_queue(Sqlite& database, const Home& home, const Manifest& manifest) {
   auto rows = database.query(
-      "SELECT run_id FROM runs WHERE queue = ? AND standing = 0 ORDER BY seq DESC LIMIT 1", queue);
-  return os::write_file(place_path(folder), "behind\n" + (rows.next() ? rows.text(0) : ""));
+      "SELECT run_id FROM runs WHERE queue = ? AND standing = 0 ORDER BY seq DESC LIMIT 1",
+      manifest.queue);
+  Place place{.arrival = std::chrono::floor<Arrival::duration>(std::chrono::system_clock::now())};
+  if (rows.next()) {
+    // The clock may have been set back.
+    const auto before = arrival_of({home, place.ahead.emplace_back(rows.text(0))});
+    if (before) place.arrival = std::max(place.arrival, *before + Arrival::duration(1));
+  }
+  return os::write_file(place_path({home, manifest.run_id}), dump_place(place));
 }
 
 bool has_place_in_queue(const RunFolder& folder) {
@@ -30,7 +74,6 @@ bool has_place_in_queue(const RunFolder& folder) {
 }
 
 std::set<std::string> awaited_runs(Sqlite& database) {
-  // With no live run ahead of it, a missing folder rightly reads as the end of the queue.
   auto rows = database.query(
       "SELECT after FROM runs WHERE standing = 0 AND after IS NOT NULL UNION ALL "
       "SELECT run_id FROM (SELECT queue AS name, min(seq) AS first, max(seq) AS last FROM runs "
@@ -44,16 +87,32 @@ std::set<std::string> awaited_runs(Sqlite& database) {
   return awaited;
 }
 
-QueueWalk::QueueWalk(Home home, const RunFolder& own) : home_(std::move(home)), own_(own) {
-  step_back_from(own);
+QueueWalk::QueueWalk(Home home, const Manifest& manifest)
+    : home_(std::move(home)),
+      own_(home_, manifest.run_id),
+      queue_(manifest.queue),
+      arrival_(arrival_of(own_).value_or(manifest.created)) {
+  step_back_from(own_);
 }
 
 void QueueWalk::step_back_from(const RunFolder& folder) {
-  const auto text = os::read_file(place_path(folder), most_place_bytes).value_or("");
-  complete_ = text.starts_with("all\n");
-  for (const auto word : split(text, '\n')) {
-    if (is_run_id(word)) unvisited_.emplace_back(word);
+  const auto place = read_place(folder);
+  if (!place) return search_all_folders();
+  complete_ = place->all;
+  unvisited_.assign(place->ahead.begin(), place->ahead.end());
+}
+
+void QueueWalk::search_all_folders() {
+  std::multimap<Arrival, std::string> earlier;
+  for (const auto& name : os::names_in(home_.runs()).value_or(std::vector<std::string>())) {
+    if (!is_run_id(name) || std::ranges::count(unfinished_, name, &RunAhead::run_id) > 0) continue;
+    const RunFolder folder(home_, name);
+    if (folder.manifest().value_or(Manifest()).queue != queue_) continue;
+    const auto arrival = arrival_of(folder);
+    if (arrival && *arrival < arrival_ && name != own_.run_id()) earlier.emplace(*arrival, name);
   }
+  for (const auto& [arrival, run_id] : earlier) unvisited_.push_front(run_id);
+  complete_ = true;
 }
 
 std::optional<RunAhead> QueueWalk::if_unfinished(const std::string& run_id) const {
@@ -80,10 +139,10 @@ const std::vector<RunAhead>& QueueWalk::nearest(std::size_t count) {
 }
 
 void QueueWalk::record_start() const {
-  std::string text = "all\n";
-  for (const auto& ahead : unfinished_) text.append(ahead.run_id).append("\n");
+  Place place{.all = true, .arrival = arrival_};
+  for (const auto& ahead : unfinished_) place.ahead.push_back(ahead.run_id);
   // Where this fails, the old content still leads the same way, in more steps.
-  (void)os::replace_file(place_path(own_), text);
+  (void)os::replace_file(place_path(own_), dump_place(place));
 }
 
 }  // namespace palms::store

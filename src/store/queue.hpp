@@ -1,5 +1,6 @@
 // A queue with no broker: each run's folder names the run ahead of it, and once the run has
 // started, those that were then unfinished. So a walk back never goes past a run that has started.
+// Where the chain is broken, the runs' times of arrival give the same order.
 #pragma once
 
 #include <deque>
@@ -15,8 +16,14 @@
 
 namespace palms::store {
 
+using Arrival = decltype(Manifest::created);
+
+// When a run took its place in a queue or, failing that, when its keeper first wrote an event. Runs
+// are not always reserved in the order of their creation.
+std::optional<Arrival> arrival_of(const RunFolder& folder);
+
 // Inside the transaction that adds the run, and before it is added.
-Result<> take_place_in_queue(Sqlite& database, const RunFolder& folder, const std::string& queue);
+Result<> take_place_in_queue(Sqlite& database, const Home& home, const Manifest& manifest);
 
 // Whether others may find their way along a queue through this folder.
 bool has_place_in_queue(const RunFolder& folder);
@@ -32,7 +39,7 @@ struct RunAhead {
 
 class QueueWalk {
  public:
-  QueueWalk(Home home, const RunFolder& own);
+  QueueWalk(Home home, const Manifest& manifest);
 
   // The nearest unfinished runs ahead, at most `count`. With fewer, those are all of them.
   const std::vector<RunAhead>& nearest(std::size_t count);
@@ -43,9 +50,12 @@ class QueueWalk {
  private:
   std::optional<RunAhead> if_unfinished(const std::string& run_id) const;
   void step_back_from(const RunFolder& folder);
+  void search_all_folders();
 
   Home home_;
   RunFolder own_;
+  std::string queue_;
+  Arrival arrival_;
   std::vector<RunAhead> unfinished_;
   std::deque<std::string> unvisited_;
   bool complete_ = false;  // `unvisited_` has all that may be unfinished

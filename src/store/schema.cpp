@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <map>
+#include <utility>
 
 #include "os/fs.hpp"
 #include "store/queue.hpp"
@@ -38,7 +39,7 @@ CREATE TABLE totals(name TEXT PRIMARY KEY, value INT NOT NULL) WITHOUT ROWID;
 
 // What each caller was told is not in the folders, so a notice may come again, and none is lost.
 void index_folders(Sqlite& database, const Home& home) {
-  std::vector<Manifest> manifests;
+  std::multimap<std::pair<Arrival, Arrival>, Manifest> manifests;
   for (const auto& name : os::names_in(home.runs()).value_or(std::vector<std::string>())) {
     if (!is_run_id(name)) continue;
     const RunFolder folder(home, name);
@@ -49,10 +50,10 @@ void index_folders(Sqlite& database, const Home& home) {
     if (!folder.was_taken_over()) manifest->task_id = manifest->request_id = "";
     // Were another run to line up behind it now, it would later line up behind that one.
     if (!has_place_in_queue(folder)) manifest->queue = "";
-    manifests.push_back(std::move(*manifest));
+    const std::pair order(arrival_of(folder).value_or(manifest->created), manifest->created);
+    manifests.emplace(order, std::move(*manifest));
   }
-  std::ranges::sort(manifests, {}, &Manifest::created);
-  for (const auto& manifest : manifests) {
+  for (const auto& [order, manifest] : manifests) {
     const auto run = add_run(database, manifest);
     subscribe(database, run.seq, manifest.caller, {});
     for (const auto& joined : RunFolder(home, manifest.run_id).events().joined) {

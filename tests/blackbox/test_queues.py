@@ -1,5 +1,6 @@
 """Queues and `after`."""
 
+import shutil
 import signal
 
 import psutil
@@ -113,3 +114,39 @@ def test_nobody_waits_for_a_run_that_has_yet_to_take_its_place(palms):
     for path in palms.state.glob("*.db*"):
         path.unlink()
     assert_event(palms.run("true", "--queue", "q", "--timeout", "5s").record, "SUCCESS")
+
+
+def test_a_rebuilt_database_keeps_the_order_of_a_queue(palms):
+    # A replacement is created first and takes its place last, once the replaced run has gone.
+    stopping, gate = palms.gate(), palms.gate()
+    palms.hold("--task-id", "name", "--stop-command", stopping.script, "--stop-grace", "60s")
+    replacing = palms.begin("start", child(*gate.steps), "--task-id", "name", "--replace",
+                            "--queue", "q")
+    stopping.reached()
+    assert_event(palms.run("true", "--queue", "q").record, "SUCCESS")
+    stopping.open()
+    assert replacing.finish().record["status"] == "RUNNING"
+    for path in palms.state.glob("*.db*"):
+        path.unlink()
+    last = palms.start("true", "--queue", "q")
+    assert palms.show(last)["status"] == "QUEUED"
+    gate.open()
+    assert_event(palms.wait(last).record, "SUCCESS")
+
+
+@pytest.mark.parametrize("damage", [
+    lambda path: path.unlink(),
+    lambda path: path.write_text("behind\n"),
+    lambda path: path.write_bytes(b"\xff" * 40),
+    lambda path: shutil.rmtree(path.parent),
+], ids=["deleted", "cut", "garbled", "folder deleted"])
+def test_a_damaged_place_lets_nobody_jump_the_queue(palms, damage):
+    first = palms.hold("--queue", "q")
+    palms.hold("--queue", "another")
+    second = palms.start("true", "--queue", "q")
+    damage(palms.state / "runs" / second / "queue")
+    kill_keeper(palms, second)
+    third = palms.start("true", "--queue", "q")
+    assert palms.show(third)["status"] == "QUEUED"
+    first.gate.open()
+    assert_event(palms.wait(third).record, "SUCCESS")
