@@ -110,9 +110,8 @@ std::optional<task::Record> RunFolder::read_outcome() const {
 }
 
 bool RunFolder::is_held() const {
-  const auto lock = file("lock");
-  // Should the file have been removed, a keeper that still answers says the same.
-  return os::is_locked(lock).value_or(true) || (!os::exists(lock) && os::connect_endpoint(path_));
+  // Should the file have been removed or replaced, a keeper that still answers says the same.
+  return os::is_locked(file("lock")).value_or(true) || os::connect_endpoint(path_);
 }
 
 bool RunFolder::was_taken_over() const {

@@ -136,3 +136,14 @@ def test_a_run_in_a_short_lived_namespace_is_warned_of_and_then_lost(palms, in_n
         jobs -rp | wc -l >&2""")
     assert_event(reply.record, "LOST", leftovers=None)
     assert reply.err == "30\n"
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_run_is_not_lost_with_its_lock_file(palms, replaced):
+    run = palms.hold()
+    lock = palms.state / "runs" / run.id / "lock"
+    lock.unlink()
+    if replaced:
+        lock.touch()
+    assert palms.show(run.id)["status"] == "RUNNING"
+    assert_event(palms.stop(run.id).record, "TERMINATED")
