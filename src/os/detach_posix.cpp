@@ -1,13 +1,10 @@
 #include "os/detach.hpp"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <optional>
 
 #include "os/error.hpp"
 #include "os/exec.hpp"
@@ -19,16 +16,13 @@ namespace palms::os {
 namespace {
 
 constexpr int first_passed = 3;
-constexpr rlim_t plenty_of_files = 10240;  // macOS refuses more
-
-std::optional<rlimit> inherited_file_limit;  // set once it has been raised
 
 [[noreturn]] void become_program(const char* program, char* const* argv, char* const* envp,
                                  std::span<int> sources) {
   reset_signals();
   restore_umask();
   if (setsid() >= 0 && arrange_descriptors(sources) && chdir("/") == 0) {
-    if (inherited_file_limit) setrlimit(RLIMIT_NOFILE, &*inherited_file_limit);
+    restore_file_limit();
     execve(program, argv, envp);
   }
   _exit(127);
@@ -71,17 +65,6 @@ File take_passed(std::size_t index) {
 
 bool may_be_detached(std::int64_t pid) {
   return getsid(static_cast<pid_t>(pid)) == pid;
-}
-
-std::size_t raise_open_file_limit() {
-  rlimit inherited{};
-  getrlimit(RLIMIT_NOFILE, &inherited);
-  const rlimit raised{std::min(inherited.rlim_max, plenty_of_files), inherited.rlim_max};
-  if (raised.rlim_cur <= inherited.rlim_cur || setrlimit(RLIMIT_NOFILE, &raised) != 0) {
-    return inherited.rlim_cur;
-  }
-  inherited_file_limit = inherited;
-  return raised.rlim_cur;
 }
 
 }  // namespace palms::os

@@ -30,6 +30,8 @@ void reset_signals();
 // part for its own files. Whatever it starts gets the caller's umask back.
 void relax_umask();
 void restore_umask();
+// Undoes raise_open_file_limit.
+void restore_file_limit();
 // Makes `sources[i]` descriptor i, open across exec, and closes all others. -1 leaves i closed.
 bool arrange_descriptors(std::span<int> sources);
 

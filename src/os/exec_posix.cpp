@@ -2,17 +2,23 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <optional>
 
+#include "os/detach.hpp"
 #include "os/unix.hpp"
 
 namespace palms::os {
 namespace {
 
+constexpr rlim_t plenty_of_files = 10240;  // macOS refuses more
+
 std::optional<mode_t> callers_umask;
+std::optional<rlimit> inherited_file_limit;  // set once it has been raised
 
 }  // namespace
 
@@ -50,6 +56,21 @@ void relax_umask() {
 
 void restore_umask() {
   if (callers_umask) umask(*callers_umask);
+}
+
+std::size_t raise_open_file_limit() {
+  rlimit inherited{};
+  getrlimit(RLIMIT_NOFILE, &inherited);
+  const rlimit raised{std::min(inherited.rlim_max, plenty_of_files), inherited.rlim_max};
+  if (raised.rlim_cur <= inherited.rlim_cur || setrlimit(RLIMIT_NOFILE, &raised) != 0) {
+    return inherited.rlim_cur;
+  }
+  inherited_file_limit = inherited;
+  return raised.rlim_cur;
+}
+
+void restore_file_limit() {
+  if (inherited_file_limit) setrlimit(RLIMIT_NOFILE, &*inherited_file_limit);
 }
 
 bool arrange_descriptors(std::span<int> sources) {

@@ -22,14 +22,12 @@
 #include "os/stream.hpp"
 #include "os/unix.hpp"
 
-extern char** environ;
-
 namespace palms::os {
 namespace {
 
 constexpr std::string_view fallback_path = "/usr/local/bin:/usr/bin:/bin";
 
-constexpr std::size_t least_stack_bytes = std::size_t{32} << 10;
+constexpr std::size_t child_stack_bytes = std::size_t{32} << 10;
 
 // What the child sends back when it cannot become the program.
 struct SpawnFault {
@@ -50,9 +48,53 @@ Result<Pipe> blocking_pipe() {
   return Pipe{File(ends[0]), File(ends[1])};
 }
 
+// In place of execvp, which takes its PATH from `environ`. The child shares that with every thread
+// of its parent, so it must not set it.
+class Execution {
+ public:
+  explicit Execution(const Program& program) : argv_(c_array(program.arguments)) {
+    for (const auto& [name, value] : program.environment)
+      settings_.push_back(fmt::format("{}={}", name, value));
+    envp_ = c_array(settings_);
+    argv_.insert(argv_.begin(), shell_.data());
+    const auto& name = program.arguments.front();
+    searches_ = name.find('/') == std::string::npos;
+    const auto places = searches_ ? search_path_in(program.environment) : "";
+    for (const auto place : split(places, ':'))
+      files_.push_back(place.empty() ? name : fmt::format("{}/{}", place, name));
+  }
+
+  // Makes only system calls. Returns the errno of a failure.
+  int run() {
+    int error = ENOENT;
+    for (auto& file : files_) {
+      execve(file.c_str(), &argv_[1], envp_.data());
+      if (errno == ENOEXEC) {  // a script that names no interpreter
+        argv_[1] = file.data();
+        execve(argv_[0], argv_.data(), envp_.data());
+        return ENOEXEC;
+      }
+      const int cause = errno;
+      if (!searches_) return cause;
+      // A folder on PATH that cannot be searched gives errors too.
+      if (cause == ENOENT || access(file.c_str(), F_OK) != 0) continue;
+      if (cause != EACCES) return cause;
+      error = cause;
+    }
+    return error;
+  }
+
+ private:
+  std::string shell_ = "/bin/sh";
+  std::vector<char*> argv_;  // the shell, then the program's own
+  std::vector<std::string> settings_;
+  std::vector<char*> envp_;
+  std::vector<std::string> files_;
+  bool searches_ = false;
+};
+
 // `sources` are the three standard streams, then the gate and the pipe for a fault.
-[[noreturn]] void become(const Program& program, char* const* argv, char** envp,
-                         std::array<int, 5> sources) {
+[[noreturn]] void become(const Program& program, Execution& execution, std::array<int, 5> sources) {
   constexpr int gate = 3;
   constexpr int faults = 4;
   SpawnFault fault{SpawnFault::Step::Prepare, 0};
@@ -63,6 +105,7 @@ Result<Pipe> blocking_pipe() {
     if (program.terminal != nullptr) ioctl(0, TIOCSCTTY, 0);
     reset_signals();
     restore_umask();
+    restore_file_limit();
     for (const auto& name : program.ignored_signals) ignore_signal(name);
     char go = 0;
     if (read(gate, &go, 1) != 1) _exit(127);  // the parent died, and nobody knows of this child
@@ -70,8 +113,7 @@ Result<Pipe> blocking_pipe() {
     fault.step = SpawnFault::Step::EnterFolder;
     if (chdir(program.folder.c_str()) == 0) {
       fault.step = SpawnFault::Step::Execute;
-      environ = envp;  // execvp searches the PATH of this process
-      execvp(argv[0], argv);
+      errno = execution.run();
     }
   }
   fault.error = errno;
@@ -117,11 +159,7 @@ tl::unexpected<Error> explain(const Program& program, SpawnFault fault) {
 }  // namespace
 
 Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on_forked) {
-  std::vector<std::string> settings;
-  for (const auto& [name, value] : program.environment)
-    settings.push_back(fmt::format("{}={}", name, value));
-  auto envp = c_array(settings);
-  const auto argv = c_array(program.arguments);
+  Execution execution(program);
   const auto nothing = File::open("/dev/null", File::Mode::Update);
   auto gate = blocking_pipe();
   auto faults = blocking_pipe();
@@ -136,25 +174,19 @@ Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on
   const std::array sources{or_nothing(program.input), or_nothing(program.output),
                            or_nothing(program.errors), gate->read_end.descriptor(),
                            faults->write_end.descriptor()};
-  const std::function in_child = [&] { become(program, argv.data(), envp.data(), sources); };
-  // execvp copies the arguments to the stack when it hands a file to the shell.
-  const auto stack_bytes = least_stack_bytes + (argv.size() * 2 * sizeof(char*));
-  const auto stack = std::make_unique_for_overwrite<char[]>(stack_bytes);
-  auto** const own_environment = environ;
-  pid_t child = 0;
-  {
-    const BlockedSignals blocked;
-    child = fork_lightly({stack.get(), stack_bytes}, in_child);
-    if (child < 0) return system_failure(errno, "start a process");
-  }
+  const std::function in_child = [&] { become(program, execution, sources); };
+  const auto stack = std::make_unique_for_overwrite<char[]>(child_stack_bytes);
+  const BlockedSignals blocked;
+  const pid_t child = fork_lightly({stack.get(), child_stack_bytes}, in_child);
+  if (child < 0) return system_failure(errno, "start a process");
   faults->write_end.close();
   on_forked(child);
-  (void)gate->write_end.write("g");
 
+  // The child may share errno, and now depends on it. libuv's calls and signal handlers would set
+  // it.
   SpawnFault fault{};
-  const auto count = faults->read_end.read({reinterpret_cast<char*>(&fault), sizeof fault});
-  environ = own_environment;  // the child may have shared it
-  if (count.value_or(0) != sizeof fault) return child;
+  if (write(gate->write_end.descriptor(), "g", 1) != 1) gate->write_end.close();
+  if (read(faults->read_end.descriptor(), &fault, sizeof fault) != sizeof fault) return child;
   waitpid(child, nullptr, 0);
   return explain(program, fault);
 }

@@ -35,7 +35,7 @@ pid_t fork_twice(const std::function<void()>& become);
 
 // Calls `become` in a child, and returns its pid or -1. The child may borrow this process's memory
 // and run on `stack`: `become` makes only system calls, and all that it reads must stay as it is
-// until it has executed a program or exited.
+// until it has executed a program or exited. It then shares this thread's errno too.
 pid_t fork_lightly(std::span<char> stack, const std::function<void()>& become);
 
 // Whether unread output is lost when the last descriptor for the command's side is closed.

@@ -83,3 +83,10 @@ def test_the_keeper_hangs_up_even_when_its_socket_was_opened_to_all(palms, other
     reply = palms.spawn([sys.executable, "-c", listen, socket], **other).finish()
     assert reply.out == "b''\n", reply
     assert_undisturbed(palms, run)
+
+
+def test_a_closed_folder_on_the_path_does_not_make_a_missing_program_forbidden(palms, other):
+    closed = palms.root / "closed"
+    closed.mkdir(mode=0o700)
+    reply = palms.run(["no-such-program"], env={"PATH": f"{closed}:/usr/bin"}, **other)
+    assert reply.code == 127 and "was not found" in reply.record["summary"]
