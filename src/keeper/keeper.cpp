@@ -68,7 +68,7 @@ void Keeper::begin() {
   if (inherited_.endpoint) {
     listener_.emplace(loop_, folder_.path(), std::move(inherited_.endpoint),
                       [this](os::File socket) {
-                        peers_.add(std::make_unique<store::Channel>(loop_, std::move(socket)));
+                        peers_.admit(std::make_unique<store::Channel>(loop_, std::move(socket)));
                       });
   }
   if (inherited_.lifeline) {

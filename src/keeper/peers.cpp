@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "os/detach.hpp"
+
 namespace palms::keeper {
 namespace {
 
+constexpr std::size_t own_descriptors = 16;  // and half of the others, for its passing needs
 constexpr std::size_t most_queued_output = std::size_t{512} << 10;
 // A peer this far behind is suspended. It will find what it missed in the run folder.
 constexpr std::size_t most_queued_news = std::size_t{4} << 20;
@@ -25,6 +28,14 @@ Peer& Peers::add(std::unique_ptr<store::Channel> channel) {
         handlers_.on_flow();
       });
   return *place;
+}
+
+void Peers::admit(std::unique_ptr<store::Channel> channel) {
+  if (2 * peers_.size() + own_descriptors >= os::raise_open_file_limit()) {
+    const auto oldest = std::ranges::find_if(peers_, &Peer::may_be_dropped);
+    if (oldest != peers_.end()) peers_.erase(oldest);
+  }
+  add(std::move(channel)).may_be_dropped = true;
 }
 
 void Peers::tell_all(const Json& message) {

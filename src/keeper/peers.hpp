@@ -16,6 +16,7 @@ struct Peer {
   bool wants_progress = false;
   bool wants_output = false;
   bool attached = false;  // a person's terminal: it gets the raw output too, and paces nothing
+  bool may_be_dropped = false;   // it would connect again, and all that it sent is safe to repeat
   std::shared_ptr<Peer*> alive;  // for callbacks that may outlast it
 };
 
@@ -29,6 +30,9 @@ class Peers {
   explicit Peers(Handlers handlers) : handlers_(std::move(handlers)) {}
 
   Peer& add(std::unique_ptr<store::Channel> channel);
+  // For a caller that has connected. Too many would leave the keeper no descriptor with which to
+  // hear a stop or to find its tree, so they then take turns.
+  void admit(std::unique_ptr<store::Channel> channel);
 
   void tell_all(const Json& message);
   void tell(bool Peer::* wish, const Json& message);

@@ -11,6 +11,7 @@ void Keeper::on_message(Peer& peer, const Json& message) {
     return peer.channel->send(news("ended"));
   }
   const auto op = text_of(message, "op");
+  if (op == "input" || op == "attach") peer.may_be_dropped = false;
   if (op == "watch" || op == "status") prompter_.confirm();
   if (op == "watch") {
     peer.wants_progress = flag_of(message, "progress");

@@ -141,3 +141,12 @@ def test_the_callers_environment_is_not_stored(palms):
     files = [path for path in palms.state.rglob("*") if path.is_file()]
     assert files
     assert [path for path in files if b"a-private-value" in path.read_bytes()] == []
+
+
+def test_a_keeper_that_has_been_asked_still_passes_on_the_callers_limits(palms):
+    first = palms.hold()
+    run = palms.start("ulimit -Sn", "--after", first.id,
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (200, 300)))
+    assert palms.show(run)["status"] == "QUEUED"
+    first.gate.open()
+    assert palms.wait(run).record["output"] == "1: 200"

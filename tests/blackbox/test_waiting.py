@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import resource
 import signal
 import termios
 
@@ -153,3 +154,17 @@ def test_a_run_bound_to_its_caller_outlives_other_waiters(palms):
     other.close()
     assert_it_runs_to_its_own_end(palms, gate)
     assert call.finish().code == 7
+
+
+@pytest.mark.linux
+def test_more_waiters_than_its_keeper_has_descriptors_cannot_keep_a_stop_out(palms):
+    run = palms.start("setsid sleep 60 & echo $! >pid; wait",
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))
+    detached = palms.process_in("pid")
+    waiters = [palms.background("wait", "--json", run) for _ in range(24)]
+    for waiter in waiters:
+        waiter.until_it_waits()
+    assert_event(palms.stop(run).record, "TERMINATED")
+    assert not alive(detached)
+    for waiter in waiters:
+        assert_event(waiter.finish().record, "TERMINATED")
