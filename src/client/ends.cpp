@@ -7,8 +7,7 @@ namespace palms::client {
 bool needs_settling(const Run& run, const store::Sighted& sighted) {
   if (sighted.as == store::Sighted::As::Void) return true;
   if (!sighted.outcome || run.row.standing != store::Standing::Live) return false;
-  return sighted.outcome->status != task::Status::Lost ||
-         !store::LostTree(run.home, run.folder(), {}).child_lives();
+  return sighted.outcome->status != task::Status::Lost || !store::living_child(run.folder());
 }
 
 void settle(store::Sqlite& database, const Run& run, const store::Sighted& sighted) {

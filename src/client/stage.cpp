@@ -31,7 +31,7 @@ std::vector<std::string> writes_among(const guard::Changes& changes) {
 }
 
 bool lost_command_lives(const Run& run) {
-  return store::LostTree(run.home, run.folder(), {}).child_lives();
+  return store::living_child(run.folder()).has_value();
 }
 
 // A keeper that died could not seal the stage.

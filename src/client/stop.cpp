@@ -97,18 +97,17 @@ bool still_runs(const Run& run) {
   const auto folder = run.folder();
   const auto sighted = folder.look();
   if (!sighted.outcome) return sighted.as == store::Sighted::As::Live;
-  return sighted.outcome->status == task::Status::Lost &&
-         store::LostTree(run.home, folder, {}).child_lives();
+  return sighted.outcome->status == task::Status::Lost && store::living_child(folder);
 }
 
 }  // namespace
 
 bool encloses_this_process(const Run& run) {
-  const auto birth = run.folder().events().birth;
-  if (!birth || birth->realm != os::process_realm()) return false;
+  const auto child = store::living_child(run.folder());
+  if (!child) return false;
   auto lineage = os::ancestors_of(os::own_process());
   lineage.push_back(os::own_process());
-  return std::ranges::find(lineage, birth->child, &os::Process::id) != lineage.end();
+  return std::ranges::find(lineage, *child, &os::Process::id) != lineage.end();
 }
 
 Result<Reply> stop(Session& session, const std::string& id, const StopOptions& options) {

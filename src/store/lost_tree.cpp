@@ -12,27 +12,33 @@ namespace {
 constexpr Millis longest_forced_wait{5000};
 constexpr std::size_t most_listed_survivors = 20;
 
+// Only when it is from this boot and this set of pids.
+std::optional<os::ProcessId> stored_child(const RunFolder& folder) {
+  const auto birth = folder.events().birth;
+  if (!birth || birth->realm != os::process_realm() || birth->child.pid <= 1) return std::nullopt;
+  return birth->child;
+}
+
 }  // namespace
+
+std::optional<os::ProcessId> living_child(const RunFolder& folder) {
+  const auto child = stored_child(folder);
+  return child && os::is_running(*child) ? child : std::nullopt;
+}
 
 LostTree::LostTree(const Home& home, const RunFolder& folder,
                    std::vector<std::string> shared_helpers)
-    : run_id_(folder.run_id()),
-      birth_(folder.events().birth),
+    : child_(stored_child(folder)),
       contract_(folder.manifest().value_or(Manifest()).contract),
       taker_(home, std::move(shared_helpers), secrets_of({})) {
-  if (birth_ && (birth_->realm != os::process_realm() || birth_->child.pid <= 1)) birth_.reset();
-  if (birth_) remains_.emplace(birth_->child, fmt::format("{}={}", run_id_variable, run_id_));
-}
-
-bool LostTree::child_lives() const {
-  return birth_ && os::is_running(birth_->child);
+  if (child_) remains_.emplace(*child_, fmt::format("{}={}", run_id_variable, folder.run_id()));
 }
 
 Census LostTree::census() {
-  if (!birth_) return {};
+  if (!child_) return {};
   const auto members =
       remains_->members([&](os::ProcessId id) { return taker_.was_signalled(id); });
-  return taker_.take(members, birth_->child);
+  return taker_.take(members, *child_);
 }
 
 std::vector<task::Leftover> LostTree::survivors() {

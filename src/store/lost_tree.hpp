@@ -13,11 +13,13 @@ namespace palms::store {
 // The variable that marks a run's processes, except under the shell prefix.
 constexpr std::string_view run_id_variable = "PALMS_RUN_ID";
 
+// The process of a run's command, while it runs. It needs no keeper.
+std::optional<os::ProcessId> living_child(const RunFolder& folder);
+
 class LostTree {
  public:
   LostTree(const Home& home, const RunFolder& folder, std::vector<std::string> shared_helpers);
 
-  bool child_lives() const;
   // For the record's `leftovers`.
   std::vector<task::Leftover> survivors();
   // Stops the tree as its keeper would have, within a bound. False when some of it remains.
@@ -26,8 +28,7 @@ class LostTree {
  private:
   Census census();
 
-  std::string run_id_;
-  std::optional<Birth> birth_;  // only when it is from this boot and this set of pids
+  std::optional<os::ProcessId> child_;
   std::optional<os::Remains> remains_;
   task::Contract contract_;
   CensusTaker taker_;

@@ -120,8 +120,7 @@ std::optional<RunAhead> QueueWalk::if_unfinished(const std::string& run_id) cons
   const auto sighted = folder.look();
   if (sighted.as == Sighted::As::Live) return RunAhead{run_id};
   const bool lost = sighted.outcome && sighted.outcome->status == task::Status::Lost;
-  if (lost && LostTree(home_, folder, {}).child_lives())
-    return RunAhead{run_id, folder.events().birth->child};
+  if (const auto child = lost ? living_child(folder) : std::nullopt) return RunAhead{run_id, child};
   return std::nullopt;
 }
 
