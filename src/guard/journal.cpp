@@ -1,13 +1,9 @@
 #include "guard/journal.hpp"
 
-#include <fmt/format.h>
-
 #include "guard/conflicts.hpp"
 #include "guard/coverage.hpp"
 #include "guard/journal_schema.hpp"
 #include "guard/pass.hpp"
-#include "guard/paths.hpp"
-#include "guard/shell_calls.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "store/followers.hpp"
@@ -15,8 +11,6 @@
 namespace palms::guard {
 namespace {
 
-// An edit's second hook follows its write at once. Without one, the edit was refused or failed.
-constexpr std::chrono::seconds longest_edit{5};
 constexpr Millis settling_time{50};
 constexpr Millis longest_recheck{400};
 constexpr Millis longest_last_look{5000};
@@ -31,30 +25,6 @@ Result<Snapshot> read_settled(const std::string& path, const std::string& known_
   if (age >= settling_time) return now;
   os::pause_for(settling_time - age);
   return read_snapshot(path);
-}
-
-bool may_be_the_edit(const Trail& trail, const Snapshot& now) {
-  return trail.editing_from != 0 &&
-         now.read_at - period_of_write(trail.path, now, trail.read_at).to < longest_edit;
-}
-
-// A file that cannot be kept is followed no further, unless it has a conflict.
-void give_up(Pass& pass, const std::string& path, const Error& error) {
-  if (error.code == Errc::Exists) return;  // it is being written, and the next look will see it
-  auto trail = load_trail(pass.database, path);
-  const auto warning = [&](const RunSpan& run) {
-    note_gap({pass.home(), run.run_id}, gap_warning(run.workspace, path, error.message));
-  };
-  if (!trail || trail->run_ids.empty()) pass.note_gap(path, error.message);
-  if (!trail) return;
-  for (const auto& run : pass.roster.lately(path, trail->run_ids)) {
-    if (trail->run_ids.contains(run.run_id)) warning(run);
-  }
-  if (conflicts_at(pass.database, path).empty()) return drop_trail(pass.database, path);
-  trail->stamp = current_stamp(path);
-  trail->marks.clear();
-  trail->editing_from = 0;
-  save_trail(pass.database, std::move(*trail));
 }
 
 void take_sighting(Pass& pass, const Sighting& sighting) {
@@ -87,38 +57,6 @@ void look_again(Pass& pass, const std::string& path, bool last_look) {
   if (guarded && !last_look && may_be_the_edit(*trail, *now)) return;
   pass.observe(*trail, *now);
   pass.finish(std::move(*trail));
-}
-
-// Warns the runs that were at work before `began`.
-void note_agents_edit(Pass& pass, const std::string& path, WallTime began) {
-  for (const auto& run : pass.roster.guarded(path)) {
-    if (run.at_work && run.at_work->from <= began)
-      note_edit({pass.home(), run.run_id}, relative_to(run.workspace, path));
-  }
-}
-
-// Returns the file's version, unless it cannot be kept or is in the middle of an edit.
-std::optional<std::int64_t> follow_for_call(Pass& pass, const std::string& caller,
-                                            const std::string& path) {
-  const auto now = read_snapshot(path);
-  if (!now) return std::nullopt;
-  auto trail = load_trail(pass.database, path);
-  if (!trail) trail = pass.begin(path, *now);
-  if (may_be_the_edit(*trail, *now) && trail->editor != caller) return std::nullopt;
-  pass.advance(*trail, *now, Origin::Write);
-  trail->editor = caller;
-  trail->editing_from = 0;
-  const auto version = trail->version;
-  pass.finish(std::move(*trail));
-  return version;
-}
-
-void take_shell_write(Pass& pass, const std::string& caller, const ShellWrite& write) {
-  const auto version = follow_for_call(pass, caller, write.path);
-  if (!version || *version == write.version) return;
-  pass.database.run("UPDATE marks SET caller = ? WHERE path = ? AND base >= ? AND caller = ''",
-                    caller, write.path, write.version);
-  note_agents_edit(pass, write.path, write.began);
 }
 
 void close_finished_business(Pass& pass, const Scope& scope) {
@@ -169,13 +107,8 @@ void Journal::note_damage() {
   if (database().repair_note() == noted_damage_) return;
   noted_damage_ = database().repair_note();
   for (const auto& run_id : Roster(runs_).unsettled())
-    guard::note_gap({home(), run_id},
-                    "the write guard's journal was damaged; earlier edits are not covered");
-}
-
-void Journal::note_gap(const std::string& workspace, const std::string& warning) {
-  for (const auto& run : Roster(runs_).guarded(os::join(workspace, ".")))
-    guard::note_gap({home(), run.run_id}, warning);
+    note_gap({home(), run_id},
+             "the write guard's journal was damaged; earlier edits are not covered");
 }
 
 Result<> Journal::update_file(const std::string& path, const std::function<void(Pass&)>& work) {
@@ -183,7 +116,7 @@ Result<> Journal::update_file(const std::string& path, const std::function<void(
   auto done = update(roster, work);
   if (done) return {};
   for (const auto& run : roster.guarded(path))
-    guard::note_gap({home(), run.run_id}, gap_warning(run.workspace, path, done.error().message));
+    note_gap({home(), run.run_id}, gap_warning(run.workspace, path, done.error().message));
   return done;
 }
 
@@ -191,88 +124,6 @@ Result<> Journal::record(std::span<const Sighting> sightings) {
   if (sightings.empty()) return {};
   return update_file(sightings.front().path, [&](Pass& pass) {
     for (const auto& sighting : sightings) take_sighting(pass, sighting);
-  });
-}
-
-Result<> Journal::before_edit(const std::string& caller, const std::string& path) {
-  return update_file(path, [&](Pass& pass) {
-    const auto now = read_snapshot(path);
-    if (!now) return give_up(pass, path, now.error());
-    auto trail = load_trail(pass.database, path);
-    if (!trail) trail = pass.begin(path, *now);
-    pass.advance(*trail, *now, Origin::Write);
-    trail->editor = caller;
-    trail->editing_from = trail->version;
-    pass.finish(std::move(*trail));
-  });
-}
-
-Result<> Journal::after_edit(const std::string& caller, const std::string& path) {
-  return update_file(path, [&](Pass& pass) {
-    const auto now = read_snapshot(path);
-    auto trail = load_trail(pass.database, path);
-    if (!now) give_up(pass, path, now.error());
-    // Without the first hook, only the daemon knows the version before, and it needs a new trail.
-    if (now && trail) {
-      const auto from = trail->editing_from;
-      trail->editor = caller;
-      if (from != 0 && from != trail->version) pass.reclaim(*trail, *now);
-      pass.advance(*trail, *now, Origin::Edit);
-      const bool changed = trail->version != from;
-      trail->editing_from = 0;
-      pass.finish(std::move(*trail));
-      if (!changed) return;
-    }
-    note_agents_edit(pass, path, WallTime::max());
-  });
-}
-
-Result<> Journal::edit_failed(const std::string& caller, const std::string& path) {
-  return write([&](store::Sqlite& sqlite) {
-    sqlite.run("UPDATE trails SET editing_from = 0 WHERE path = ? AND editor = ?", path, caller);
-  });
-}
-
-Result<> Journal::shell_began(const Scope& scope, const std::string& call,
-                              std::span<const std::string> paths) {
-  Roster roster(runs_);
-  return update(roster, [&](Pass& pass) {
-    std::vector<ShellWrite> writes;
-    // First, since what was written before this call cannot be its doing.
-    for (const auto& path : paths) {
-      if (const auto version = follow_for_call(pass, scope.caller, path))
-        writes.push_back({path, *version, os::wall_now()});
-    }
-    add_shell_call(pass.database, scope, call);
-    for (const auto& planned : writes) add_shell_write(pass.database, scope.caller, call, planned);
-  });
-}
-
-Result<> Journal::shell_ended(const std::string& caller, const std::string& call) {
-  Roster roster(runs_);
-  return update(roster, [&](Pass& pass) {
-    end_shell_call(pass.database, caller, call);
-    for (const auto& planned : take_shell_writes(pass.database, caller, call))
-      take_shell_write(pass, caller, planned);
-  });
-}
-
-Result<> Journal::caller_rests(const std::string& caller) {
-  return write([&](store::Sqlite& sqlite) {
-    end_shell_calls(sqlite, caller);
-    sqlite.run("UPDATE trails SET editing_from = 0 WHERE reread AND editing_from AND editor = ?",
-               caller);
-  });
-}
-
-Result<> Journal::bequeath(const std::string& caller, const std::string& heir) {
-  return write([&](store::Sqlite& sqlite) {
-    sqlite.run("UPDATE marks SET caller = ? WHERE caller = ?", heir, caller);
-    sqlite.run("UPDATE trails SET editor = ? WHERE reread AND editor = ?", heir, caller);
-    sqlite.run(
-        "UPDATE OR IGNORE audience SET caller = ?, teller = NULL WHERE caller = ? AND NOT told",
-        heir, caller);
-    if (open_business(home(), {.caller = heir})) close_business(home(), {.caller = caller});
   });
 }
 

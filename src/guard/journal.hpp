@@ -42,10 +42,8 @@ class Journal {
   // no run covers are skipped. New conflicts are announced, and a failure is noted as a gap.
   Result<> record(std::span<const Sighting> sightings);
 
-  // Adds a warning to each guarded run that is live in the workspace. See also coverage.hpp.
-  void note_gap(const std::string& workspace, const std::string& warning);
-
-  // For hooks. A write between the two is that edit; without the second there was none.
+  // For hooks, in journal_hooks.cpp. A write between the two is that edit; without the second there
+  // was none.
   Result<> before_edit(const std::string& caller, const std::string& path);
   Result<> after_edit(const std::string& caller, const std::string& path);
   Result<> edit_failed(const std::string& caller, const std::string& path);

@@ -15,6 +15,8 @@
 namespace palms::guard {
 namespace {
 
+// An edit's second hook follows its write at once. Without one, the edit was refused or failed.
+constexpr std::chrono::seconds longest_edit{5};
 constexpr std::size_t marks_per_edit = 100;
 constexpr std::string_view absent_stamp = "absent";
 
@@ -26,6 +28,13 @@ Content kept_content(store::Sqlite& database, std::int64_t version) {
   auto content = content_of(database, version);
   if (!content) throw store::SqlError(Errc::Damaged, "a kept version is damaged");
   return std::move(*content);
+}
+
+// As current_stamp, but empty if the file was written too lately to tell a later change by it.
+std::string settled_stamp(const Snapshot& snapshot) {
+  if (!snapshot.content) return std::string(absent_stamp);
+  return snapshot.info.changed + (2 * file_clock_tick) < snapshot.read_at ? stamp_of(snapshot.info)
+                                                                          : "";
 }
 
 }  // namespace
@@ -45,12 +54,6 @@ Period period_of_write(const std::string& path, const Snapshot& now, WallTime kn
   // A file that was moved into place, or copied with its times, has an mtime from before.
   const bool plausible = modified + file_clock_tick >= known && modified <= changed;
   return {plausible ? modified : changed, std::min(changed + file_clock_tick, now.read_at)};
-}
-
-std::string settled_stamp(const Snapshot& snapshot) {
-  if (!snapshot.content) return std::string(absent_stamp);
-  return snapshot.info.changed + (2 * file_clock_tick) < snapshot.read_at ? stamp_of(snapshot.info)
-                                                                          : "";
 }
 
 std::string current_stamp(const std::string& path) {
@@ -268,6 +271,29 @@ void Pass::trim() {
     drop_trail(database, path);
     note_gap(path, "the journal is full");
   }
+}
+
+bool may_be_the_edit(const Trail& trail, const Snapshot& now) {
+  return trail.editing_from != 0 &&
+         now.read_at - period_of_write(trail.path, now, trail.read_at).to < longest_edit;
+}
+
+void give_up(Pass& pass, const std::string& path, const Error& error) {
+  if (error.code == Errc::Exists) return;  // it is being written, and the next look will see it
+  auto trail = load_trail(pass.database, path);
+  const auto warning = [&](const RunSpan& run) {
+    note_gap({pass.home(), run.run_id}, gap_warning(run.workspace, path, error.message));
+  };
+  if (!trail || trail->run_ids.empty()) pass.note_gap(path, error.message);
+  if (!trail) return;
+  for (const auto& run : pass.roster.lately(path, trail->run_ids)) {
+    if (trail->run_ids.contains(run.run_id)) warning(run);
+  }
+  if (conflicts_at(pass.database, path).empty()) return drop_trail(pass.database, path);
+  trail->stamp = current_stamp(path);
+  trail->marks.clear();
+  trail->editing_from = 0;
+  save_trail(pass.database, std::move(*trail));
 }
 
 }  // namespace palms::guard

@@ -72,9 +72,13 @@ class Pass {
 // it was last seen.
 Period period_of_write(const std::string& path, const Snapshot& now, WallTime known);
 
-// What tells later that the file is unchanged; empty if it was written too lately for that.
-std::string settled_stamp(const Snapshot& snapshot);
-// The same for the file as it is now.
+// Whether the version may be that of an edit whose second hook is still to come.
+bool may_be_the_edit(const Trail& trail, const Snapshot& now);
+
+// A file that cannot be kept is followed no further, unless it has a conflict.
+void give_up(Pass& pass, const std::string& path, const Error& error);
+
+// What tells later that the file is unchanged.
 std::string current_stamp(const std::string& path);
 
 // A warning that says what is not covered.

@@ -42,11 +42,14 @@ std::uint64_t size_of(const Json& json, std::string_view key) {
   return static_cast<std::uint64_t>(std::max<std::int64_t>(number_of(json, key), 0));
 }
 
-}  // namespace
-
-Json to_json(const Stop& stop) {
-  return {{"by", stop.by}, {"reason", stop.reason}, {"at", iso_time(stop.at)}};
+Stop stop_from(const Json& json, Status status) {
+  return {.status = status,
+          .by = text_of(json, "by"),
+          .reason = text_of(json, "reason"),
+          .at = parse_iso_time(text_of(json, "at")).value_or(WallTime())};
 }
+
+}  // namespace
 
 Json to_json(const Record& record, Detail detail) {
   Json json{{"task_id", record.task_id},
@@ -58,7 +61,8 @@ Json to_json(const Record& record, Detail detail) {
   json["duration_ms"] = record.duration.count();
   json["summary"] = record.summary;
   put_text(json, "output", record.output);
-  if (record.stop) json["stop"] = to_json(*record.stop);
+  if (const auto& stop = record.stop)
+    json["stop"] = {{"by", stop->by}, {"reason", stop->reason}, {"at", iso_time(stop->at)}};
   for (const auto& leftover : record.leftovers) {
     json["leftovers"].push_back({{"pid", leftover.pid},
                                  {"command", leftover.command},
@@ -92,13 +96,6 @@ Json to_json(const Notice& notice) {
     json["suppressed"] = notice.suppressed;
   }
   return json;
-}
-
-Stop stop_from(const Json& json, Status status) {
-  return {.status = status,
-          .by = text_of(json, "by"),
-          .reason = text_of(json, "reason"),
-          .at = parse_iso_time(text_of(json, "at")).value_or(WallTime())};
 }
 
 std::optional<Record> record_from(const Json& json) {

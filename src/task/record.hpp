@@ -111,11 +111,9 @@ enum class Detail {
 
 Json to_json(const Record& record, Detail detail);
 Json to_json(const Notice& notice);
-Json to_json(const Stop& stop);
 
 // Reads back the stored part of a Detail::Full record. Empty when `json` is not one.
 std::optional<Record> record_from(const Json& json);
-Stop stop_from(const Json& json, Status status);
 
 std::string_view name_of(Conflict::Kind kind);
 std::string_view name_of(Notice::Kind kind);

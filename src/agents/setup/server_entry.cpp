@@ -8,6 +8,10 @@
 namespace palms::agents::setup {
 namespace {
 
+KeyPath server_path(const ServerForm& form) {
+  return KeyPath{form.section} / server_name;
+}
+
 constexpr Millis call_limit = std::chrono::hours(24);
 // Tells the server when the client will give up on a call.
 constexpr std::string_view limit_variable = "PALMS_CALL_LIMIT_MS";
@@ -46,11 +50,21 @@ Result<> update_server(Document& config, const ServerForm& form, Json wanted) {
   return {};
 }
 
-}  // namespace
-
-KeyPath server_path(const ServerForm& form) {
-  return KeyPath{form.section} / server_name;
+// The entry that a config without one gets.
+Json server_entry(const ServerForm& form, const std::string& program) {
+  auto entry = Json::object();
+  if (!form.type.empty()) entry["type"] = form.type;
+  entry["command"] = form.command_is_list ? Json::array({program, "mcp"}) : Json(program);
+  if (!form.command_is_list) entry["args"] = Json::array({"mcp"});
+  if (!form.timeout.empty()) {
+    entry[form.timeout] = call_limit / form.timeout_unit;
+    entry[form.environment][std::string(limit_variable)] = std::to_string(call_limit.count());
+  }
+  entry.update(form.extras);
+  return entry;
 }
+
+}  // namespace
 
 std::optional<ConfiguredServer> configured_server(const Document& config, const ServerForm& form) {
   const auto& entry = config.at(server_path(form));
@@ -63,19 +77,6 @@ std::optional<ConfiguredServer> configured_server(const Document& config, const 
     if (value.is_string()) server.environment[name] = value.get<std::string>();
   }
   return server;
-}
-
-Json server_entry(const ServerForm& form, const std::string& program) {
-  auto entry = Json::object();
-  if (!form.type.empty()) entry["type"] = form.type;
-  entry["command"] = form.command_is_list ? Json::array({program, "mcp"}) : Json(program);
-  if (!form.command_is_list) entry["args"] = Json::array({"mcp"});
-  if (!form.timeout.empty()) {
-    entry[form.timeout] = call_limit / form.timeout_unit;
-    entry[form.environment][std::string(limit_variable)] = std::to_string(call_limit.count());
-  }
-  entry.update(form.extras);
-  return entry;
 }
 
 Result<> put_server(Document& config, const ServerForm& form, const std::string& program) {

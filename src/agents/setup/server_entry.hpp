@@ -16,13 +16,8 @@ struct ConfiguredServer {
   bool disabled = false;
 };
 
-KeyPath server_path(const ServerForm& form);
-
 // Empty unless the entry is PALMS's.
 std::optional<ConfiguredServer> configured_server(const Document& config, const ServerForm& form);
-
-// The entry that a config without one gets.
-Json server_entry(const ServerForm& form, const std::string& program);
 
 // Keeps what the user has added to the entry, and a timeout that PALMS_CALL_LIMIT_MS agrees with.
 Result<> put_server(Document& config, const ServerForm& form, const std::string& program);
