@@ -60,12 +60,25 @@ class Claude(Client):
             "projects": {str(self.sandbox.project): {"hasTrustDialogAccepted": True}},
         })
 
-    def interactive(self, prompt):
+    def flags(self):
         approval = ["--allowedTools", *self.allowed] if self.allowed else []
-        return [prompt, "--permission-mode", "default", *approval]
+        return ["--permission-mode", "default", *approval]
 
     def batch(self, prompt):
-        return ["-p", *self.interactive(prompt)]
+        return ["-p", prompt, *self.flags()]
+
+    def open(self, conversation):
+        # A prompt among the arguments would not wait for the MCP server.
+        has_server = json.loads((self.sandbox.home / ".claude.json").read_text()).get("mcpServers")
+        terminal = Terminal(self.sandbox, [self.program, *self.flags()], self.env)
+        terminal.wait_for("? for shortcuts")
+        if has_server:
+            terminal.enter("/mcp")
+            terminal.wait_for("7 tools")
+            terminal.press("\x1b")
+            terminal.wait_for("? for shortcuts", after="7 tools")
+        terminal.enter(conversation.prompt)
+        return terminal
 
     def tool(self, name, **arguments):
         return Call(f"mcp__palms__{name}", arguments)

@@ -31,9 +31,13 @@ class Terminal:
                 with self._drawn:
                     self._drawn.notify_all()
 
-    def wait_for(self, words):
+    def wait_for(self, words, after=""):
+        def drawn():
+            text = self.text()
+            return words in text[text.index(after):]
+
         with self._drawn:
-            assert self._drawn.wait_for(lambda: words in self.text(), DEADLINE_S), self.text()
+            assert self._drawn.wait_for(drawn, DEADLINE_S), self.text()
 
     def press(self, keys):
         os.write(self._ours, keys.encode())
