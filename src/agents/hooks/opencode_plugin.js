@@ -61,6 +61,7 @@ export const Palms = async ({ directory }) => {
 
   /** @param {string} event @param {string} session @param {object} [more] */
   async function contextFor(event, session, more) {
+    /** @type {Answer[]} */
     const answers = [{ context: held.get(session) }];
     held.delete(session);
     if (!briefed.has(session) && !roots.has(session)) {
