@@ -22,11 +22,12 @@ COPIED_FILES = ("run.json", "outcome.jsonl")
 REPOSITORY_FILES = 100
 MAX_ROUNDS = 100
 
-# `run` comes last, since its own runs would fill the empty list.
+# The runs of `run` fill every caller's list, so that all then print as many rows.
 ACTIONS: dict[str, Callable[[Rig], Callable[[], None]]] = {
     "list": lambda rig: partial(rig.call, rig.palms, "list"),
     **{f"hook {event}": partial(hook_call, event=event) for event in EVENTS},
     "run": lambda rig: rig.run_true,
+    "full list": lambda rig: partial(rig.call, rig.palms, "list"),
 }
 
 
