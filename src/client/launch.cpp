@@ -15,6 +15,7 @@
 #include "os/family.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/shell.hpp"
 #include "os/system.hpp"
 #include "store/followers.hpp"
 #include "store/state.hpp"

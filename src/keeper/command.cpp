@@ -5,6 +5,7 @@
 
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/shell.hpp"
 #include "store/lost_tree.hpp"
 
 namespace palms::keeper {

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "keeper/command.hpp"
+#include "os/shell.hpp"
 
 namespace palms::keeper {
 namespace {

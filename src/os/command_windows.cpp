@@ -1,4 +1,4 @@
-// From a Program to a process: which file, which shell, and why it could not start.
+// From a Program to a process: its command line, and why it could not start.
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -6,53 +6,12 @@
 #include "os/fs.hpp"
 #include "os/native_path.hpp"
 #include "os/path.hpp"
+#include "os/program_search.hpp"
 #include "os/pseudo_console.hpp"
 #include "os/windows_commands.hpp"
 
 namespace palms::os {
 namespace {
-
-std::string setting_in(const Environment& environment, const std::string& name) {
-  const auto found = environment.find(name);
-  return found == environment.end() ? std::string() : found->second;
-}
-
-bool names_a_path(std::string_view name) {
-  return name.find_first_of("/\\:") != std::string_view::npos;
-}
-
-// A Store application's alias cannot be opened, so only its attributes are asked for.
-std::string program_at(const std::string& path, std::string_view pathext) {
-  for (const auto& name : windows::program_names(path, pathext)) {
-    const auto attributes = GetFileAttributesW(wide_path(name).c_str());
-    if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) == 0)
-      return full_path(name);
-  }
-  return {};
-}
-
-// Unlike cmd, this looks in the working folder only when the list names it.
-std::string program_on(std::string_view search_path, const std::string& name,
-                       std::string_view pathext, std::string_view folder) {
-  for (const auto entry : split(search_path, ';')) {
-    std::string place(trim(entry));
-    std::erase(place, '"');
-    if (place.empty()) continue;
-    if (auto found = program_at(join(join(folder, place), name), pathext); !found.empty())
-      return found;
-  }
-  return {};
-}
-
-// The system's own folders come last, so that its shells are found with any PATH.
-std::string locate_program(const std::string& name, const Environment& environment,
-                           std::string_view folder) {
-  const auto pathext = setting_in(environment, "PATHEXT");
-  if (names_a_path(name)) return program_at(join(folder, name), pathext);
-  return program_on(fmt::format("{0};{1};{1}/WindowsPowerShell/v1.0",
-                                setting_in(environment, "PATH"), system_folder()),
-                    name, pathext, folder);
-}
 
 tl::unexpected<Error> explain_missing(const Program& program) {
   const auto& name = program.arguments.front();
@@ -116,37 +75,6 @@ Result<Created> start_command(const Program& program, DWORD flags) {
                                                        : nullptr});
   if (!created) return explain_refusal(program, created.error());
   return std::move(*created);
-}
-
-std::string find_program(const std::string& name, std::string_view search_path) {
-  return program_on(search_path, name, variable("PATHEXT"), "");
-}
-
-std::vector<std::string> shell_arguments(const std::string& shell, bool login,
-                                         const std::string& script, const Environment& environment,
-                                         bool interactive) {
-  auto chosen = shell;
-  for (const auto* name : {"pwsh.exe", "powershell.exe"}) {
-    if (chosen.empty()) chosen = locate_program(name, environment, system_folder());
-  }
-  if (chosen.empty()) chosen = join(system_folder(), "cmd.exe");
-  return windows::script_arguments(chosen, login, script, interactive);
-}
-
-Result<> check_login_arguments(const std::string& shell) {
-  if (!shell.empty() && windows::dialect_of(shell) == windows::Dialect::Posix) return {};
-  return fail(
-      Errc::Unsupported,
-      "login cannot be used with command on Windows, because PowerShell and cmd do not pass "
-      "every argument on unchanged; use script");
-}
-
-std::vector<std::string> login_arguments(const std::string& shell,
-                                         const std::vector<std::string>& arguments,
-                                         const Environment& environment) {
-  auto all = shell_arguments(shell, true, R"(exec "$0" "$@")", environment);
-  all.insert(all.end(), arguments.begin(), arguments.end());
-  return all;
 }
 
 }  // namespace palms::os

@@ -36,18 +36,7 @@ struct Program {
   std::string mark;  // a "NAME=value" that only its own tree inherits, or empty
 };
 
-// The arguments that run `script` in `shell`, or in the system's usual shell when that is empty.
-std::vector<std::string> shell_arguments(const std::string& shell, bool login,
-                                         const std::string& script, const Environment& environment,
-                                         bool interactive = false);
-
-// The arguments that run the program `arguments` with the environment of a login shell.
-std::vector<std::string> login_arguments(const std::string& shell,
-                                         const std::vector<std::string>& arguments,
-                                         const Environment& environment);
-
-// Errc::Unsupported for what this system cannot do.
-Result<> check_login_arguments(const std::string& shell);
+// Errc::Unsupported for a signal that this system cannot send.
 Result<> check_stop_signal(std::string_view name);
 
 struct Spent {

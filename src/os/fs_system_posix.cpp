@@ -1,7 +1,6 @@
 #include "os/fs_system.hpp"
 
 #include "os/fs_request.hpp"
-#include "os/native_path.hpp"
 
 namespace palms::os {
 
@@ -18,14 +17,6 @@ int move_if_absent(const std::string& from, const std::string& to) {
 int unlink_file(const std::string& path) {
   FsRequest request;
   return uv_fs_unlink(nullptr, &request, path.c_str(), nullptr);
-}
-
-std::string to_native(std::string path) {
-  return path;
-}
-
-std::string from_native(std::string path) {
-  return path;
 }
 
 }  // namespace palms::os

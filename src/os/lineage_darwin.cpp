@@ -8,7 +8,8 @@
 #include <cerrno>
 #include <utility>
 
-#include "os/kernel_darwin.hpp"
+#include "os/process_darwin.hpp"
+#include "os/process_events_darwin.hpp"
 #include "os/tree_tracker.hpp"
 
 namespace palms::os {

@@ -1,6 +1,5 @@
 #include "os/path.hpp"
 
-#include "os/alias.hpp"
 #include "os/windows_paths.hpp"
 
 namespace palms::os {
@@ -19,10 +18,6 @@ std::string parent_of(std::string_view path) {
 
 std::string_view file_name_of(std::string_view path) {
   return windows::file_name_of(path);
-}
-
-FolderAlias alias_of(const std::string& folder) {
-  return {File(), folder};
 }
 
 }  // namespace palms::os

@@ -18,7 +18,7 @@
 #include <span>
 
 #include "base/text.hpp"
-#include "os/kernel_darwin.hpp"
+#include "os/process_darwin.hpp"
 #include "os/unix.hpp"
 
 namespace palms::os {

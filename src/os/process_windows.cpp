@@ -7,10 +7,7 @@
 #include <winternl.h>
 
 #include <array>
-#include <memory>
 
-#include "os/exit_watch.hpp"
-#include "os/input_wait.hpp"
 #include "os/path.hpp"
 #include "os/process_handle.hpp"
 #include "os/system.hpp"
@@ -178,28 +175,5 @@ std::optional<std::uint64_t> out_of_memory_kills() {
 
 // Lists show the name of the program's file, which cannot be changed.
 void set_own_name(std::string_view /*name*/) {}
-
-InputWait input_wait_of(const std::vector<Process>& /*processes*/, int /*descriptor*/) {
-  return InputWait::Maybe;
-}
-
-struct ExitWatch::Parts {
-  KernelHandle process;
-  std::optional<HandleWatch> watch;
-};
-
-ExitWatch::ExitWatch() : parts_(std::make_unique<Parts>()) {}
-
-ExitWatch::~ExitWatch() = default;
-
-Result<std::unique_ptr<ExitWatch>> ExitWatch::start(Loop& loop, ProcessId id,
-                                                    std::function<void()> on_exit) {
-  std::unique_ptr<ExitWatch> made(new ExitWatch());
-  auto& parts = *made->parts_;
-  parts.process = open_process(id);
-  if (!parts.process) return fail(Errc::NotFound, "the process has ended");
-  parts.watch.emplace(loop, parts.process.get(), std::move(on_exit));
-  return made;
-}
 
 }  // namespace palms::os

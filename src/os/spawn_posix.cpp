@@ -36,11 +36,6 @@ struct SpawnFault {
   int error;
 };
 
-std::string search_path_in(const Environment& environment) {
-  const auto path = environment.find("PATH");
-  return path == environment.end() ? std::string(fallback_path) : path->second;
-}
-
 Result<Pipe> blocking_pipe() {
   std::array<uv_file, 2> ends{};
   const int code = uv_pipe(ends.data(), 0, 0);
@@ -158,6 +153,11 @@ tl::unexpected<Error> explain(const Program& program, SpawnFault fault) {
 
 }  // namespace
 
+std::string search_path_in(const Environment& environment) {
+  const auto path = environment.find("PATH");
+  return path == environment.end() ? std::string(fallback_path) : path->second;
+}
+
 Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on_forked) {
   Execution execution(program);
   const auto nothing = File::open("/dev/null", File::Mode::Update);
@@ -189,34 +189,6 @@ Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on
   if (read(faults->read_end.descriptor(), &fault, sizeof fault) != sizeof fault) return child;
   waitpid(child, nullptr, 0);
   return explain(program, fault);
-}
-
-std::vector<std::string> shell_arguments(const std::string& shell, bool login,
-                                         const std::string& script, const Environment& environment,
-                                         bool /*interactive*/) {
-  std::vector<std::string> arguments{shell};
-  if (shell.empty()) {
-    const auto places = fmt::format("{}:{}", search_path_in(environment), fallback_path);
-    arguments[0] = find_program("bash", places);
-    if (arguments[0].empty()) arguments[0] = "/bin/sh";
-  }
-  if (login) arguments.emplace_back("-l");
-  arguments.emplace_back("-c");
-  // A shell would take a leading dash for an option.
-  arguments.push_back(script.starts_with('-') || script.starts_with('+') ? " " + script : script);
-  return arguments;
-}
-
-Result<> check_login_arguments(const std::string& /*shell*/) {
-  return {};
-}
-
-std::vector<std::string> login_arguments(const std::string& shell,
-                                         const std::vector<std::string>& arguments,
-                                         const Environment& environment) {
-  auto all = shell_arguments(shell, true, R"(exec "$0" "$@")", environment);
-  all.insert(all.end(), arguments.begin(), arguments.end());
-  return all;
 }
 
 }  // namespace palms::os

@@ -6,8 +6,6 @@
 
 #include "base/text.hpp"
 #include "os/fs.hpp"
-#include "os/path.hpp"
-#include "os/places.hpp"
 #include "os/unix.hpp"
 
 namespace palms::os {
@@ -22,14 +20,6 @@ std::string machine_name() {
 
 Millis awake_now() {
   return std::chrono::duration_cast<Millis>(std::chrono::steady_clock::now().time_since_epoch());
-}
-
-std::string application_settings_folder() {
-  return xdg_config_folder();
-}
-
-bool supports_shell_prefix() {
-  return true;
 }
 
 }  // namespace palms::os

@@ -2,12 +2,10 @@
 
 #include <io.h>
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "os/error.hpp"
 #include "os/native_path.hpp"
-#include "os/windows_paths.hpp"
 
 namespace palms::os {
 
@@ -84,18 +82,6 @@ std::string short_path(const std::string& path) {
 std::string system_folder() {
   return from_native(
       text_from([](wchar_t* buffer, DWORD room) { return GetSystemDirectoryW(buffer, room); }));
-}
-
-std::string to_native(std::string path) {
-  // MAX_PATH, less the room that a folder must leave for a name, and SQLite for its endings.
-  constexpr std::size_t longest_plain_path = 240;
-  if (path.size() > longest_plain_path) return windows::extended_path(full_path(path));
-  std::ranges::replace(path, '/', '\\');
-  return path;
-}
-
-std::string from_native(std::string path) {
-  return windows::plain_path(path);
 }
 
 HandleWatch::HandleWatch(Loop& loop, HANDLE watched, std::function<void()> on_signalled)

@@ -11,6 +11,7 @@
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"
+#include "os/shell.hpp"
 #include "os/stream.hpp"
 #include "store/home.hpp"
 

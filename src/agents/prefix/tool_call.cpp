@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "os/family.hpp"
+#include "os/shell.hpp"
 #include "task/script.hpp"
 
 namespace palms::agents {

@@ -1,23 +1,16 @@
-// What the macOS code shares: the kernel's lists of processes and descriptors, and process events.
+// The forks and exits of chosen processes, from a kqueue on the loop. For use inside os/.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "os/file.hpp"
 #include "os/loop.hpp"
-#include "os/tree_tracker.hpp"
 #include "os/unix.hpp"
 
 namespace palms::os {
 
-// Without CPU time and memory, which cost a call for each process.
-std::vector<ProcessTable::Row> process_rows();
-void add_usage(Process& process);
-
-// A kqueue on the loop.
 class ProcessEvents {
  public:
   // `on_events` gets the NOTE_ flags of all that happened, together. It may destroy this object.
