@@ -13,6 +13,19 @@
 namespace palms::os {
 namespace {
 
+// Resolving a path turns a mapped drive into its share, in which cmd cannot work.
+std::string with_drive_letter(const std::string& folder) {
+  if (!folder.starts_with("//")) return folder;
+  const auto inside = join(folder, "");
+  for (char letter = 'A'; letter <= 'Z'; ++letter) {
+    const auto root = fmt::format("{}:/", letter);
+    if (GetDriveTypeW(wide_path(root).c_str()) != DRIVE_REMOTE) continue;
+    const auto share = join(real_path(root).value_or(root), "");
+    if (inside.starts_with(share)) return root + inside.substr(share.size());
+  }
+  return folder;
+}
+
 tl::unexpected<Error> explain_missing(const Program& program) {
   const auto& name = program.arguments.front();
   const auto shown = one_line(name, 200);
@@ -39,10 +52,11 @@ tl::unexpected<Error> explain_refusal(const Program& program, DWORD error) {
                             "path of over 258 characters",
                             one_line(program.folder, 300)));
   }
-  const auto cause = text_from([&](wchar_t* buffer, DWORD room) {
+  auto cause = text_from([&](wchar_t* buffer, DWORD room) {
     return FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr,
                           error, 0, buffer, room, nullptr);
   });
+  if (const auto gap = cause.find("%1"); gap != std::string::npos) cause.replace(gap, 2, "it");
   return fail(Errc::Denied, fmt::format("{} cannot be run: {} (error {})", shown,
                                         one_line(trim(cause), 200), error));
 }
@@ -58,15 +72,18 @@ Result<Created> start_command(const Program& program, DWORD flags) {
   auto arguments = program.arguments;
   auto file = locate_program(arguments.front(), program.environment, program.folder);
   if (file.empty()) return explain_missing(program);
-  // cmd would take a "/" in its own name for an option.
-  if (windows::dialect_of(file) == windows::Dialect::Cmd) arguments.front() = to_native(file);
+  const auto folder = with_drive_letter(full_path(program.folder));
+  const bool cmd = windows::dialect_of(file) == windows::Dialect::Cmd;
   const bool batch = windows::is_batch_file(file);
+  if (cmd || batch) PALMS_TRY(windows::check_cmd_folder(folder));
+  // cmd would take a "/" in its own name for an option.
+  if (cmd) arguments.front() = to_native(file);
   const auto line = batch ? windows::batch_line(file, std::span(arguments).subspan(1))
                           : windows::command_line(arguments);
   if (!line) return fail(line.error());
   auto created = create_process({.file = batch ? join(system_folder(), "cmd.exe") : file,
                                  .line = *line,
-                                 .folder = full_path(program.folder),
+                                 .folder = folder,
                                  .environment = &program.environment,
                                  .flags = flags,
                                  .files = {program.input, program.output, program.errors},

@@ -48,8 +48,11 @@ struct Family::Parts {
     child.watch.emplace(loop, child.console->hang_up(), [this] { on_member_ended(); });
   }
 
+  // A child whose terminal is still closing is left to its own watch.
   void on_member_ended() {
-    collect();
+    collect([](Child& child) {
+      return !child.console || WaitForSingleObject(child.console->hang_up(), 0) == WAIT_OBJECT_0;
+    });
     on_change();
   }
 
@@ -59,12 +62,12 @@ struct Family::Parts {
            0;
   }
 
-  bool collect() {
+  bool collect(bool (*is_due)(Child&)) {
     const bool any = forget_ended();
     std::list<Child> ended;
     for (auto next = children.begin(); next != children.end();) {
       const auto child = next++;
-      if (child->process.signalled()) ended.splice(ended.end(), children, child);
+      if (child->process.signalled() && is_due(*child)) ended.splice(ended.end(), children, child);
     }
     for (auto& child : ended) {
       if (child.console) child.console->hang_up();
@@ -146,7 +149,7 @@ Result<ProcessId> Family::start(const Program& program,
 }
 
 bool Family::collect() {
-  return parts_->collect();
+  return parts_->collect([](Parts::Child&) { return true; });
 }
 
 std::vector<Process> Family::members() const {

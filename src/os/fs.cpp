@@ -154,8 +154,7 @@ Result<> make_folders(const std::string& path, int permissions) {
 }
 
 Result<> make_link(const std::string& target, const std::string& path) {
-  FsRequest request;
-  return on_path("link to", request, uv_fs_symlink, target, to_native(path).c_str(), 0);
+  return outcome_of(link_to(target, path), "link to", target);
 }
 
 Result<> set_permissions(const std::string& path, int permissions) {

@@ -11,4 +11,6 @@ int move_over(const std::string& from, const std::string& to);
 int move_if_absent(const std::string& from, const std::string& to);
 int unlink_file(const std::string& path);
 
+int link_to(const std::string& target, const std::string& path);
+
 }  // namespace palms::os

@@ -19,4 +19,9 @@ int unlink_file(const std::string& path) {
   return uv_fs_unlink(nullptr, &request, path.c_str(), nullptr);
 }
 
+int link_to(const std::string& target, const std::string& path) {
+  FsRequest request;
+  return uv_fs_symlink(nullptr, &request, target.c_str(), path.c_str(), 0, nullptr);
+}
+
 }  // namespace palms::os

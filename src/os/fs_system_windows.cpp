@@ -6,8 +6,10 @@
 #include <cstring>
 #include <vector>
 
+#include "os/fs.hpp"
 #include "os/fs_request.hpp"
 #include "os/native_path.hpp"
+#include "os/path.hpp"
 #include "os/system.hpp"
 #include "os/win32.hpp"
 #include "os/windows_paths.hpp"
@@ -72,6 +74,17 @@ int unlink_file(const std::string& path) {
     return 0;
   FsRequest request;  // this also takes read-only files and links to folders
   return uv_fs_unlink(nullptr, &request, to_native(path).c_str(), nullptr);
+}
+
+// A link must say that it leads to a folder. A junction needs no privilege, but an absolute target.
+int link_to(const std::string& target, const std::string& path) {
+  const auto reached = info_of(join(parent_of(path), target));
+  int flags = 0;
+  if (reached && reached->kind == FileInfo::Kind::Folder)
+    flags = is_absolute(target) ? UV_FS_SYMLINK_JUNCTION : UV_FS_SYMLINK_DIR;
+  FsRequest request;
+  return uv_fs_symlink(nullptr, &request, to_native(target).c_str(), to_native(path).c_str(), flags,
+                       nullptr);
 }
 
 }  // namespace palms::os

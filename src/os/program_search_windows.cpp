@@ -15,11 +15,22 @@ std::string setting_in(const Environment& environment, const std::string& name) 
   return found == environment.end() ? std::string() : found->second;
 }
 
+// Wine's own powershell.exe ignores its script and exits with 0, which would pass for a success.
+bool is_sham_powershell(const std::string& path) {
+  constexpr std::uint64_t after_dos_header = 64;
+  constexpr std::string_view mark = "Wine builtin DLL";
+  if (windows::dialect_of(path) != windows::Dialect::PowerShell) return false;
+  std::string found(mark.size(), '\0');
+  const auto file = File::open(path, File::Mode::Read);
+  return file && file->read_at(after_dos_header, found) && found == mark;
+}
+
 // A Store application's alias cannot be opened, so only its attributes are asked for.
 std::string program_at(const std::string& path, std::string_view pathext) {
   for (const auto& name : windows::program_names(path, pathext)) {
     const auto attributes = GetFileAttributesW(wide_path(name).c_str());
-    if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) == 0)
+    if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) == 0 &&
+        !is_sham_powershell(name))
       return full_path(name);
   }
   return {};

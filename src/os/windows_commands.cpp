@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t longest_line = 32766;
 constexpr std::size_t longest_cmd_line = 8191;
 constexpr std::string_view usual_pathext = ".COM;.EXE;.BAT;.CMD";
-constexpr std::string_view cmd_prologue = "chcp 65001 >nul 2>&1 & ";
+// chcp would swallow the script's input. `type` clears the error level that a failed chcp leaves.
+constexpr std::string_view cmd_prologue = "chcp 65001 <nul >nul 2>&1 & type nul & ";
 
 // On the script's first line, so that its line numbers hold. A restricted language mode forbids
 // the call of a constructor.
@@ -70,8 +71,10 @@ std::string in_runtime_quotes(std::string_view word) {
 }
 
 // The runtimes of MinGW and Cygwin expand wildcards, braces and single quotes in a bare word.
-std::string runtime_word(std::string_view word) {
-  const bool bare = !word.empty() && word.find_first_of(" \t\r\n\v\"'*?[{") == std::string::npos;
+// cmd does not, and its own commands would keep the quotes.
+std::string runtime_word(std::string_view word, bool for_cmd) {
+  const std::string_view special = for_cmd ? " \t\r\n\v\"" : " \t\r\n\v\"'*?[{";
+  const bool bare = !word.empty() && word.find_first_of(special) == std::string::npos;
   return bare ? std::string(word) : in_runtime_quotes(word);
 }
 
@@ -100,9 +103,9 @@ Result<std::string> within_limit(std::string line, std::size_t limit, std::strin
                           units, whose, limit));
 }
 
-bool is_cmd_script(std::span<const std::string> arguments) {
-  return dialect_of(arguments.front()) == Dialect::Cmd &&
-         arguments.back().starts_with(cmd_prologue);
+// cmd knows no escaped quote. It takes the outer quotes off what follows /c, and runs the rest.
+bool ends_in_script(std::span<const std::string> arguments) {
+  return arguments.end() - std::ranges::find(arguments, "/c", lower_ascii) == 2;
 }
 
 bool can_be_started(const std::string& extension) {
@@ -112,10 +115,12 @@ bool can_be_started(const std::string& extension) {
 }  // namespace
 
 Result<std::string> command_line(std::span<const std::string> arguments) {
+  const bool for_cmd = dialect_of(arguments.front()) == Dialect::Cmd;
   std::string line;
-  for (const auto& word : arguments.first(arguments.size() - 1)) line += runtime_word(word) + " ";
-  if (!is_cmd_script(arguments)) {
-    return within_limit(line + runtime_word(arguments.back()), longest_line, "Windows");
+  for (const auto& word : arguments.first(arguments.size() - 1))
+    line += runtime_word(word, for_cmd) + " ";
+  if (!for_cmd || !ends_in_script(arguments)) {
+    return within_limit(line + runtime_word(arguments.back(), for_cmd), longest_line, "Windows");
   }
   const auto script = trim(arguments.back());
   if (script.find_first_of("\r\n") != std::string::npos) {
@@ -124,6 +129,14 @@ Result<std::string> command_line(std::span<const std::string> arguments) {
                 "put them in a .cmd file");
   }
   return within_limit(fmt::format("{}\"{}\"", line, script), longest_cmd_line, "cmd");
+}
+
+Result<> check_cmd_folder(std::string_view folder) {
+  if (!plain_path(folder).starts_with("//")) return {};
+  return fail(Errc::BadInput,
+              fmt::format("cmd cannot work in the network folder {} (cwd), and would use the "
+                          "Windows folder instead; give the share a drive letter",
+                          one_line(folder, 300)));
 }
 
 bool is_batch_file(std::string_view path) {

@@ -13,9 +13,12 @@
 
 namespace palms::os::windows {
 
-// The line from which the C runtime reads `arguments` back. The script in what script_arguments
-// made for cmd is passed as it stands.
+// The line from which the C runtime reads `arguments` back. One argument after cmd's /c is a
+// script, and is passed as it stands.
 Result<std::string> command_line(std::span<const std::string> arguments);
+
+// Refuses an absolute path that cmd cannot have as its working folder.
+Result<> check_cmd_folder(std::string_view folder);
 
 bool is_batch_file(std::string_view path);
 // The line for cmd.exe that runs the .cmd or .bat file `path`.

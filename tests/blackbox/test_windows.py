@@ -84,6 +84,15 @@ def test_a_run_ends_with_its_caller_on_request(palms):
     assert_event(palms.wait("job").record, "TERMINATED")
 
 
+def test_a_run_waits_for_its_queue_and_for_another_run(palms):
+    first = palms.hold("--queue", "line")
+    waiting = [palms.start(child(), "--queue", "line"), palms.start(child(), "--after", first.id)]
+    assert [palms.show(run)["status"] for run in waiting] == ["QUEUED", "QUEUED"]
+    first.gate.open()
+    for run in waiting:
+        assert_event(palms.wait(run).record, "SUCCESS")
+
+
 def test_arguments_arrive_as_they_were_given(palms):
     words = ["", "a b", 'say "hi"', "C:\\dir with space\\", '\\"', "%PATH%", "*", "a&b|c", "é日本😀"]
     steps = [step for word in words for step in ("print", word)]
@@ -127,11 +136,50 @@ def test_what_a_batch_file_cannot_take_is_refused(palms, tool, word):
     assert list(palms.workspace.iterdir()) == []
 
 
-def test_cmd_gets_its_script_as_it_stands(palms):
+@pytest.mark.parametrize("as_command", [False, True])
+def test_cmd_gets_its_script_as_it_stands(palms, as_command):
     script = f'"{native(child()[0])}" print "a b" && exit 3'
-    record = palms.run(script, "--shell", "cmd").record
+    task = {"command": ["cmd", "/c", script]} if as_command else {"script": script, "shell": "cmd"}
+    record = palms.run(task).record
     assert_event(record, "FAILURE", exit_code=3)
     assert record["output"].split("\n")[0].endswith("a b")
+
+
+def test_a_cmd_script_gets_its_input(palms):
+    contract = {"script": f'"{native(child()[0])}" cat', "shell": "cmd", "stdin": "héllo\n"}
+    assert printed(palms, contract) == ["héllo"]
+
+
+def test_a_cmd_script_succeeds_with_any_path(palms):
+    contract = {"script": "echo done", "shell": "cmd", "env": {"Path": native(palms.scratch)}}
+    assert printed(palms, contract) == ["done"]
+
+
+def test_the_usual_shell_is_one_that_runs_the_script(palms):
+    assert_event(palms.run("exit 3").record, "FAILURE", exit_code=3)
+
+
+def test_a_staged_write_waits_until_it_is_applied(palms):
+    file = palms.workspace / "Notes.txt"
+    file.write_bytes(BASE)
+    steps = child("load", "Notes.txt", "replace", "line 7", "LINE 7", "save", "Notes.txt")
+    record = palms.run({"command": steps, "guard": {"mode": "stage"}}).record
+    assert record["staged"]["paths"] == ["Notes.txt"]
+    assert file.read_bytes() == BASE
+    assert palms("resolve", record["run_id"], "apply").code == 0
+    assert file.read_bytes() == BASE.replace(b"line 7", b"LINE 7")
+
+
+@pytest.mark.wine_lacks("junctions")
+def test_a_stage_shares_a_folder_and_leaves_it_whole(palms):
+    file = palms.workspace / "cache" / "kept.txt"
+    file.parent.mkdir()
+    file.write_bytes(BASE)
+    contract = {"command": child("load", "cache/kept.txt"),
+                "guard": {"mode": "stage", "share": ["cache"]}}
+    assert_event(palms.run(contract).record, "SUCCESS")
+    assert palms("clean").code == 0
+    assert file.read_bytes() == BASE
 
 
 @needs_powershell

@@ -24,6 +24,7 @@ def palms(tmp_path):
 
     yield call
     call("stop", "--mine")
+    subprocess.run([os.environ["PALMS_BIN"], "daemon", "stop"], env=environment, timeout=120)
 
 
 def eventually(condition):

@@ -105,6 +105,25 @@ TEST(WindowsCommands, CmdGetsItsScriptAsItStands) {
   EXPECT_FALSE(command_line(script_arguments("cmd", false, "echo a\necho b", false)));
 }
 
+TEST(WindowsCommands, CmdGetsNoQuoteThatItWouldKeep) {
+  EXPECT_EQ(command_line(Words{"cmd", "/C", R"(git commit -m "a b")"}).value(),
+            R"(cmd /C "git commit -m "a b"")");
+  EXPECT_EQ(command_line(Words{"cmd", "/c", "echo", "it's", "*"}).value(), "cmd /c echo it's *");
+  EXPECT_EQ(command_line(Words{"cmd", "/c", "find", "/c", "a\"b"}).value(),
+            R"(cmd /c find /c "a\"b")");
+  EXPECT_EQ(command_line(Words{"find", "/c", "a\"b"}).value(), R"(find /c "a\"b")");
+}
+
+TEST(WindowsCommands, ChcpGetsNoneOfTheScriptsInput) {
+  EXPECT_THAT(script_arguments("cmd", false, "sort", false).back(), HasSubstr("chcp 65001 <nul"));
+}
+
+TEST(WindowsCommands, CmdIsNotStartedOnAShare) {
+  for (const auto* folder : {"//host/share/a", R"(\\?\UNC\host\share)"})
+    EXPECT_THAT(check_cmd_folder(folder).error().message, HasSubstr("drive letter"));
+  for (const auto* folder : {"C:/a", R"(\\?\C:\a)"}) EXPECT_TRUE(check_cmd_folder(folder));
+}
+
 TEST(WindowsCommands, PowerShellReadsAProfileAndPromptsOnlyOnRequest) {
   const auto plain = script_arguments("C:/PowerShell/7/pwsh.exe", false, "npm test", false);
   EXPECT_THAT(plain, Contains("-NoProfile"));
