@@ -21,28 +21,13 @@ class Listing {
   bool full() const { return reply_.runs.size() > options_.limit; }
 
   Result<> add_live(const std::string& workspace) {
-    std::vector<store::RunRow> rows;
-    PALMS_TRY(state_.read(
-        [&](store::Sqlite& database) { rows = store::live_runs(database, workspace); }));
-    std::vector<std::pair<Run, store::Sighted>> stale;
-    for (auto row = rows.begin(); row != rows.end() && !full(); ++row) {
-      Run run{state_.home(), *row};
-      auto sighted = run.folder().look();
-      if (needs_settling(run, sighted)) {
-        stale.emplace_back(std::move(run), std::move(sighted));
-      } else if (auto record = sighted.outcome ? *sighted.outcome : run.folder().live_record();
-                 shows(run, record)) {
-        add(run, std::move(record));
-      }
-    }
-    if (stale.empty()) return {};
-    const auto settled = state_.write([&](store::Sqlite& database) {
-      for (const auto& [run, sighted] : stale) settle(database, run, sighted);
-    });
-    // On a full disk they stay live in the database, and must be listed all the same.
-    for (auto& [run, sighted] : stale) {
-      if (!settled && !options_.live_only && sighted.outcome && shows(run, *sighted.outcome))
-        add(run, std::move(*sighted.outcome));
+    for (store::Page page{.limit = wanted()}; !full();) {
+      std::vector<store::RunRow> rows;
+      PALMS_TRY(state_.read(
+          [&](store::Sqlite& database) { rows = store::live_runs(database, workspace, page); }));
+      add_or_settle(rows);
+      if (std::ssize(rows) < page.limit) break;
+      page.before = rows.back().seq;
     }
     return {};
   }
@@ -59,10 +44,8 @@ class Listing {
 
   Result<> add_ended(const std::string& workspace) {
     std::vector<store::RunRow> rows;
-    const auto wanted =
-        static_cast<std::int64_t>(std::min<std::size_t>(options_.limit, 1U << 30) + 1);
     PALMS_TRY(state_.read(
-        [&](store::Sqlite& database) { rows = store::ended_runs(database, workspace, wanted); }));
+        [&](store::Sqlite& database) { rows = store::ended_runs(database, workspace, wanted()); }));
     for (auto row = rows.begin(); row != rows.end() && !full(); ++row) {
       const Run run{state_.home(), *row};
       // One that ended since add_live is there already.
@@ -80,6 +63,34 @@ class Listing {
   }
 
  private:
+  std::int64_t wanted() const {
+    return static_cast<std::int64_t>(std::min<std::size_t>(options_.limit, 1U << 30) + 1);
+  }
+
+  // Those that have ended unseen are left for add_ended.
+  void add_or_settle(const std::vector<store::RunRow>& rows) {
+    std::vector<std::pair<Run, store::Sighted>> stale;
+    for (auto row = rows.begin(); row != rows.end() && !full(); ++row) {
+      Run run{state_.home(), *row};
+      auto sighted = run.folder().look();
+      if (needs_settling(run, sighted)) {
+        stale.emplace_back(std::move(run), std::move(sighted));
+      } else if (auto record = sighted.outcome ? *sighted.outcome : run.folder().live_record();
+                 shows(run, record)) {
+        add(run, std::move(record));
+      }
+    }
+    if (stale.empty()) return;
+    const auto settled = state_.write([&](store::Sqlite& database) {
+      for (const auto& [run, sighted] : stale) settle(database, run, sighted);
+    });
+    // On a full disk they stay live in the database, and must be listed all the same.
+    for (auto& [run, sighted] : stale) {
+      if (!settled && !options_.live_only && sighted.outcome && shows(run, *sighted.outcome))
+        add(run, std::move(*sighted.outcome));
+    }
+  }
+
   bool shows(const Run& run, const task::Record& record) const {
     return options_.all || !store::is_hidden(run.row, record);
   }

@@ -9,6 +9,7 @@
 #include "client/daemon_watch.hpp"
 #include "client/keeper_start.hpp"
 #include "client/present.hpp"
+#include "client/reply.hpp"
 #include "client/reserve.hpp"
 #include "client/stop.hpp"
 #include "guard/stage/copy.hpp"
@@ -122,6 +123,7 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch,
     return fail(refusal(session, launch, reservation));
   }
   store::poke_followers(launch.home, session.caller());
+  prepare_to_acknowledge(session);
   return launched;
 }
 

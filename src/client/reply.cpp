@@ -69,4 +69,13 @@ void acknowledge(Session& session, const Reply& reply) {
   (*state)->checkpoint_when_due();
 }
 
+void prepare_to_acknowledge(Session& session) {
+  const auto state = session.state();
+  if (!state) return;
+  (void)(*state)->read([](store::Sqlite& database) {
+    store::prepare_to_tell(database);
+    store::prepare_to_note_end(database);
+  });
+}
+
 }  // namespace palms::client

@@ -31,4 +31,7 @@ struct Reply {
 // as told. Now and then it also does some bounded housekeeping.
 void acknowledge(Session& session, const Reply& reply);
 
+// Does some of that work beforehand, while the caller would only wait.
+void prepare_to_acknowledge(Session& session);
+
 }  // namespace palms::client

@@ -9,14 +9,17 @@ namespace {
 
 constexpr Millis shortest_listed_prefix_run{5000};
 
+constexpr const char* end_run =
+    "UPDATE runs SET standing = ?, ended_at = ?, disk_bytes = ? WHERE run_id = ? AND standing = 0";
+constexpr const char* add_bytes =
+    "INSERT INTO totals VALUES('disk_bytes', ?1) ON CONFLICT DO UPDATE SET value = value + ?1";
+
 std::optional<RunRow> first_run(Rows rows) {
   return rows.next() ? std::optional(run_row(rows)) : std::nullopt;
 }
 
 void add_to_total(Sqlite& database, std::int64_t bytes) {
-  database.run(
-      "INSERT INTO totals VALUES('disk_bytes', ?1) ON CONFLICT DO UPDATE SET value = value + ?1",
-      bytes);
+  database.run(add_bytes, bytes);
 }
 
 }  // namespace
@@ -80,12 +83,13 @@ void note_end(Sqlite& database, const RunRow& run, const task::Record& record) {
   const bool hidden = is_hidden(run, record);
   const auto bytes = static_cast<std::int64_t>(
       record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes) + bare_run_bytes);
-  database.run(
-      "UPDATE runs SET standing = ?, ended_at = ?, disk_bytes = ? WHERE run_id = ? AND standing = "
-      "0",
-      static_cast<std::int64_t>(hidden ? Standing::Hidden : Standing::Ended),
-      (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id);
+  database.run(end_run, static_cast<std::int64_t>(hidden ? Standing::Hidden : Standing::Ended),
+               (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id);
   if (database.changed_a_row()) add_to_total(database, bytes);
+}
+
+void prepare_to_note_end(Sqlite& database) {
+  database.prepare({end_run, add_bytes});
 }
 
 void note_log_removed(Sqlite& database, const RunRow& run, std::uint64_t bytes_before) {
@@ -113,15 +117,17 @@ std::vector<RunRow> runs_by_name(Sqlite& database, std::string_view workspace,
                      workspace, task_id));
 }
 
-std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace) {
+std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace, Page page) {
   if (workspace.empty()) {
-    return run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
-                                   " FROM runs WHERE standing = 0 ORDER BY seq DESC"));
+    return run_rows(database.query(
+        "SELECT " PALMS_RUN_COLUMNS
+        " FROM runs INDEXED BY runs_live WHERE standing = 0 AND seq < ? ORDER BY seq DESC LIMIT ?",
+        page.before, page.limit));
   }
   return run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
                                  " FROM runs INDEXED BY runs_by_workspace WHERE workspace = ? AND "
-                                 "standing = 0 ORDER BY seq DESC",
-                                 workspace));
+                                 "standing = 0 AND seq < ? ORDER BY seq DESC LIMIT ?",
+                                 workspace, page.before, page.limit));
 }
 
 std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std::int64_t limit) {

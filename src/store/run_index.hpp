@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,6 +34,7 @@ void forget_run(Sqlite& database, const RunRow& run);
 // A short run of the shell prefix, which a plain list leaves out.
 bool is_hidden(const RunRow& run, const task::Record& record);
 void note_end(Sqlite& database, const RunRow& run, const task::Record& record);
+void prepare_to_note_end(Sqlite& database);
 void note_log_removed(Sqlite& database, const RunRow& run, std::uint64_t bytes_before);
 
 std::optional<RunRow> run_by_id(Sqlite& database, std::string_view run_id);
@@ -41,8 +43,13 @@ std::optional<RunRow> run_by_request(Sqlite& database, std::string_view request_
 std::vector<RunRow> runs_by_name(Sqlite& database, std::string_view workspace,
                                  std::string_view task_id);
 
+struct Page {
+  std::int64_t before = std::numeric_limits<std::int64_t>::max();  // a place in the order
+  std::int64_t limit = -1;                                         // none
+};
+
 // Newest first. An empty `workspace` means every one.
-std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace);
+std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace, Page page = {});
 // With an empty `workspace`, hidden runs too.
 std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std::int64_t limit);
 

@@ -31,7 +31,7 @@ CREATE TABLE subscriptions(run INT, caller TEXT, open INT NOT NULL DEFAULT 0,
   told_end INT NOT NULL DEFAULT 0, told_notices INT NOT NULL DEFAULT 0,
   read_lines INT NOT NULL DEFAULT 0, waiter TEXT, teller TEXT,
   matched_lines INT NOT NULL DEFAULT 0, PRIMARY KEY(run, caller)) WITHOUT ROWID;
-CREATE INDEX subscriptions_open ON subscriptions(caller) WHERE open;
+CREATE INDEX subscriptions_open ON subscriptions(caller, run, open) WHERE open;
 CREATE TABLE conversations(process TEXT PRIMARY KEY, caller TEXT NOT NULL, at INT NOT NULL) WITHOUT ROWID;
 CREATE TABLE calls(process TEXT, caller TEXT, id TEXT, digest TEXT, folder TEXT);
 CREATE TABLE totals(name TEXT PRIMARY KEY, value INT NOT NULL) WITHOUT ROWID;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -73,6 +74,11 @@ class Sqlite {
   template <typename... Values>
   void run(const char* sql, const Values&... values) {
     query(sql, values...).next();
+  }
+
+  // For a moment with nothing else to do: the first use of these is then quicker.
+  void prepare(std::initializer_list<const char*> statements) {
+    for (const auto* sql : statements) query(sql);
   }
 
   // Of the last statement. Both cost far less than RETURNING, which makes a temporary table.

@@ -6,6 +6,14 @@ namespace {
 #define PALMS_SUBSCRIPTION_COLUMNS \
   "open, told_end, told_notices, read_lines, waiter, teller, matched_lines"
 
+constexpr const char* select_subscription =
+    "SELECT " PALMS_SUBSCRIPTION_COLUMNS " FROM subscriptions WHERE run = ? AND caller = ?";
+constexpr const char* replace_subscription =
+    "INSERT OR REPLACE INTO subscriptions VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)";
+constexpr const char* clear_token =
+    "UPDATE subscriptions SET waiter = nullif(waiter, ?2), teller = nullif(teller, ?2) "
+    "WHERE caller = ?1 AND open AND ?2 IN (waiter, teller)";
+
 Subscription subscription_at(const Rows& rows, int first) {
   return {rows.number(first) != 0, rows.number(first + 1) != 0, rows.number(first + 2),
           rows.number(first + 3),  rows.text(first + 4),        rows.text(first + 5),
@@ -23,18 +31,15 @@ void subscribe(Sqlite& database, std::int64_t run, std::string_view caller,
 }
 
 Subscription subscription_of(Sqlite& database, std::int64_t run, std::string_view caller) {
-  auto rows = database.query("SELECT " PALMS_SUBSCRIPTION_COLUMNS
-                             " FROM subscriptions WHERE run = ? AND caller = ?",
-                             run, caller);
+  auto rows = database.query(select_subscription, run, caller);
   return rows.next() ? subscription_at(rows, 0) : Subscription();
 }
 
 void save_subscription(Sqlite& database, std::int64_t run, std::string_view caller,
                        const Subscription& subscription) {
-  database.run("INSERT OR REPLACE INTO subscriptions VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", run,
-               caller, subscription.open, subscription.told_end, subscription.told_notices,
-               subscription.read_lines, or_null(subscription.waiter), or_null(subscription.teller),
-               subscription.matched_lines);
+  database.run(replace_subscription, run, caller, subscription.open, subscription.told_end,
+               subscription.told_notices, subscription.read_lines, or_null(subscription.waiter),
+               or_null(subscription.teller), subscription.matched_lines);
 }
 
 std::vector<OpenSubscription> open_subscriptions(
@@ -57,10 +62,11 @@ std::vector<OpenSubscription> open_subscriptions(
 }
 
 void release_token(Sqlite& database, std::string_view caller, std::string_view token) {
-  database.run(
-      "UPDATE subscriptions SET waiter = nullif(waiter, ?2), teller = nullif(teller, ?2) "
-      "WHERE caller = ?1 AND open AND ?2 IN (waiter, teller)",
-      caller, token);
+  database.run(clear_token, caller, token);
+}
+
+void prepare_to_tell(Sqlite& database) {
+  database.prepare({select_subscription, replace_subscription, clear_token});
 }
 
 }  // namespace palms::store

@@ -46,4 +46,6 @@ std::vector<OpenSubscription> open_subscriptions(
 // Takes a session's token off everything that it did not come to tell.
 void release_token(Sqlite& database, std::string_view caller, std::string_view token);
 
+void prepare_to_tell(Sqlite& database);
+
 }  // namespace palms::store
