@@ -13,6 +13,8 @@ namespace {
 
 using Slot = std::uint32_t;
 
+constexpr std::size_t most_keepers_sought = 128;  // each costs a system call
+
 std::string marks_path(const Home& home) {
   return os::join(home.state, "quiet");
 }
@@ -54,6 +56,8 @@ void drop_quiet(const Home& home, std::vector<std::int64_t>& seqs) {
   std::vector<std::int64_t> others;
   std::array<Slot, 1024> slots{};
   std::int64_t first = -std::ssize(slots);  // the run whose slot is slots[0]
+  const auto sought_from =
+      seqs.size() > most_keepers_sought ? *(seqs.end() - most_keepers_sought) : 0;
   for (const auto seq : seqs) {
     if (seq - first >= std::ssize(slots)) {
       first = seq;
@@ -62,7 +66,7 @@ void drop_quiet(const Home& home, std::vector<std::int64_t>& seqs) {
                            {reinterpret_cast<char*>(slots.data()), sizeof slots});
     }
     const auto keeper = slots.at(static_cast<std::size_t>(seq - first));
-    if (keeper == 0 || !os::may_be_detached(keeper)) others.push_back(seq);
+    if (keeper == 0 || (seq >= sought_from && !os::may_be_detached(keeper))) others.push_back(seq);
   }
   seqs = std::move(others);
 }

@@ -35,8 +35,9 @@ class QuietMark {
   bool set_ = false;
 };
 
-// Removes from `seqs`, which ascend, the runs that are marked by a keeper that is still there. A
-// killed keeper may seem to be, while it is a zombie or once its pid has passed to a stranger.
+// Removes the marked runs from `seqs`, which ascend. A killed keeper leaves its mark, so the newest
+// runs stay unless their keepers seem to be there, as a zombie or a stranger with that pid also
+// does.
 void drop_quiet(const Home& home, std::vector<std::int64_t>& seqs);
 
 }  // namespace palms::store
