@@ -11,17 +11,23 @@
 
 namespace palms::guard {
 
+RootAndNames split_at_root(std::string_view path) {
+  auto root = os::is_absolute(path) ? os::join(path, "/") : "";
+  path.remove_prefix(std::min(root.size(), path.size()));
+  return {std::move(root), split(path, '/')};
+}
+
 std::string resolve_path(const std::string& folder, const std::string& path) {
   const auto whole = os::join(folder, path);
   if (auto real = os::real_path(whole)) return std::move(*real);
-  std::string resolved = whole.starts_with('/') ? "/" : "";
-  for (const auto name : split(whole, '/')) {
+  auto [resolved, names] = split_at_root(whole);
+  for (const auto name : names) {
     if (name.empty() || name == ".") continue;
     if (name == "..") {
       resolved = os::parent_of(resolved);
       continue;
     }
-    resolved = resolved.empty() ? fmt::format("{}/", name) : os::join(resolved, name);
+    resolved = os::join(resolved, name);
     resolved = os::real_path(resolved).value_or(resolved);
   }
   return resolved;

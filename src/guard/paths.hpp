@@ -7,6 +7,12 @@
 
 namespace palms::guard {
 
+struct RootAndNames {
+  std::string root;  // "/", a drive or a network share; empty for a relative path
+  std::vector<std::string_view> names;
+};
+RootAndNames split_at_root(std::string_view path);
+
 // `path` made absolute from `folder`, with links resolved as far as it exists.
 std::string resolve_path(const std::string& folder, const std::string& path);
 // As resolve_path, but where the last part is a link, it means that link.

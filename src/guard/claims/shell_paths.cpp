@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "guard/claims/glob.hpp"
+#include "guard/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
@@ -65,8 +66,9 @@ std::vector<std::string> paths_of_word(const std::string& folder, const std::str
   if (!plain) return {};
   const auto literal = os::join(folder, *plain);
   if (!has_wildcard(*plain) || os::exists(literal)) return {literal};
-  Paths found{os::is_absolute(*plain) ? "/" : folder};
-  for (const auto part : split(*plain, '/')) {
+  const auto [root, parts] = split_at_root(*plain);
+  Paths found{root.empty() ? folder : root};
+  for (const auto part : parts) {
     if (!part.empty()) found = matches_in(found, part);
   }
   return found.empty() ? Paths{literal} : found;
