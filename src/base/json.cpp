@@ -71,6 +71,11 @@ std::string_view advice_for(std::string_view read, std::string_view message) {
   return after_comma && (last == '}' || last == ']') ? "; remove the comma before it" : "";
 }
 
+// JSON's grammar allows half a surrogate pair and a number of any size, though neither is a value.
+tl::unexpected<Error> unreadable_value(std::string_view cause) {
+  return fail(Errc::BadInput, fmt::format("a value cannot be read: {}", cause));
+}
+
 }  // namespace
 
 Result<Json> parse_json(std::string_view text, std::size_t max_bytes, RepeatedKeys repeated) {
@@ -84,19 +89,14 @@ Result<Json> parse_json(std::string_view text, std::size_t max_bytes, RepeatedKe
   }
   try {
     return Json::parse(text.data(), text.data() + text.size());
+  } catch (const Json::out_of_range& error) {
+    return unreadable_value(cause_of(error.what()));
   } catch (const Json::parse_error& error) {
     const auto cause = cause_of(error.what());
+    if (cause.find("surrogate") != std::string_view::npos) return unreadable_value(cause);
     const auto advice =
         error.byte <= text.size() ? advice_for(text.substr(0, error.byte), cause) : "";
     return fail(Errc::BadInput, fmt::format("not valid JSON: {}{}", cause, advice));
-  } catch (const Json::exception& error) {
-    const auto cause = cause_of(error.what());
-    // JSON's grammar allows both, though neither is a value.
-    const bool is_grammatical =
-        cause.starts_with("number overflow") || cause.find("surrogate") != std::string_view::npos;
-    return fail(
-        Errc::BadInput,
-        fmt::format("{}: {}", is_grammatical ? "a value cannot be read" : "not valid JSON", cause));
   }
 }
 
