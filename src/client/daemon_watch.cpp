@@ -72,13 +72,13 @@ Json reach_for_changes(Session& session, const Run& run) {
 
 }  // namespace
 
-void ask_to_watch(Session& session, store::Launch& launch) {
-  if (launch.contract.guard.mode == task::GuardMode::Off) return;
-  if (!is_repository(launch.manifest.workspace)) return;
-  if (const auto sent = send_watch(session, launch); !sent) {
-    launch.warnings.push_back("the write guard does not cover edits made without hooks: " +
-                              sent.error().message);
-  }
+std::optional<std::string> ask_to_watch(Session& session, const store::Launch& launch) {
+  if (launch.contract.guard.mode == task::GuardMode::Off ||
+      !is_repository(launch.manifest.workspace))
+    return std::nullopt;
+  const auto sent = send_watch(session, launch);
+  if (sent) return std::nullopt;
+  return "the write guard does not cover edits made without hooks: " + sent.error().message;
 }
 
 task::PathList catch_up(Session& session, const Run& run) {

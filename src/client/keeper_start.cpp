@@ -27,9 +27,11 @@ void hold_lifeline(const store::RunFolder& folder, os::File lifeline) {
 
 }  // namespace
 
-Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(const store::Launch& launch,
+Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(os::Loop& loop,
+                                                            const store::Launch& launch,
                                                             bool standalone) {
-  std::unique_ptr<WaitingKeeper> keeper(new WaitingKeeper({launch.home, launch.manifest.run_id}));
+  std::unique_ptr<WaitingKeeper> keeper(
+      new WaitingKeeper(loop, {launch.home, launch.manifest.run_id}));
   const os::File none;
   const auto lock = keeper->folder_.create(launch.manifest);
   if (!standalone) PALMS_TRY(lock);
@@ -37,9 +39,10 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(const store::Launch&
   const auto make_pipe = [] { return os::Pipe::make(os::Pipe::Use::BothOurs); };
   auto inward = make_pipe();
   auto outward = make_pipe();
+  auto clearance = os::Pipe::make(os::Pipe::Use::Neither);
   auto lifeline = launch.contract.lifetime == task::Lifetime::Caller ? make_pipe() : os::Pipe();
   PALMS_TRY(endpoint);
-  for (const auto* pipe : {&inward, &outward, &lifeline}) PALMS_TRY(*pipe);
+  for (const auto* pipe : {&inward, &outward, &clearance, &lifeline}) PALMS_TRY(*pipe);
   const auto quiet_marks = standalone ? os::File() : store::open_quiet_marks(launch.home);
   const bool passes_input = launch.passthrough != store::Passthrough::None;
   // A pipe in the keeper's hands would keep its reader waiting for an end.
@@ -49,10 +52,11 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(const store::Launch&
   PALMS_TRY(os::start_detached(
       {std::string(store::keeper_role), launch.manifest.run_id},
       {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end,
-       &lifeline->read_end, passes_input ? &os::standard_input() : &none,
+       &clearance->read_end, &lifeline->read_end, passes_input ? &os::standard_input() : &none,
        if_plain(os::standard_output()), if_plain(os::standard_error()), &quiet_marks}));
-  keeper->to_keeper_ = std::move(inward->write_end);
-  keeper->from_keeper_ = std::move(outward->read_end);
+  keeper->channel_ = std::make_unique<store::Channel>(loop, std::move(outward->read_end),
+                                                      std::move(inward->write_end));
+  keeper->clearance_ = std::move(clearance->write_end);
   keeper->lifeline_ = std::move(lifeline->write_end);
   return keeper;
 }
@@ -61,14 +65,19 @@ WaitingKeeper::~WaitingKeeper() {
   if (!launched_) (void)os::remove_tree(folder_.path());
 }
 
-std::unique_ptr<Link> WaitingKeeper::launch(os::Loop& loop, const store::Launch& launch,
-                                            store::RunRow row) {
+void WaitingKeeper::brief(const store::Launch& launch) {
+  if (!std::exchange(briefed_, true)) channel_->send(store::to_json(launch));
+}
+
+std::unique_ptr<Link> WaitingKeeper::launch(const store::Launch& launch, store::RunRow row,
+                                            std::vector<std::string> warnings) {
   launched_ = true;
   if (lifeline_) hold_lifeline(folder_, std::move(lifeline_));
-  auto channel =
-      std::make_unique<store::Channel>(loop, std::move(from_keeper_), std::move(to_keeper_));
-  channel->send(store::to_json(launch));
-  return std::make_unique<Link>(loop, Run{launch.home, std::move(row)}, std::move(channel));
+  brief(launch);
+  // Should the keeper be gone, the link finds that out.
+  (void)clearance_.write(pack(to_json(store::Clearance{row.seq, std::move(warnings)})));
+  clearance_.close();
+  return std::make_unique<Link>(loop_, Run{launch.home, std::move(row)}, std::move(channel_));
 }
 
 }  // namespace palms::client

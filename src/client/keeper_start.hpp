@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "client/link.hpp"
 #include "store/launch.hpp"
@@ -11,20 +13,27 @@ namespace palms::client {
 class WaitingKeeper {
  public:
   // A standalone keeper gets no socket, and does without its folder where that cannot be made.
-  static Result<std::unique_ptr<WaitingKeeper>> start(const store::Launch& launch, bool standalone);
+  static Result<std::unique_ptr<WaitingKeeper>> start(os::Loop& loop, const store::Launch& launch,
+                                                      bool standalone);
 
   // Unless it was launched, the keeper leaves and the folder is removed.
   ~WaitingKeeper();
 
-  std::unique_ptr<Link> launch(os::Loop& loop, const store::Launch& launch, store::RunRow row);
+  // Tells it what to run, once. It runs nothing before launch().
+  void brief(const store::Launch& launch);
+  std::unique_ptr<Link> launch(const store::Launch& launch, store::RunRow row,
+                               std::vector<std::string> warnings);
 
  private:
-  explicit WaitingKeeper(store::RunFolder folder) : folder_(std::move(folder)) {}
+  WaitingKeeper(os::Loop& loop, store::RunFolder folder)
+      : loop_(loop), folder_(std::move(folder)) {}
 
+  os::Loop& loop_;
   store::RunFolder folder_;
-  os::File from_keeper_;
-  os::File to_keeper_;
+  std::unique_ptr<store::Channel> channel_;
+  os::File clearance_;
   os::File lifeline_;
+  bool briefed_ = false;
   bool launched_ = false;
 };
 

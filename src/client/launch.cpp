@@ -97,12 +97,13 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch,
     PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
   PALMS_TRY(resolve_after(session, launch));
   // The keeper starts up while the name is being reserved.
-  const auto keeper = WaitingKeeper::start(launch, false);
+  const auto keeper = WaitingKeeper::start(session.loop(), launch, false);
   if (!keeper) return fail(keeper.error());
   Reservation reservation;
   for (std::string replaced;; replaced = reservation.run.run_id) {
     const auto& waiter = session.token();
     PALMS_TRY((*state)->write_lasting([&](store::Sqlite& database) {
+      if (store::needs_only_an_entry(launch.contract)) (*keeper)->brief(launch);
       reservation = reserve(database, launch, waiter, replaced);
     }));
     if (reservation.kind != Reservation::Kind::Replace) break;
@@ -110,11 +111,11 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch,
   }
   Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
   if (reservation.kind == Reservation::Kind::New) {
-    if (!(*state)->repair_note().empty()) launch.warnings.push_back((*state)->repair_note());
-    launch.seq = reservation.run.seq;
-    ask_to_watch(session, launch);
+    std::vector<std::string> warnings;
+    if (!(*state)->repair_note().empty()) warnings.push_back((*state)->repair_note());
+    if (auto warning = ask_to_watch(session, launch)) warnings.push_back(std::move(*warning));
     if (options.before_handover) options.before_handover();
-    launched.link = (*keeper)->launch(session.loop(), launch, reservation.run);
+    launched.link = (*keeper)->launch(launch, reservation.run, std::move(warnings));
   } else if (launched.joined) {
     launched.link = std::make_unique<Link>(session.loop(), Run{launch.home, reservation.run});
     launched.link->send(
@@ -132,12 +133,11 @@ Result<Launched> launch_standalone(Session& session, store::Launch launch, const
     launch.home.state = os::join(place, "palms-" + launch.manifest.run_id);
     if (os::make_folder(launch.home.state)) break;
   }
-  launch.warnings.push_back(
-      fmt::format("ran standalone, so nothing was recorded: {}", cause.message));
-  const auto keeper = WaitingKeeper::start(launch, true);
+  auto warning = fmt::format("ran standalone, so nothing was recorded: {}", cause.message);
+  const auto keeper = WaitingKeeper::start(session.loop(), launch, true);
   if (!keeper) return fail(keeper.error());
   return Launched{
-      .link = (*keeper)->launch(session.loop(), launch, {.run_id = launch.manifest.run_id}),
+      .link = (*keeper)->launch(launch, {.run_id = launch.manifest.run_id}, {std::move(warning)}),
       .standalone = true};
 }
 

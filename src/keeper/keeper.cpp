@@ -7,6 +7,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "os/signals.hpp"
+#include "os/takeover.hpp"
 #include "output/masker.hpp"
 
 namespace palms::keeper {
@@ -32,7 +33,7 @@ Keeper::Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inh
                [this](std::string_view raw, bool errors) { on_output(raw, errors); }),
       input_(loop),
       progress_(loop, peers, capture_.digest(), launch_.contract.output_policy.stream_to_agent),
-      quiet_(std::move(inherited_.quiet_marks), launch_.seq),
+      quiet_(std::move(inherited_.quiet_marks)),
       noticeboard_(folder_, events_, quiet_, peers),
       criteria_(loop, launch_.contract, capture_, noticeboard_,
                 [this](task::Status status, std::string_view by, std::string_view reason) {
@@ -76,8 +77,24 @@ void Keeper::begin() {
     lifeline_->read([](std::string_view) {}, [this] { on_caller_gone(); });
   }
   peers_.tell(&Peer::wants_output, {{"op", "starting"}});
+  if (!store::needs_only_an_entry(launch_.contract)) await_clearance();
   turn_.begin();
-  quiet_.set();
+  quiet_.set(seq_);
+}
+
+// It blocks, since nobody else knows of the run yet. A child that waits to execute ends with this
+// process.
+void Keeper::await_clearance() {
+  if (!inherited_.clearance) return;
+  const auto word = inherited_.clearance.read_all(max_request_bytes).and_then(unpack);
+  inherited_.clearance.close();
+  if (!word) {
+    (void)folder_.remove();
+    os::exit_at_once(0);
+  }
+  auto clearance = store::clearance_from(*word);
+  seq_ = clearance.seq;
+  launch_.warnings = std::move(clearance.warnings);
 }
 
 void Keeper::apply(const task::Event& event) {
@@ -136,6 +153,7 @@ void Keeper::stop_watching() {
 }
 
 void Keeper::finish() {
+  await_clearance();
   turn_.cancel();
   input_.close();
   prompter_.on_answer();

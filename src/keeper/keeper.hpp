@@ -35,6 +35,7 @@ namespace palms::keeper {
 struct Inherited {
   os::File lock;
   os::File endpoint;
+  os::File clearance;
   os::File lifeline;
   os::File input;
   os::File output;
@@ -57,6 +58,7 @@ class Keeper {
 
  private:
   // keeper.cpp: the lifecycle
+  void await_clearance();
   void apply(const task::Event& event);
   void ask_stop(task::Status status, std::string_view by, std::string_view reason);
   void on_caller_gone();
@@ -110,11 +112,13 @@ class Keeper {
   Staging staging_;
   Turn turn_;
   os::Timer retry_;
+  os::Timer soon_after_start_{loop_};
   store::OutcomeWriter outcome_writer_;
   std::optional<os::Listener> listener_;
   std::optional<os::Stream> lifeline_;
   std::unique_ptr<os::Pty> terminal_;
 
+  std::int64_t seq_ = 0;
   std::optional<WallTime> started_at_;
   Millis started_{};  // on the awake clock, like `exited_`
   std::optional<Millis> exited_;

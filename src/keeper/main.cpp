@@ -20,8 +20,8 @@ os::File inherit(store::Passed place) {
 
 int run_keeper() {
   using enum store::Passed;
-  Inherited inherited{inherit(Lock),   inherit(Endpoint), inherit(Lifeline),  inherit(Input),
-                      inherit(Output), inherit(Errors),   inherit(QuietMarks)};
+  Inherited inherited{inherit(Lock),  inherit(Endpoint), inherit(Clearance), inherit(Lifeline),
+                      inherit(Input), inherit(Output),   inherit(Errors),    inherit(QuietMarks)};
   auto incoming = inherit(Incoming);
   auto outgoing = inherit(Outgoing);
   if (!incoming || !outgoing) return 125;

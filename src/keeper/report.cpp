@@ -83,8 +83,8 @@ task::Record Keeper::final_record() const {
     circumstances.counts = capture_.digest().counts(failed);
     if (exit->code > 128 && exit->code < 160)
       circumstances.code_signal = os::signal_name(static_cast<int>(exit->code - 128));
-    circumstances.out_of_memory =
-        exit->signal == "SIGKILL" && os::out_of_memory_kills() != memory_kills_at_start_;
+    circumstances.out_of_memory = exit->signal == "SIGKILL" && memory_kills_at_start_ &&
+                                  os::out_of_memory_kills() != memory_kills_at_start_;
   }
   const bool by_itself =
       verdict.status == task::Status::Success || verdict.status == task::Status::Failure;

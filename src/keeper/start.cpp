@@ -15,6 +15,7 @@ void Keeper::start_command(const Result<>& staged) {
   auto program = program_for(launch_);
   std::vector<os::File> childs_ends;
   const auto on_born = [this](os::ProcessId child) {
+    await_clearance();
     started_at_ = os::wall_now();
     started_ = os::awake_now();
     events_.born({child, os::process_realm(), *started_at_});
@@ -35,7 +36,9 @@ void Keeper::start_command(const Result<>& staged) {
   readiness_.start_probes();
   prompter_.on_output();
   apply(task::event::Started{});
-  memory_kills_at_start_ = os::out_of_memory_kills();
+  // Counting takes the kernel a while, and the shortest commands are spared that.
+  soon_after_start_.start(Millis(5),
+                          [this] { memory_kills_at_start_ = os::out_of_memory_kills(); });
 }
 
 // Pipes, so that `>/dev/stdout` works and cannot cut the log short. One for both streams keeps

@@ -5,7 +5,6 @@
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <uv.h>
 
 #include <array>
 #include <cerrno>
@@ -35,13 +34,6 @@ struct SpawnFault {
   Step step;
   int error;
 };
-
-Result<Pipe> blocking_pipe() {
-  std::array<uv_file, 2> ends{};
-  const int code = uv_pipe(ends.data(), 0, 0);
-  if (code < 0) return uv_failure(code, "make a pipe");
-  return Pipe{File(ends[0]), File(ends[1])};
-}
 
 // In place of execvp, which takes its PATH from `environ`. The child shares that with every thread
 // of its parent, so it must not set it.
@@ -161,8 +153,8 @@ std::string search_path_in(const Environment& environment) {
 Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on_forked) {
   Execution execution(program);
   const auto nothing = File::open("/dev/null", File::Mode::Update);
-  auto gate = blocking_pipe();
-  auto faults = blocking_pipe();
+  auto gate = Pipe::make(Pipe::Use::Neither);
+  auto faults = Pipe::make(Pipe::Use::Neither);
   if (!nothing) return fail(nothing.error());
   if (!gate) return fail(gate.error());
   if (!faults) return fail(faults.error());

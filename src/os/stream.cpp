@@ -23,8 +23,10 @@ struct WriteRequest {
 
 Result<Pipe> Pipe::make(Use use) {
   std::array<uv_file, 2> ends{};
-  const int code = uv_pipe(ends.data(), use == Use::WeWrite ? 0 : UV_NONBLOCK_PIPE,
-                           use == Use::WeRead ? 0 : UV_NONBLOCK_PIPE);
+  const auto flags = [&](Use one) {
+    return use == one || use == Use::BothOurs ? UV_NONBLOCK_PIPE : 0;
+  };
+  const int code = uv_pipe(ends.data(), flags(Use::WeRead), flags(Use::WeWrite));
   if (code < 0) return uv_failure(code, "make a pipe");
   return Pipe{File(ends[0]), File(ends[1])};
 }

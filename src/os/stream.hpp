@@ -14,7 +14,7 @@ namespace palms::os {
 
 struct Pipe {
   // Which ends will become Streams. An end that a command gets must block, as it does in a shell.
-  enum class Use { WeRead, WeWrite, BothOurs };
+  enum class Use { WeRead, WeWrite, BothOurs, Neither };
 
   static Result<Pipe> make(Use use);
 

@@ -8,12 +8,11 @@ Json to_json(const Launch& launch) {
   return {{"op", "launch"},
           {"state", launch.home.state},
           {"manifest", to_json(launch.manifest)},
-          {"seq", launch.seq},
+
           {"contract", task::to_json(launch.contract)},
           {"passthrough", static_cast<int>(launch.passthrough)},
           {"ignored_signals", launch.ignored_signals},
-          {"shared_helpers", launch.shared_helpers},
-          {"warnings", launch.warnings}};
+          {"shared_helpers", launch.shared_helpers}};
 }
 
 std::optional<Launch> launch_from(const Json& json) {
@@ -21,12 +20,24 @@ std::optional<Launch> launch_from(const Json& json) {
   if (!manifest) return std::nullopt;
   return Launch{.home = {.state = text_of(json, "state")},
                 .manifest = std::move(*manifest),
-                .seq = number_of(json, "seq"),
+
                 .contract = task::stored_contract(member(json, "contract")),
                 .passthrough = static_cast<Passthrough>(number_of(json, "passthrough")),
                 .ignored_signals = texts_of(json, "ignored_signals"),
-                .shared_helpers = texts_of(json, "shared_helpers"),
-                .warnings = texts_of(json, "warnings")};
+                .shared_helpers = texts_of(json, "shared_helpers")};
+}
+
+Json to_json(const Clearance& clearance) {
+  return {{"seq", clearance.seq}, {"warnings", clearance.warnings}};
+}
+
+Clearance clearance_from(const Json& json) {
+  return {number_of(json, "seq"), texts_of(json, "warnings")};
+}
+
+bool needs_only_an_entry(const task::Contract& contract) {
+  return contract.task_id.empty() && contract.request_id.empty() && contract.queue.empty() &&
+         contract.after.empty() && contract.guard.mode != task::GuardMode::Stage;
 }
 
 }  // namespace palms::store

@@ -41,12 +41,12 @@ void renew_quiet_marks(const Home& home) {
   (void)os::write_file(marks_path(home), "");
 }
 
-void QuietMark::set() {
-  set_ = marks_ && write_slot(marks_, seq_, static_cast<Slot>(os::own_process().id.pid));
+void QuietMark::set(std::int64_t seq) {
+  if (marks_ && write_slot(marks_, seq, static_cast<Slot>(os::own_process().id.pid))) seq_ = seq;
 }
 
 void QuietMark::clear() {
-  if (std::exchange(set_, false)) write_slot(marks_, seq_, 0);
+  if (seq_ != 0) write_slot(marks_, std::exchange(seq_, 0), 0);
   marks_.close();
 }
 

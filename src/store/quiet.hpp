@@ -23,16 +23,15 @@ void renew_quiet_marks(const Home& home);
 
 class QuietMark {
  public:
-  QuietMark(os::File marks, std::int64_t seq) : marks_(std::move(marks)), seq_(seq) {}
+  explicit QuietMark(os::File marks) : marks_(std::move(marks)) {}
 
   // Does nothing once clear() has been called.
-  void set();
+  void set(std::int64_t seq);
   void clear();
 
  private:
   os::File marks_;
-  std::int64_t seq_;
-  bool set_ = false;
+  std::int64_t seq_ = 0;  // while it is set
 };
 
 // Removes the marked runs from `seqs`, which ascend. A killed keeper leaves its mark, so the newest

@@ -197,8 +197,9 @@ std::vector<SimpleCommand> simple_commands(const Contract& contract) {
 }
 
 bool is_listed(std::string_view word, std::string_view list) {
+  if (word.empty() || list.find(word) == std::string_view::npos) return false;
   const auto listed = split(list, ' ');
-  return !word.empty() && std::ranges::find(listed, word) != listed.end();
+  return std::ranges::find(listed, word) != listed.end();
 }
 
 std::string_view program_in(std::string_view path) {

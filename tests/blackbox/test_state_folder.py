@@ -1,15 +1,17 @@
 """No fault of the state folder or its database costs a command its result."""
 
+import contextlib
 import os
 import random
 import resource
 import shutil
 import signal
+import sqlite3
 import stat
 
 import pytest
 
-from support import alive, assert_event, child, gone, told, windows
+from support import alive, assert_event, child, eventually, gone, told, windows
 
 
 def database_files(palms):
@@ -96,6 +98,19 @@ def test_callers_at_once_agree_on_one_database(palms, damaged):
     warnings = [warning for reply in replies for warning in reply.record.get("warnings", [])]
     assert [warning for warning in warnings if "standalone" in warning] == []
     assert sorted(record["exit_code"] for record in palms.list()) == list(range(12))
+
+
+@pytest.mark.portable
+def test_a_command_runs_once_when_its_entry_fails_at_the_last_moment(palms):
+    first = palms.run(child()).record["run_id"]
+    with contextlib.closing(sqlite3.connect(palms.state / "palms.db")) as database:
+        database.execute("CREATE TRIGGER refuse BEFORE INSERT ON subscriptions "
+                         "BEGIN SELECT RAISE(ABORT, 'refused'); END")
+    record = palms.run("echo ran>>count").record
+    assert_event(record, "SUCCESS")
+    assert "standalone" in record["warnings"][0]
+    eventually(lambda: os.listdir(palms.state / "runs") == [first])
+    assert (palms.workspace / "count").read_text().split() == ["ran"]
 
 
 def test_a_waiting_run_gets_its_event_though_the_state_folder_is_deleted(palms):
