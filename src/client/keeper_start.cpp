@@ -16,6 +16,8 @@
 namespace palms::client {
 namespace {
 
+constexpr Millis longest_leaving{5000};
+
 // The system closes these when this process ends, however it ends, and that is the message.
 void hold_lifeline(const store::RunFolder& folder, os::File lifeline) {
   static std::mutex mutex;
@@ -62,7 +64,12 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(os::Loop& loop,
 }
 
 WaitingKeeper::~WaitingKeeper() {
-  if (!launched_) (void)os::remove_tree(folder_.path());
+  if (launched_ || os::remove_tree(folder_.path()) || !channel_) return;
+  // Windows keeps a folder while a file in it is open, so the keeper has to leave first.
+  clearance_.close();
+  channel_.reset();
+  const auto deadline = os::awake_now() + longest_leaving;
+  while (!os::remove_tree(folder_.path()) && os::awake_now() < deadline) os::pause_for(Millis(5));
 }
 
 void WaitingKeeper::brief(const store::Launch& launch) {

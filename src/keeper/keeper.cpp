@@ -6,6 +6,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "os/fs.hpp"
 #include "os/signals.hpp"
 #include "os/takeover.hpp"
 #include "output/masker.hpp"
@@ -89,7 +90,7 @@ void Keeper::await_clearance() {
   const auto word = inherited_.clearance.read_all(max_request_bytes).and_then(unpack);
   inherited_.clearance.close();
   if (!word) {
-    (void)folder_.remove();
+    (void)os::remove_tree(folder_.path());
     os::exit_at_once(0);
   }
   auto clearance = store::clearance_from(*word);

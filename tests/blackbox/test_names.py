@@ -32,6 +32,7 @@ def test_another_contract_is_refused_while_the_name_is_live(palms, difference):
     assert "job" in message and "replace" in message
     assert alive(run.command)
     assert [record["run_id"] for record in palms.list()] == [run.id]
+    assert [folder.name for folder in (palms.state / "runs").iterdir()] == [run.id]
 
 
 def test_contracts_that_differ_only_in_a_masked_secret_are_not_equal(palms):
