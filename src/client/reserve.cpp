@@ -43,11 +43,12 @@ std::optional<Reservation> by_name(store::Sqlite& database, const store::Launch&
 Reservation reserve(store::Sqlite& database, const store::Launch& launch, const std::string& waiter,
                     const std::string& ignored) {
   const auto& manifest = launch.manifest;
-  // A rebuild may have indexed this folder already.
-  if (const auto early = store::run_by_id(database, manifest.run_id))
-    store::forget_run(database, *early);
   auto found = by_request(database, launch);
   if (!found) found = by_name(database, launch, ignored);
+  if (found && found->kind == Kind::Replace) return *found;
+  // A rebuild may have indexed this folder already, without its name and request id.
+  if (const auto early = store::run_by_id(database, manifest.run_id))
+    store::forget_run(database, *early);
   if (!found && !manifest.queue.empty()) {
     const auto placed = store::take_place_in_queue(database, launch.home, manifest);
     if (!placed) throw store::SqlError(placed.error().code, placed.error().message);

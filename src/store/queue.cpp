@@ -21,15 +21,19 @@ std::string place_path(const RunFolder& folder) {
 
 constexpr std::size_t most_place_bytes = std::size_t{1} << 20;
 
-// Stored as one word a line: "behind" or "all", the runs ahead, and the arrival.
+constexpr std::string_view behind = "behind";  // `ahead` has the run before
+constexpr std::string_view all = "all";        // `ahead` has every unfinished run
+constexpr std::string_view loose = "loose";    // only the arrival counts
+
+// Stored as one word a line: the kind, the runs ahead, and the arrival.
 struct Place {
-  bool all = false;  // `ahead` has every unfinished run, and not just the one before
+  std::string_view kind = behind;
   std::vector<std::string> ahead;
   Arrival arrival;
 };
 
 std::string dump_place(const Place& place) {
-  std::string text = place.all ? "all\n" : "behind\n";
+  auto text = fmt::format("{}\n", place.kind);
   for (const auto& run_id : place.ahead) text.append(run_id).append("\n");
   return fmt::format("{}{}\n", text, place.arrival.time_since_epoch().count());
 }
@@ -37,7 +41,10 @@ std::string dump_place(const Place& place) {
 // Nothing for a file that is missing or damaged.
 std::optional<Place> read_place(const RunFolder& folder) {
   const auto text = os::read_file(place_path(folder), most_place_bytes).value_or("");
-  Place place{.all = text.starts_with("all\n")};
+  Place place;
+  for (const auto kind : {all, loose}) {
+    if (text.starts_with(kind)) place.kind = kind;
+  }
   std::int64_t arrival = 0;
   for (const auto word : split(text, '\n')) {
     if (is_run_id(word)) place.ahead.emplace_back(word);
@@ -45,6 +52,10 @@ std::optional<Place> read_place(const RunFolder& folder) {
   }
   place.arrival += Arrival::duration(arrival);
   return dump_place(place) == text ? std::optional(place) : std::nullopt;
+}
+
+bool has_loose_place(const RunFolder& folder) {
+  return read_place(folder).value_or(Place()).kind == loose;
 }
 
 }  // namespace
@@ -57,6 +68,7 @@ std::optional<Arrival> arrival_of(const RunFolder& folder) {
 }
 
 Result<> take_place_in_queue(Sqlite& database, const Home& home, const Manifest& manifest) {
+  if (has_loose_place({home, manifest.run_id})) return {};  // others may stand behind it
   auto rows = database.query(
       "SELECT run_id FROM runs WHERE queue = ? AND standing = 0 ORDER BY seq DESC LIMIT 1",
       manifest.queue);
@@ -67,6 +79,12 @@ Result<> take_place_in_queue(Sqlite& database, const Home& home, const Manifest&
     if (before) place.arrival = std::max(place.arrival, *before + Arrival::duration(1));
   }
   return os::write_file(place_path({home, manifest.run_id}), dump_place(place));
+}
+
+bool loosen_place(const RunFolder& folder) {
+  const auto place = read_place(folder);
+  return place && os::replace_file(place_path(folder),
+                                   dump_place({.kind = loose, .arrival = place->arrival}));
 }
 
 bool has_place_in_queue(const RunFolder& folder) {
@@ -97,8 +115,10 @@ QueueWalk::QueueWalk(Home home, const Manifest& manifest)
 
 void QueueWalk::step_back_from(const RunFolder& folder) {
   const auto place = read_place(folder);
-  if (!place) return search_all_folders();
-  complete_ = place->all;
+  // Each step leads to an earlier arrival, so no walk goes in a circle.
+  if (!place || place->kind == loose || place->arrival >= reached_) return search_all_folders();
+  reached_ = place->arrival;
+  complete_ = place->kind == all;
   unvisited_.assign(place->ahead.begin(), place->ahead.end());
 }
 
@@ -138,7 +158,9 @@ const std::vector<RunAhead>& QueueWalk::nearest(std::size_t count) {
 }
 
 void QueueWalk::record_start() const {
-  Place place{.all = true, .arrival = arrival_};
+  // Runs that arrived later may stand between this one and the next to line up behind it.
+  if (has_loose_place(own_)) return;
+  Place place{.kind = all, .arrival = arrival_};
   for (const auto& ahead : unfinished_) place.ahead.push_back(ahead.run_id);
   // Where this fails, the old content still leads the same way, in more steps.
   (void)os::replace_file(place_path(own_), dump_place(place));

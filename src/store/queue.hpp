@@ -25,6 +25,10 @@ std::optional<Arrival> arrival_of(const RunFolder& folder);
 // Inside the transaction that adds the run, and before it is added.
 Result<> take_place_in_queue(Sqlite& database, const Home& home, const Manifest& manifest);
 
+// For a rebuild, which cannot know whether the transaction that took this place was committed. The
+// run keeps its time of arrival for good, and no longer names a run ahead. False without a place.
+bool loosen_place(const RunFolder& folder);
+
 // Whether others may find their way along a queue through this folder.
 bool has_place_in_queue(const RunFolder& folder);
 
@@ -56,6 +60,7 @@ class QueueWalk {
   RunFolder own_;
   std::string queue_;
   Arrival arrival_;
+  Arrival reached_ = Arrival::max();
   std::vector<RunAhead> unfinished_;
   std::deque<std::string> unvisited_;
   bool complete_ = false;  // `unvisited_` has all that may be unfinished

@@ -47,9 +47,10 @@ void index_folders(Sqlite& database, const Home& home) {
     if (!manifest) continue;
     manifest->contract = {};
     // Its caller has yet to ask for these, and they may belong to another run.
-    if (!folder.was_taken_over()) manifest->task_id = manifest->request_id = "";
+    const bool taken_over = folder.was_taken_over();
+    if (!taken_over) manifest->task_id = manifest->request_id = "";
     // Were another run to line up behind it now, it would later line up behind that one.
-    if (!has_place_in_queue(folder)) manifest->queue = "";
+    if (!(taken_over ? has_place_in_queue(folder) : loosen_place(folder))) manifest->queue = "";
     const std::pair order(arrival_of(folder).value_or(manifest->created), manifest->created);
     manifests.emplace(order, std::move(*manifest));
   }

@@ -1,7 +1,9 @@
 """Queues and `after`."""
 
+import contextlib
 import shutil
 import signal
+import sqlite3
 
 import psutil
 import pytest
@@ -132,6 +134,31 @@ def test_a_rebuilt_database_keeps_the_order_of_a_queue(palms):
     assert palms.show(last)["status"] == "QUEUED"
     gate.open()
     assert_event(palms.wait(last).record, "SUCCESS")
+
+
+def spoil_table(path, table):
+    """Damage that shows only when the table is used, which may be late in a transaction."""
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        [[size]] = database.execute("PRAGMA page_size")
+        [[page]] = database.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table])
+    with open(path, "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+
+
+def test_runs_that_line_up_during_a_rebuild_all_take_their_turn(palms):
+    alone = "mkdir turn && echo ran >>count && rmdir turn"
+    for _ in range(8):
+        first = palms.hold("--queue", "q")
+        spoil_table(palms.state / "palms.db", "subscriptions")
+        calls = [palms.begin("start", alone, "--queue", "q") for _ in range(4)]
+        records = [call.finish().record for call in calls]
+        assert [record["status"] for record in records] == ["QUEUED"] * 4
+        first.gate.open()
+        for record in records:
+            assert_event(palms.wait(record["run_id"], "--timeout", "20s").record, "SUCCESS")
+    assert len((palms.workspace / "count").read_text().split()) == 32
 
 
 @pytest.mark.parametrize("damage", [
