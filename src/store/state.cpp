@@ -127,7 +127,8 @@ Result<> State::read(const Work& work) {
   for (int attempt = 1;; ++attempt) {
     try {
       if (attempt > 1) repair();
-      ahead_.valid() ? ahead_.get() : connect();
+      if (ahead_.valid()) ahead_.get();
+      connect();  // also after that, since the database may have been replaced meanwhile
       work(*database_);
       return {};
     } catch (const SqlError& error) {
