@@ -77,7 +77,6 @@ void Keeper::begin() {
     lifeline_.emplace(loop_, std::move(inherited_.lifeline));
     lifeline_->read([](std::string_view) {}, [this] { on_caller_gone(); });
   }
-  peers_.tell(&Peer::wants_output, {{"op", "starting"}});
   if (!store::needs_only_an_entry(launch_.contract)) await_clearance();
   turn_.begin();
   quiet_.set(seq_);
@@ -96,6 +95,7 @@ void Keeper::await_clearance() {
   auto clearance = store::clearance_from(*word);
   seq_ = clearance.seq;
   launch_.warnings = std::move(clearance.warnings);
+  peers_.tell(&Peer::wants_output, {{"op", "starting"}});
 }
 
 void Keeper::apply(const task::Event& event) {
