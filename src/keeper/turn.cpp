@@ -97,6 +97,7 @@ bool Turn::slot_free() {
       watch = {nullptr, exit ? std::move(*exit) : nullptr};
     } else if (!watch.link) {
       watch.link = link_to(run.run_id);
+      if (run.tentative) watch.link->send({{"op", "watch"}});  // answered once its place is final
       if (watch.link->over()) look_soon();
     } else if (watch.link->over()) {
       // Its keeper has told of an end that a full disk keeps it from storing, and tells no more.

@@ -39,6 +39,8 @@ struct RunAhead {
   std::string run_id;
   // A LOST run holds its slot while this lives.
   std::optional<os::ProcessId> lost_child;
+  // Until its keeper has taken over, its transaction may fail and it may line up again, behind.
+  bool tentative = false;
 };
 
 class QueueWalk {
