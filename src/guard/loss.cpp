@@ -28,7 +28,7 @@ Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool g
   Judgement judgement;
   std::vector<LostMark> replaced;
   for (const auto& mark : marks) {
-    const auto nearness = gone ? Nearness{NearerTo::Before} : revision.judge(mark);
+    const auto nearness = gone ? Nearness{NearerTo::Before} : revision.judge(mark, marks);
     const auto side = nearness.side;
     const bool stands = side == NearerTo::After && !nearness.erased;
     const auto blamed = stands ? std::nullopt : blame(mark.edit);

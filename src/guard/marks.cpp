@@ -91,8 +91,39 @@ bool Revision::was_only_moved(const Mark& mark) {
   return std::ranges::any_of(added, is_new) && std::ranges::all_of(added, stands);
 }
 
-Nearness Revision::judge(const Mark& mark) {
+// A move is two hunks, and the step back need not be the same two: of lines that changed places,
+// either can be said to have moved. So all of an edit's moves are judged together.
+bool Revision::moves_back(const Edit& edit, const std::vector<Mark>& all) {
+  const auto [known, is_new] = moved_back_.try_emplace(edit.base);
+  if (!is_new || judged_bytes_ > most_judged_bytes) return known->second;
+  std::vector<const Mark*> moves;
+  for (const auto& mark : all) {
+    if (mark.moves && mark.edit.base == edit.base && mark.lines.end <= from_.size())
+      moves.push_back(&mark);
+  }
+  std::ranges::sort(moves, {},
+                    [](auto mark) { return std::pair(mark->lines.begin, mark->lines.end); });
+  const auto is_back_in = [&](const Hunk& area) {
+    std::string before;
+    auto line = area.from.begin;
+    for (const auto* mark : moves) {
+      if (mark->lines.begin < line || mark->lines.end > area.from.end) continue;
+      before.append(lines_in(from_, {line, mark->lines.begin})).append(mark->before);
+      line = mark->lines.end;
+    }
+    before.append(lines_in(from_, {line, area.from.end}));
+    judged_bytes_ += before.size();
+    return has_old_order(lines_in(to_, area.to), before, lines_in(from_, area.from));
+  };
+  // The area may miss where a line went, and the whole file may have gained a copy of it.
+  known->second = is_back_in(reach({moves.front()->lines.begin, moves.back()->lines.end}, true)) ||
+                  is_back_in({{0, from_.size()}, {0, to_.size()}});
+  return known->second;
+}
+
+Nearness Revision::judge(const Mark& mark, const std::vector<Mark>& all) {
   if (mark.lines.end > from_.size()) return {};
+  if (mark.moves && moves_back(mark.edit, all)) return {NearerTo::Before};
   const auto area = reach(mark.lines, true);
   const auto later = lines_in(to_, area.to);
   const auto after = lines_in(from_, area.from);
@@ -146,12 +177,11 @@ const Mark& first_lost(const std::vector<LostMark>& lost) {
 
 bool has_edit(std::string_view now, std::string_view base, std::string_view edited) {
   Revision since(edited, now);
-  return std::ranges::all_of(
-      Revision(base, edited).marks({}, std::numeric_limits<std::size_t>::max()),
-      [&](const Mark& mark) {
-        const auto nearness = since.judge(mark);
-        return nearness.side == NearerTo::After && nearness.whole;
-      });
+  const auto marks = Revision(base, edited).marks({}, std::numeric_limits<std::size_t>::max());
+  return std::ranges::all_of(marks, [&](const Mark& mark) {
+    const auto nearness = since.judge(mark, marks);
+    return nearness.side == NearerTo::After && nearness.whole;
+  });
 }
 
 }  // namespace palms::guard

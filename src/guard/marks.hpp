@@ -38,8 +38,8 @@ class Revision {
  public:
   Revision(std::string_view from, std::string_view to);
 
-  // Each takes a mark of the old version.
-  Nearness judge(const Mark& mark);
+  // Each takes marks of the old version. `mark` is one of `all`.
+  Nearness judge(const Mark& mark, const std::vector<Mark>& all);
   std::optional<Mark> carry(const Mark& mark) const;
   std::vector<Mark> carry(const std::vector<Mark>& marks) const;
 
@@ -52,11 +52,13 @@ class Revision {
   int gain_of(std::string_view line);
   bool is_move(const Hunk& hunk);
   bool was_only_moved(const Mark& mark);
+  bool moves_back(const Edit& edit, const std::vector<Mark>& all);
 
   Lines from_;
   Lines to_;
   std::vector<Hunk> hunks_;
-  std::unordered_map<std::string_view, int> gained_;  // by line; counted when first needed
+  std::unordered_map<std::string_view, int> gained_;   // by line; counted when first needed
+  std::unordered_map<std::int64_t, bool> moved_back_;  // by the base of an edit
   std::size_t judged_bytes_ = 0;
 };
 

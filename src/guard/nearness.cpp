@@ -140,4 +140,34 @@ Nearness nearness_of(std::string_view later, std::string_view before, std::strin
   return measure({lower_ascii(later), small_before, small_after}, false);
 }
 
+bool has_old_order(std::string_view later, std::string_view before, std::string_view after) {
+  const Comparands texts{later, before, after};
+  std::unordered_map<std::string, std::array<std::vector<std::size_t>, 3>> places;
+  for (std::size_t text = 0; text < texts.size(); ++text) {
+    std::size_t place = 0;
+    for (const auto line : lines_of(texts[text])) {
+      auto visible = lower_ascii(line);
+      std::erase_if(visible, [](unsigned char byte) { return std::isspace(byte) != 0; });
+      if (!visible.empty()) places[std::move(visible)][text].push_back(place++);
+    }
+  }
+  struct Line {
+    std::size_t later, before, after;
+  };
+  std::vector<Line> common;
+  for (const auto& entry : places) {
+    const auto& [in_later, in_before, in_after] = entry.second;
+    if (in_later.size() != in_before.size() || in_after.size() != in_before.size()) continue;
+    for (std::size_t i = 0; i < in_before.size(); ++i)
+      common.push_back({in_later[i], in_before[i], in_after[i]});
+  }
+  std::ranges::sort(common, {}, &Line::before);
+  std::int64_t margin = 0;
+  for (std::size_t i = 1; i < common.size(); ++i) {
+    if (common[i].after < common[i - 1].after)
+      margin += common[i].later > common[i - 1].later ? 1 : -1;
+  }
+  return margin > 0;
+}
+
 }  // namespace palms::guard

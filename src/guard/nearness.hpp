@@ -26,4 +26,8 @@ struct Nearness {
 
 Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after);
 
+// Whether lines that the edit put in another order mostly stand in their old order again. Counting
+// words and characters cannot tell.
+bool has_old_order(std::string_view later, std::string_view before, std::string_view after);
+
 }  // namespace palms::guard

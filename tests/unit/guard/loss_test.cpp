@@ -1,7 +1,9 @@
 #include "guard/loss.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -37,6 +39,28 @@ TEST(LostEdit, IsAHunkThatIsNearerToItsOldText) {
   EXPECT_EQ(base_lost_by({"if a:\nb\n", "if a:\n  b\n"}, "if a:\nb\n"), 0);
   EXPECT_EQ(base_lost_by({"a\r\nb\r\n", "A\r\nb\r\n"}, "a\nb\n"), 0);
   EXPECT_EQ(base_lost_by({"a\nb\nc\nd\n", "b\nc\nd\na\n"}, "a\nb\nc\nd\n"), 0);
+}
+
+TEST(LostEdit, IsAnOrderOfLinesThatIsAsBefore) {
+  const std::vector<std::string> swap{"a()\nb()\nc()\n", "b()\na()\nc()\n"};
+  EXPECT_EQ(base_lost_by(swap, "a()\nb()\nc()\n"), 0);
+  EXPECT_EQ(base_lost_by(swap, "top\n\ta( )\n\tb( )\n\tC( )\n"), 0);
+  EXPECT_EQ(base_lost_by({"x\n-\nx\ny\n", "x\n-\ny\nx\n"}, "x\n-\nx\ny\nx\n-\n"), 0);
+  EXPECT_FALSE(has_edit(swap[0], swap[0], swap[1]));
+  EXPECT_EQ(base_lost_by(swap, "top\n\tb( )\n\ta( )\n\tC( )\n"), -1);
+  EXPECT_EQ(base_lost_by({swap[0], swap[1], swap[0]}, "a()\nb()\nc()\nd()\n"), -1);
+}
+
+TEST(LostEdit, IsEveryMoveOfLinesThatAStaleCopyReplaces) {
+  const std::vector<std::string> lines{"a\n", "b\n", "}\n", "c\n", "}\n", "d\n"};
+  const auto text = [](const auto& some) { return fmt::format("{}", fmt::join(some, "")); };
+  auto moved = lines;
+  std::ranges::sort(moved);
+  do {
+    if (moved == lines) continue;
+    EXPECT_EQ(base_lost_by({text(lines), text(moved)}, text(lines) + "task\n"), 0) << text(moved);
+    EXPECT_EQ(base_lost_by({text(lines), text(moved)}, text(moved) + "task\n"), -1) << text(moved);
+  } while (std::ranges::next_permutation(moved).found);
 }
 
 TEST(LostEdit, IsNotAHunkThatMovedOn) {
