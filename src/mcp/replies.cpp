@@ -19,6 +19,7 @@ constexpr std::size_t room_for_remarks = 300;  // `more`, `next` and the like
 constexpr std::size_t least_notice_bytes = 200;
 constexpr std::size_t usual_notice_bytes = 450;  // without its output
 constexpr std::size_t room_for_notices_with_output = reply_budget / 4;
+constexpr std::size_t least_room_for_matches = reply_budget / 4;  // beside a very large record
 constexpr std::size_t listed_command_bytes = 300;
 
 std::size_t bytes_of(const Json& json) {
@@ -96,6 +97,26 @@ Json notices_of(const client::Reply& reply, const client::Reply& before, std::si
   return notices;
 }
 
+// Counts the latest matching lines where they do not fit. Each run keeps its first.
+void fold_matches(Json& notices, std::size_t room) {
+  for (auto i = notices.size(); i-- > 0 && bytes_of(notices) > room;) {
+    if (!notices[i].contains("lines")) continue;
+    const auto first = std::ranges::find_if(notices, [&](const Json& other) {
+      return other.contains("lines") && other["run"]["run_id"] == notices[i]["run"]["run_id"];
+    });
+    const auto suppress = [&](std::int64_t count) {
+      (*first)["suppressed"] = number_of(*first, "suppressed") + count;
+    };
+    auto& lines = notices[i]["lines"];
+    if (&*first != &notices[i]) {
+      suppress(std::ssize(lines) + number_of(notices[i], "suppressed"));
+      notices.erase(i);
+      continue;
+    }
+    for (; lines.size() > 1 && bytes_of(notices) > room; suppress(1)) lines.erase(lines.size() - 1);
+  }
+}
+
 }  // namespace
 
 Json record_body(const client::Reply& reply) {
@@ -155,6 +176,7 @@ void put_notices(Json& body, client::Reply& reply, const client::Reply& before) 
     withdraw_last_notice(reply, before);
     notices = notices_of(reply, before, room);
   }
+  fold_matches(notices, std::max(room, least_room_for_matches));
   if (!notices.empty()) body["notices"] = std::move(notices);
   if (reply.more > 0) {
     body["more_notices"] = "more did not fit and come with the next call, such as list_tasks";

@@ -1,5 +1,7 @@
 """Watchers, servers and prompts as an agent meets them: in tool calls, tasks and hooks."""
 
+import json
+
 import pytest
 from hook_client import CLIENTS, Agent
 from mcp_client import Server, body_of
@@ -36,6 +38,21 @@ def test_a_matching_line_returns_the_call_once(server):
     record = spawn(server, script="echo ERROR x; sleep 60", notify={"pattern": "ERROR"})
     assert (record["status"], matched(record)) == ("RUNNING", [["ERROR x"]])
     assert matched(server.body("list_tasks")) == []
+
+
+@pytest.mark.parametrize("tool", ["wait_task", "list_tasks"])
+def test_a_backlog_of_matches_is_counted_where_it_does_not_fit(palms, tool):
+    gates = [palms.gate() for _ in range(12)]
+    burst = "for i in $(seq 10); do echo ERROR $(seq 100); done"
+    run = palms.start("".join(f"{gate.script}; {burst}; " for gate in gates) + "sleep 60",
+                      "--notify-pattern", "ERROR", "--notify-min-interval", "100ms")
+    notices = palms.state / "runs" / run / "notices.json"
+    for number, gate in enumerate(gates, 1):
+        gate.open()
+        eventually(lambda: notices.exists() and notices.read_text().count("ERROR") == 10 * number)
+    body = Server(palms).body(tool, **({"ids": [run]} if tool == "wait_task" else {}))
+    assert len(json.dumps(body, separators=(",", ":"))) <= 8000
+    assert sum(len(notice["lines"]) + notice["suppressed"] for notice in body["notices"]) == 120
 
 
 def test_a_stop_pattern_is_no_error(server):
