@@ -25,8 +25,8 @@ os::Stream& Capture::add(os::File source, bool errors, os::File late) {
       [this, &added, errors](std::string_view raw) {
         if (finished_ && added.late) (void)added.late.write(raw);
         if (finished_) return;
+        if (unmasked_) unmasked_->feed(raw);  // first, since a match there may blame a line
         store(added.masker.feed(raw));
-        if (unmasked_) unmasked_->feed(raw);
         on_output_(raw, errors);
       },
       [&added] { added.open = false; });

@@ -22,7 +22,9 @@ Criteria::Criteria(os::Loop& loop, const task::Contract& contract, Capture& capt
     return false;
   });
   capture.watch(criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
-    if (!closed_) sightings_.failure = {number, clip(line, 200)};
+    if (closed_) return false;
+    sightings_.failure = {number, clip(line, 200)};
+    capture_.digest().blame(number);
     return false;
   });
   capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {

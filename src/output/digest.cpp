@@ -39,11 +39,21 @@ class Digest::Parts final : public LineSink {
   Evidence evidence;
   Tally tally;
   std::uint64_t lines = 0;
+  std::uint64_t blamed = 0;
   std::list<LineSearch> watches;
 
  private:
+  void keep_blamed(std::string_view text) {
+    for (std::uint64_t number = lines + 1, start = 0; start < text.size(); ++number) {
+      const auto line = line_around(text, start);
+      if (number == blamed) return evidence.keep({number, line}, start, Sign::Blamed);
+      start += line.size() + 1;
+    }
+  }
+
   // Only a line with a stem is looked at; the others are counted and copied in bulk.
   void gather(std::string_view text) {
+    if (blamed > lines) keep_blamed(text);
     std::size_t done = 0;
     for (auto stem = find_stem(text); stem != std::string_view::npos;
          stem = find_stem(text, done)) {
@@ -73,6 +83,10 @@ void Digest::watch(Pattern pattern, OnMatch on_match) {
   parts_->watches.emplace_back(std::move(pattern), std::move(on_match));
 }
 
+void Digest::blame(std::uint64_t number) {
+  parts_->blamed = number;
+}
+
 void Digest::feed(std::string_view bytes) {
   parts_->decoder.feed(bytes);
 }
@@ -98,6 +112,7 @@ std::string Digest::condense(bool failed) const {
   const std::string open = open_line();
   auto kept = failed ? parts_->evidence.all(lines()) : parts_->evidence.ending(lines());
   kept.push_back({lines() + 1, open});
+  for (auto& line : kept) line.blamed = line.number == parts_->blamed;
   return failed ? condense_failure(std::move(kept), parts_->budget)
                 : condense_success(std::move(kept), parts_->budget);
 }

@@ -15,7 +15,7 @@ namespace palms::output {
 class Digest {
  public:
   // Gets a matching line and its number, counted from 1. Returns whether to go on watching. It
-  // must not call back into the Digest.
+  // must call nothing of the Digest but blame().
   using OnMatch = std::function<bool(std::uint64_t number, std::string_view line)>;
 
   // `lines_before` is for output that is entered in its middle.
@@ -24,6 +24,9 @@ class Digest {
 
   // Searches every line that is completed from now on.
   void watch(Pattern pattern, OnMatch on_match);
+
+  // Puts that line first among those that explain a failure. It is being matched, or yet to come.
+  void blame(std::uint64_t number);
 
   // Takes masked bytes, cut anywhere.
   void feed(std::string_view bytes);

@@ -17,11 +17,12 @@ constexpr std::size_t lines_before = 15;
 constexpr std::size_t lines_onward = 45;
 constexpr std::size_t first_passages = 32;
 // By shelf. A build may warn on and on, and the few latest warnings seldom need to be copied.
-constexpr std::array<std::size_t, 3> latest_passages{96, 96, 16};
+constexpr std::array<std::size_t, 4> latest_passages{96, 96, 16, 0};
 constexpr std::size_t shape_slots = 4096;
 constexpr std::uint32_t passages_per_shape = 3;
 
 std::size_t shelf_for(Sign sign) {
+  if (sign == Sign::Blamed) return 3;
   if (sign >= Sign::Failure) return 0;
   return sign >= Sign::Trouble ? 1 : 2;
 }

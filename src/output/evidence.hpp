@@ -17,6 +17,7 @@ namespace palms::output {
 struct NumberedLine {
   std::uint64_t number = 0;
   std::string_view text;
+  bool blamed = false;
 };
 
 class Evidence {
@@ -69,7 +70,7 @@ class Evidence {
   std::size_t ending_lines_;
   std::string recent_;
   std::uint64_t recent_offset_ = 0;
-  std::array<Shelf, 3> shelves_;
+  std::array<Shelf, 4> shelves_;
   std::vector<ShapeCount> shapes_;
   Sign strongest_ = Sign::None;
 };

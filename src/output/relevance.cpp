@@ -16,6 +16,7 @@ namespace palms::output {
 namespace {
 
 // What a line is worth by its own sign. A plain error is worth 1.
+constexpr double blamed_worth = 4;
 constexpr double diagnostic_worth = 1.2;
 constexpr double failure_worth = 1.2;
 constexpr double complaint_worth = 0.7;
@@ -60,6 +61,7 @@ constexpr double negligible = 0.02;
 
 double worth_of(Sign sign) {
   switch (sign) {
+    case Sign::Blamed: return blamed_worth;
     case Sign::Diagnostic: return diagnostic_worth;
     case Sign::Error: return 1;
     case Sign::Failure: return failure_worth;
@@ -102,9 +104,9 @@ std::vector<Judged> judge(std::span<const NumberedLine> lines) {
   std::unordered_map<std::uint64_t, double> look_alikes;
   std::uint64_t previous = 0;
   bool in_diff = false;
-  for (const auto& [number, text] : lines) {
+  for (const auto& [number, text, blamed] : lines) {
     const auto message = without_tag(text);
-    Judged line{number, sign_of(text)};
+    Judged line{number, blamed ? Sign::Blamed : sign_of(text)};
     if (worth_of(line.sign) > 0) {
       const double count = ++look_alikes[shape_of(text)];
       line.worth = worth_of(line.sign) / std::pow(count, look_alike_power);
@@ -119,7 +121,7 @@ std::vector<Judged> judge(std::span<const NumberedLine> lines) {
   bool survived = false;
   for (std::size_t i = lines.size(); i-- > 0;) {
     survived = judged[i].sign != Sign::Exit && (survived || echoes_command(lines[i].text));
-    judged[i].survived = survived;
+    judged[i].survived = survived && !lines[i].blamed;
   }
   return judged;
 }

@@ -23,6 +23,7 @@ enum class Sign {
   Failure,     // "FAILED test_adds", "2 failed"
   Error,       // "error: boom", "ValueError: bad"
   Diagnostic,  // an error with its place: "a.c:3:1: error: boom"
+  Blamed,      // not by its shape: the contract says that it fails the run
 };
 
 Sign sign_of(std::string_view line);

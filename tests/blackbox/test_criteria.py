@@ -53,6 +53,15 @@ def test_the_failure_pattern_outranks_a_clean_exit_and_the_success_pattern(palms
     assert "1 skipped" in reply.record["output"]
 
 
+@pytest.mark.parametrize("env", [{}, {"API_TOKEN": "some-secret"}], ids=["plain", "with a secret"])
+def test_the_line_that_matched_the_failure_pattern_is_shown_before_all_others(palms, env):
+    noise = "".join(f"a.c:{number}:1: error: expected\n" for number in range(9000))
+    text = noise + "before\nOLD call\nafter\n" + noise
+    record = palms.run({"command": child("cat"), "stdin": text, "env": env,
+                        "exit_criteria": {"failure_pattern": "^OLD"}}).record
+    assert "9001: before\n9002: OLD call\n9003: after\n" in record["output"]
+
+
 def test_an_absent_failure_pattern_changes_nothing(palms):
     assert_event(judged(palms, ["print", "ok"], failure_pattern="bad").record, "SUCCESS")
 
