@@ -68,8 +68,10 @@ Result<int> launch(const Arguments& arguments, Until until) {
     return client::run(session, *contract, wait);
   }();
   PALMS_TRY(reply);
+  auto& record = reply->runs.at(0);
+  if (contract->lifetime == task::Lifetime::Caller && !record.ended() && !record.attached)
+    record.summary += " It is stopped now, since its lifetime is that of this call.";
   PALMS_TRY(deliver_records(session, *reply, arguments));
-  const auto& record = reply->runs.at(0);
   const bool arrived =
       until == Until::Ready && (!contract->ready.any() || record.status == task::Status::Ready);
   return arrived && !record.ended() ? 0 : task::exit_code_for(record);

@@ -145,6 +145,8 @@ def test_a_run_bound_to_its_caller_ends_with_it(palms, number):
     call.signal(number)
     gone(command)
     assert_event(palms.ended("job"), "TERMINATED")
+    if number == signal.SIGTERM:
+        assert "It is stopped now" in call.finish().record["summary"]
 
 
 def test_a_run_bound_to_its_caller_outlives_other_waiters(palms):
