@@ -1,6 +1,7 @@
 #include "task/script.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -10,12 +11,38 @@ namespace palms::task {
 namespace {
 
 constexpr int deepest_substitution = 16;
+constexpr std::size_t most_words_of_braces = 32;
 constexpr std::size_t longest_parsed_script = std::size_t{256} << 10;
 
 bool is_assignment(std::string_view word) {
   const auto end =
       word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
   return end != 0 && end != std::string_view::npos && word[end] == '=';
+}
+
+// The words that a shell makes of a{b,c}. `bare` has the places of unquoted braces and commas.
+std::vector<std::string> expand_braces(const std::string& word,
+                                       const std::vector<std::size_t>& bare) {
+  std::vector<std::string> words{""};
+  std::vector<std::size_t> cuts;
+  std::size_t done = 0;
+  for (const auto at : bare) {
+    if (word[at] == '{') cuts.assign(at > 0 && word[at - 1] == '$' ? 0 : 1, at);
+    if (word[at] == '{' || cuts.empty()) continue;
+    cuts.push_back(at);
+    if (word[at] == ',') continue;
+    const auto group = std::exchange(cuts, {});
+    if (group.size() == 2 || words.size() * (group.size() - 1) > most_words_of_braces) continue;
+    for (const auto& start : std::exchange(words, {})) {
+      for (std::size_t i = 1; i < group.size(); ++i) {
+        words.push_back(start + word.substr(done, group[0] - done) +
+                        word.substr(group[i - 1] + 1, group[i] - group[i - 1] - 1));
+      }
+    }
+    done = at + 1;
+  }
+  for (auto& start : words) start += word.substr(done);
+  return words;
 }
 
 class ScriptReader {
@@ -70,7 +97,13 @@ class ScriptReader {
       case '|': command_.piped = !skip('|'); return end_command();
       case '&': return text_.starts_with('>') ? end_word() : end_command();
       case '<':
-      case '>': return read_redirection(letter);
+      case '>': return in_test_ ? end_word() : read_redirection(letter);
+      case '{':
+      case ',':
+      case '}': braces_.push_back(word().size()); break;
+      case '$':
+        if (text_.starts_with('\'')) return;
+        break;
       case '#':
         if (word_) break;
         take_until('\n');
@@ -133,12 +166,14 @@ class ScriptReader {
     if (!word_) return;
     auto text = *std::exchange(word_, std::nullopt);
     const auto role = std::exchange(role_, Role::Word);
+    const auto braces = std::exchange(braces_, {});
+    in_test_ = (in_test_ || (text == "[[" && command_.words.empty())) && text != "]]";
     if (role == Role::Target)
       command_.redirected_to.push_back(std::move(text));
     else if (role == Role::Delimiter)
       delimiters_.push_back(std::move(text));
     else if (role == Role::Word && !is_preamble(text))
-      command_.words.push_back(std::move(text));
+      std::ranges::move(expand_braces(text, braces), std::back_inserter(command_.words));
   }
 
   bool is_preamble(std::string_view text) const {
@@ -173,6 +208,8 @@ class ScriptReader {
   int subshells_ = 0;
   SimpleCommand command_;
   std::optional<std::string> word_;
+  std::vector<std::size_t> braces_;  // in `word_`, for expand_braces
+  bool in_test_ = false;             // between [[ and ]], where > compares
   Role role_ = Role::Word;
   std::vector<std::string> delimiters_;  // of here-documents that start on the next line
 };

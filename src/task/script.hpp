@@ -9,7 +9,7 @@
 
 namespace palms::task {
 
-// One simple command of a script, with its quoting removed and nothing expanded.
+// One simple command of a script, with its quoting removed and only braces expanded.
 struct SimpleCommand {
   std::vector<std::string> words;
   std::vector<std::string> redirected_to;  // the targets of > and >>

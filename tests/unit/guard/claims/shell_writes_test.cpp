@@ -59,6 +59,17 @@ TEST_F(ShellWrites, FindsWhatIsCopiedOverOrMovedAway) {
   EXPECT_EQ(written("mv src \"$AWAY\""), "src/c.py");
 }
 
+TEST_F(ShellWrites, ExpandsBracesThatAreNotQuoted) {
+  EXPECT_EQ(written("mv a.py{.new,}"), "a.py a.py.new");
+  EXPECT_EQ(written("cp a.py{,.bak}"), "a.py.bak");
+  EXPECT_EQ(written("sed -i 's/x{1,2}/y/' {a,b}.{py,md}"), "a.md a.py b.md b.py");
+  EXPECT_EQ(written("tee '{a,b}' {c} ${d,} {e,$'f'"), "{a,b} {c} {e,f");
+}
+
+TEST_F(ShellWrites, TakesAComparisonForNoRedirection) {
+  EXPECT_EQ(written("[[ x > a.py && y > a.py ]] && echo > b.py"), "b.py");
+}
+
 TEST_F(ShellWrites, FollowsCdWithinItsShell) {
   EXPECT_EQ(written("cd src && echo > c.py"), "src/c.py");
   EXPECT_EQ(written("(cd src; make); (echo > a.py); x=$(cd src); echo > b.py"), "a.py b.py");
