@@ -22,6 +22,7 @@ std::vector<std::string> usual_helpers() {
       R"(^tmux(:| |$))",
       R"(^ssh: .*\[mux\])",
       R"(^ssh( .*)? (-[46AaCfgNnqTtvXxY]*M[A-Za-z]*|(-o)?ControlMaster[= ](yes|auto))( |$))",
+      R"(^ssh( .*)? -W )",  // a master's way through a jump host; it ends when its ssh does
       R"((^|^java .*| org\.gradle\.[a-z.]+)GradleDaemon( |$))",
       R"(^java .*(KotlinCompileDaemon|org\.mvndaemon\.))",
       R"(^bazel\()",

@@ -24,7 +24,7 @@ PidFile none
 StrictModes no
 UsePAM no
 PermitUserRC no
-DisableForwarding yes
+PermitOpen 127.0.0.1:{port}
 SetEnv "HOME={folder}" SHLVL=2
 """
 CLIENT_CONFIG = """
@@ -66,8 +66,8 @@ class FarEnd:
         eventually(lambda: not server.running or log.exists() and "listening" in log.read_text())
         assert server.running, server.finish()
 
-    def ssh(self, script):
-        return shlex.join(["ssh", "-F", str(self._folder / "client"), "far", script])
+    def ssh(self, script, *options):
+        return shlex.join(["ssh", "-F", str(self._folder / "client"), *options, "far", script])
 
     def watch(self, *flags):
         """Returns the run's id, and the `tail` at the far end."""
@@ -119,3 +119,14 @@ def test_a_stop_command_ends_the_remote_tail(palms, far, by_pattern):
     assert_event(record, "TERMINATED", warnings=None)
     gone(tail)
     assert list(palms.scratch.glob("far-*/killed"))
+
+
+def test_a_master_is_kept_with_its_way_through_a_jump_host(palms, far):
+    shared = ("-S", "master", "-o", "ControlMaster=auto", "-o", "ControlPersist=60")
+    kept = palms.run(far.ssh("true", "-J", "jump", *shared)).record["leftovers"]
+    try:
+        assert [leftover["action"] for leftover in kept] == ["kept", "kept"]
+        through_the_master = far.ssh("true", "-S", "master", "-o", "ProxyCommand=false")
+        assert_event(palms.run(through_the_master).record, "SUCCESS")
+    finally:
+        palms.run(far.ssh("true", "-S", "master", "-O", "exit"))
