@@ -26,6 +26,11 @@ void prevent_hangs(const task::Contract& contract, os::Environment& environment)
   for (const auto* name : {"GIT_EDITOR", "EDITOR", "VISUAL"}) {
     if (auto& editor = environment[name]; needs_a_person(editor)) editor = "false";
   }
+  // Were it unset, setting it would outrank a script's own `GIT_EDITOR=true git rebase -i`.
+  if (const auto editor = environment.find("GIT_SEQUENCE_EDITOR");
+      editor != environment.end() && needs_a_person(editor->second)) {
+    editor->second = "false";
+  }
   if (contract.interactive != task::Interactive::Pty) return;
   for (const auto* name : {"GIT_PAGER", "PAGER", "MANPAGER"}) environment[name] = "cat";
   environment.try_emplace("TERM", "xterm-256color");

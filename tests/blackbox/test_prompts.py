@@ -112,7 +112,9 @@ def test_no_editor_or_pager_hangs(palms):
     setup = ("git init -q . && git config user.name n && git config user.email e@example.org && "
              "seq 500 | git commit -q --allow-empty -F -")
     subprocess.run(setup, shell=True, check=True, cwd=palms.workspace, env=palms.environment())
-    env = {"EDITOR": "vi", "GIT_EDITOR": "vim", "PAGER": "less", "GIT_PAGER": "sleep 60"}
+    env = {"EDITOR": "vi", "GIT_EDITOR": "vim", "PAGER": "less", "GIT_PAGER": "sleep 60",
+           "GIT_SEQUENCE_EDITOR": "vi"}
+    assert "false" in palms.run(child("env", "GIT_SEQUENCE_EDITOR"), env=env).record["output"]
     for mode in ("no", "pty"):
         commit = palms.run("git commit --allow-empty", "--interactive", mode, env=env)
         assert_event(commit.record, "FAILURE")
