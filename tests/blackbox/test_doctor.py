@@ -110,6 +110,17 @@ def test_the_users_own_choices_are_warnings(home):
     assert faults(home) == {}
 
 
+def test_the_switches_of_codex_and_gemini_are_warnings(home):
+    home.write(".codex/config.toml", "[features]\nhooks = false\n")
+    home.setup("codex")
+    home.setup("gemini")
+    home.edit(".gemini/settings.json", lambda s: s.update(
+        mcp={"excluded": ["palms"]},
+        hooksConfig={"disabled": [s["hooks"]["SessionStart"][0]["hooks"][0]["command"]]}))
+    assert set(faults(home, "warning")) == {
+        ("codex", "hook"), ("gemini", "hook"), ("gemini", "mcp")}
+
+
 def test_configs_that_do_not_parse_are_named(home, palms):
     home.write(".gemini/settings.json", "{\n  oops")
     palms.state.mkdir()

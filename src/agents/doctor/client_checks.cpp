@@ -30,14 +30,28 @@ Result<std::string> text_in(const setup::ConfigFile& file) {
       [](const auto& content) { return content.value_or(""); });
 }
 
+bool is_in(const Json& list, std::string_view text) {
+  return list.is_array() && std::find(list.begin(), list.end(), Json(text)) != list.end();
+}
+
 void gather_hooks(const Document& config, const setup::ConfigFile& file, Links& links) {
   for (const auto& hook : setup::configured_hooks(config, file)) {
     links.programs.insert(hook.program);
     links.hook_program = hook.program;
     if (hook.event() == "SessionStart") links.start_hook = hook.command;
+    if (is_in(config.at({"hooksConfig", "disabled"}), hook.command)) links.hooks_disabled = true;
   }
-  links.hooks_disabled = config.at({"disableAllHooks"}) == Json(true) ||
-                         config.at({"hooksConfig", "enabled"}) == Json(false);
+}
+
+// Each client has switches of its own, and no other client's file has those keys.
+void gather_switches(const Document& config, Links& links) {
+  if (config.at({"disableAllHooks"}) == Json(true) ||
+      config.at({"hooksConfig", "enabled"}) == Json(false) ||
+      config.at({"features", "hooks"}) == Json(false)) {
+    links.hooks_disabled = true;
+  }
+  if (links.server && is_in(config.at({"mcp", "excluded"}), setup::server_name))
+    links.server->disabled = true;
 }
 
 Result<> gather_links(const setup::ConfigFile& file, Links& links) {
@@ -55,6 +69,7 @@ Result<> gather_links(const setup::ConfigFile& file, Links& links) {
   if (file.prefix) links.prefix = setup::configured_prefix(*config);
   if (links.prefix) links.programs.insert(*links.prefix);
   if (!file.hooks_of.empty()) gather_hooks(*config, file, links);
+  gather_switches(*config, links);
   return {};
 }
 
@@ -154,7 +169,7 @@ class ClientExam {
   void check_hooks() {
     const std::string success = "answers";
     if (links_.hooks_disabled) {
-      note("hook", Health::Warning, "all hooks are switched off", "enable them in the client");
+      note("hook", Health::Warning, "hooks are switched off", "enable them in the client");
     } else if (links_.start_hook) {
       judge("hook", try_hook(rehearsal_, rehearsal_.in_shell(*links_.start_hook), "SessionStart"),
             client_.advice.empty() ? success : fmt::format("{}. {}", success, client_.advice));
