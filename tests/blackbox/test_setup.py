@@ -151,12 +151,14 @@ def test_removal_after_other_changes_takes_only_what_is_ours(home, with_backup):
     assert home.read(".claude.json") == {"starts": 3}
 
 
-def test_an_update_keeps_the_users_choices_in_the_entry(home):
+def test_an_update_keeps_the_users_choices_in_the_entry(home, palms):
     home.write(".codex/config.toml", """[mcp_servers.palms]
 command = '/gone/palms'  # mine
 args = ['mcp']
 tool_timeout_sec = 900
-env_vars = ['MINE']
+env_vars = [
+  'MINE',  # for the build
+]
 default_tools_approval_mode = 'approve'
 [mcp_servers.palms.env]
 PALMS_CALL_LIMIT_MS = '900000'
@@ -164,8 +166,12 @@ PALMS_CALL_LIMIT_MS = '900000'
     home.setup("codex")
     entry = home.read(".codex/config.toml")["mcp_servers"]["palms"]
     assert (entry["command"], entry["tool_timeout_sec"]) == (str(home.program), 900)
-    assert entry["env_vars"][:2] == ["MINE", "PALMS_HOME"]
+    assert {"MINE", "PALMS_HOME"} <= set(entry["env_vars"])
+    assert "\n  'MINE',  # for the build\n]" in (palms.home / ".codex/config.toml").read_text()
     assert entry["default_tools_approval_mode"] == "approve"
+    home.setup("codex", "--remove")
+    assert "mcp_servers" not in home.read(".codex/config.toml")
+    assert "MINE" in (palms.home / ".codex/config.toml.palms-backup").read_text()
 
 
 def test_an_unknown_client_is_refused_with_the_known_ones(home):

@@ -60,6 +60,18 @@ void add_table(std::string& text, const std::string& newline, const KeyPath& pat
   for (const auto& [key, value] : table.items()) text += toml_pair({key}, 0, value) + newline;
 }
 
+// A list that only gains items at its front keeps the rest of its text.
+std::string rewritten(const std::string& old_text, const Json& value) {
+  const auto old = member(read_toml("x = " + old_text).value_or(Json()), "x");
+  const bool grows = old.is_array() && value.is_array() && !old.empty() &&
+                     old.size() < value.size() &&
+                     std::equal(old.rbegin(), old.rend(), value.rbegin());
+  if (!grows) return toml_text_of(value);
+  auto added = toml_text_of(Json(value.begin(), value.end() - std::ssize(old)));
+  added.back() = ',';
+  return added + (old_text[1] == '"' ? " " : "") + old_text.substr(1);
+}
+
 void put_value(std::string& text, const std::string& newline, const KeyPath& path,
                const Json& value) {
   const auto all = toml_statements(text);
@@ -67,7 +79,9 @@ void put_value(std::string& text, const std::string& newline, const KeyPath& pat
     return statement.kind != StatementKind::Header && is_within(path, statement.path);
   });
   if (holder && holder->path == path) {
-    text.replace(holder->value_begin, holder->value_end - holder->value_begin, toml_text_of(value));
+    const auto size = holder->value_end - holder->value_begin;
+    text.replace(holder->value_begin, size,
+                 rewritten(text.substr(holder->value_begin, size), value));
     return;
   }
   if (holder) return add_inline(text, *holder, toml_pair(path, holder->path.size(), value));

@@ -32,7 +32,7 @@ void note_change(const FileChange& change, Goal goal, Ledger& ledger) {
     if (!change.before) ledger.made.insert(path);
     return;
   }
-  (void)os::remove_file(backup_path(path));
+  if (!change.spares_backup) (void)os::remove_file(backup_path(path));
   ledger.configs.erase(path);
   ledger.made.erase(path);
   ledger.remove_folders(os::parent_of(target_of(path)));

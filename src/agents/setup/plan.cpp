@@ -30,15 +30,22 @@ Result<FileChange> change_for(const ConfigFile& file, const Plan& plan, const Le
   const bool removing = plan.goal == Goal::Remove;
   if (removing && !*before) return FileChange{file};
   const auto text = before->value_or("");
+  const auto backup =
+      removing ? read_config(backup_path(file.path)).value_or(Content()) : Content();
   auto rewrite =
-      removing ? without_palms(file, text, read_config(backup_path(file.path)).value_or(Content()))
-               : with_palms(file, text, plan.program.path);
+      removing ? without_palms(file, text, backup) : with_palms(file, text, plan.program.path);
   PALMS_TRY(rewrite);
   if (rewrite->text != text && is_read_only(file.path)) {
     return fail(Errc::Denied, file.path + " is read-only; make it writable");
   }
   FileChange change{file,          std::move(*before), {}, diff_of(file, text, *rewrite),
                     rewrite->note, rewrite->had_palms};
+  if (backup && rewrite->had_palms && !ledger.made.contains(file.path)) {
+    change.spares_backup = without_palms(file, *backup, {}).value_or(Rewrite()).had_palms;
+  }
+  if (change.spares_backup) {
+    change.note = backup_path(file.path) + " is kept, since it has your own entries for PALMS.";
+  }
   const bool goes = removing && rewrite->had_palms && says_nothing(rewrite->text) &&
                     (file.plugin || ledger.made.contains(file.path));
   if (!goes) change.after = std::move(rewrite->text);

@@ -21,6 +21,7 @@ struct FileChange {
   std::string diff;
   std::string note;
   bool had_palms = false;
+  bool spares_backup = false;  // a removal: the backup has entries that the user wrote
 };
 
 struct Plan {

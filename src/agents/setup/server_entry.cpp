@@ -23,11 +23,14 @@ bool timeouts_agree(const Json& entry, const ServerForm& form) {
              std::to_string((timeout * form.timeout_unit).count());
 }
 
-Json united(Json list, const Json& more) {
+// What is added goes in front, where it leaves the list's layout and comments alone.
+Json united(const Json& list, const Json& more) {
+  auto all = Json::array();
   for (const auto& item : more) {
-    if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
+    if (std::find(list.begin(), list.end(), item) == list.end()) all.push_back(item);
   }
-  return list;
+  all.insert(all.end(), list.begin(), list.end());
+  return all;
 }
 
 Result<> update_server(Document& config, const ServerForm& form, Json wanted) {
