@@ -1,12 +1,19 @@
 #include "guard/loss.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace palms::guard {
 namespace {
 
+constexpr std::size_t most_compared_bytes = std::size_t{4} << 20;
+
 // Short of a clear measure, only a finite run that nothing else can stand in for is reported.
-std::optional<task::Conflict::Kind> kind_of_loss(const Nearness& nearness, const Blame& blame) {
+std::optional<task::Conflict::Kind> kind_of_loss(const Nearness& nearness, const Edit& edit,
+                                                 const Blame& blame) {
+  // No text is nearer to the shorter one, though nothing of that is back: a line that was first
+  // commented out and then deleted.
+  if (nearness.emptied && !edit.hooked) return std::nullopt;
   if (nearness.side == NearerTo::Before) return blame.kind;
   if (blame.servers || blame.kind != task::Conflict::Kind::Overwritten) return std::nullopt;
   if (nearness.side == NearerTo::PartlyBefore) return blame.kind;
@@ -34,7 +41,8 @@ Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool g
     const auto blamed = stands ? std::nullopt : blame(mark.edit);
     // Once a write is known to be stale, it cannot have meant to replace these either.
     if (blamed) replaced.push_back({mark, nearness.margin});
-    if (const auto kind = blamed ? kind_of_loss(nearness, *blamed) : std::nullopt; blamed && kind) {
+    const auto kind = blamed ? kind_of_loss(nearness, mark.edit, *blamed) : std::nullopt;
+    if (blamed && kind) {
       auto& loss = judgement.loss ? *judgement.loss : judgement.loss.emplace();
       add_to_loss(loss, *kind, mark.edit, *blamed);
       continue;
@@ -45,8 +53,32 @@ Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool g
     if (!stands) carried->edit.hooked = false;
     judgement.marks.push_back(std::move(*carried));
   }
-  if (judgement.loss) judgement.loss->base = first_lost(replaced).edit.base;
+  if (!judgement.loss) return judgement;
+  auto& loss = *judgement.loss;
+  loss.base = first_lost(replaced).edit.base;
+  for (const auto& mark : marks) {
+    const auto base = mark.edit.base;
+    if (base < loss.base && !loss.older_bases.contains(base) && blame(mark.edit))
+      loss.older_bases.insert(base);
+  }
   return judgement;
+}
+
+std::int64_t version_read(const Loss& loss, std::string_view written,
+                          const std::function<std::string(std::int64_t)>& text_of_version) {
+  if (loss.older_bases.empty()) return loss.base;
+  std::size_t compared_bytes = 0;
+  const auto distance_from = [&](std::int64_t version) {
+    const auto text = text_of_version(version);
+    compared_bytes += text.size() + written.size();
+    return Revision(text, written).changed_lines();
+  };
+  auto nearest = std::pair(distance_from(loss.base), loss.base);
+  for (const auto base : loss.older_bases) {
+    if (compared_bytes > most_compared_bytes) break;
+    nearest = std::min(nearest, std::pair(distance_from(base), base));
+  }
+  return nearest.second;
 }
 
 }  // namespace palms::guard

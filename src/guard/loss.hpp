@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "guard/blame.hpp"
@@ -15,7 +16,8 @@ namespace palms::guard {
 
 struct Loss {
   task::Conflict::Kind kind = task::Conflict::Kind::Suspected;
-  std::int64_t base = 0;  // the kept version that the writer most likely read
+  std::int64_t base = 0;               // the kept version that the writer most likely read
+  std::set<std::int64_t> older_bases;  // of edits that seem to stand, and that it may not have read
   std::set<std::string> run_ids;
   std::set<std::string> editors;
 };
@@ -28,5 +30,10 @@ struct Judgement {
 // `gone` says that the new version is an empty file, or none at all.
 Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool gone,
                       const std::function<std::optional<Blame>(const Edit&)>& blame);
+
+// Of `loss.base` and its older bases, the one that differs least from what was written. A merge
+// from too new a base would drop an edit without a word.
+std::int64_t version_read(const Loss& loss, std::string_view written,
+                          const std::function<std::string(std::int64_t)>& text_of_version);
 
 }  // namespace palms::guard

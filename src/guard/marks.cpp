@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 #include <span>
+#include <unordered_set>
 
 #include "base/text.hpp"
 
@@ -53,6 +54,18 @@ Hunk Revision::reach(Range lines, bool with_neighbours) const {
     area.from.end = std::max(lines.end, next->from.end);
   area.to.end = moved(area.from.end);
   return area;
+}
+
+// Lines that the edit has too could as well have been aligned with those, and the change that
+// undoes it may then be found beyond them.
+Range Revision::with_look_alikes(const Mark& mark) const {
+  std::unordered_set<std::string_view> own{""};
+  for (const auto line : lines_of(mark.before)) own.insert(trim(line));
+  for (auto line = mark.lines.begin; line < mark.lines.end; ++line) own.insert(trim(from_[line]));
+  auto lines = mark.lines;
+  while (lines.begin > 0 && own.contains(trim(from_[lines.begin - 1]))) --lines.begin;
+  while (lines.end < from_.size() && own.contains(trim(from_[lines.end]))) ++lines.end;
+  return lines;
 }
 
 std::string Revision::undone(const Mark& mark, Range area) const {
@@ -121,10 +134,7 @@ bool Revision::moves_back(const Edit& edit, const std::vector<Mark>& all) {
   return known->second;
 }
 
-Nearness Revision::judge(const Mark& mark, const std::vector<Mark>& all) {
-  if (mark.lines.end > from_.size()) return {};
-  if (mark.moves && moves_back(mark.edit, all)) return {NearerTo::Before};
-  const auto area = reach(mark.lines, true);
+Nearness Revision::judge_within(Hunk area, const Mark& mark) {
   const auto later = lines_in(to_, area.to);
   const auto after = lines_in(from_, area.from);
   if (later == after) return {};
@@ -132,7 +142,24 @@ Nearness Revision::judge(const Mark& mark, const std::vector<Mark>& all) {
   judged_bytes_ += later.size() + after.size() + before.size();
   if (judged_bytes_ > most_judged_bytes)
     return {later == before ? NearerTo::Before : NearerTo::Neither};
-  const auto nearness = nearness_of(later, before, after);
+  return nearness_of(later, before, after);
+}
+
+Nearness Revision::judge(const Mark& mark, const std::vector<Mark>& all) {
+  if (mark.lines.end > from_.size() || hunks_.empty()) return {};
+  if (mark.moves && moves_back(mark.edit, all)) return {NearerTo::Before};
+  if (!whole_) whole_.emplace(lines_in(from_, {0, from_.size()}), lines_in(to_, {0, to_.size()}));
+  const auto after = lines_in(from_, mark.lines);
+  if (whole_->keeps(mark.before, after)) return {};
+  const auto area = reach(mark.lines, true);
+  auto nearness = judge_within(area, mark);
+  if (const auto wide = reach(with_look_alikes(mark), true);
+      nearness.side != NearerTo::Before && wide.from != area.from) {
+    if (const auto further = judge_within(wide, mark); further.side == NearerTo::Before)
+      nearness = further;
+  }
+  if (nearness.side != NearerTo::Before && whole_->brings_back(mark.before, after))
+    return {NearerTo::Before};
   // An edit that itself moved lines is undone by just such a move.
   const bool differs = nearness.side != NearerTo::After || nearness.erased;
   const bool moved = differs && !mark.moves && was_only_moved(mark);
@@ -153,6 +180,12 @@ std::vector<Mark> Revision::carry(const std::vector<Mark>& marks) const {
     if (auto carried = carry(mark)) all.push_back(std::move(*carried));
   }
   return all;
+}
+
+std::size_t Revision::changed_lines() const {
+  std::size_t lines = 0;
+  for (const auto& hunk : hunks_) lines += hunk.from.size() + hunk.to.size();
+  return lines;
 }
 
 std::vector<Mark> Revision::marks(const Edit& edit, std::size_t limit) {

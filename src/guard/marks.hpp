@@ -43,12 +43,16 @@ class Revision {
   std::optional<Mark> carry(const Mark& mark) const;
   std::vector<Mark> carry(const std::vector<Mark>& marks) const;
 
+  std::size_t changed_lines() const;
+
   // This step as an edit: the marks of its first `limit` hunks.
   std::vector<Mark> marks(const Edit& edit, std::size_t limit);
 
  private:
   Hunk reach(Range lines, bool with_neighbours) const;
+  Range with_look_alikes(const Mark& mark) const;
   std::string undone(const Mark& mark, Range area) const;
+  Nearness judge_within(Hunk area, const Mark& mark);
   int gain_of(std::string_view line);
   bool is_move(const Hunk& hunk);
   bool was_only_moved(const Mark& mark);
@@ -58,6 +62,7 @@ class Revision {
   Lines to_;
   std::vector<Hunk> hunks_;
   std::unordered_map<std::string_view, int> gained_;   // by line; counted when first needed
+  std::optional<WholeChange> whole_;                   // made when first needed
   std::unordered_map<std::int64_t, bool> moved_back_;  // by the base of an edit
   std::size_t judged_bytes_ = 0;
 };

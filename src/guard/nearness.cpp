@@ -2,75 +2,26 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdlib>
-#include <functional>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "base/text.hpp"
 #include "guard/diff.hpp"
+#include "guard/pieces.hpp"
 
 namespace palms::guard {
 namespace {
 
-using Pieces = std::vector<std::size_t>;
-using Comparands = std::array<std::string_view, 3>;  // later, before, after
+// Here, `Comparands` are the later text, the one before the edit and the one after it.
 
 // So many words cannot be a corrected spelling, whatever the characters say.
 constexpr std::int64_t clear_word_margin = 3;
 
-bool is_word_byte(unsigned char byte) {
-  return byte >= 0x80 || byte == '_' || std::isalnum(byte) != 0;
-}
-
-Pieces word_pieces(std::string_view text) {
-  Pieces words;
-  for (auto begin = text.begin(); begin != text.end();) {
-    const auto end = std::find_if_not(begin, text.end(), is_word_byte);
-    if (end != begin) words.push_back(std::hash<std::string_view>()({begin, end}));
-    begin = std::find_if(end, text.end(), is_word_byte);
-  }
-  return words;
-}
-
-Pieces triples(std::string_view text, bool with_layout) {
-  Pieces found;
-  std::size_t last = 0;
-  const auto add = [&](unsigned char byte) {
-    last = ((last << 8) | byte) & 0xFFFFFF;
-    found.push_back(last);
-  };
-  for (const unsigned char byte : text) {
-    if (with_layout || std::isspace(byte) == 0) add(byte);
-  }
-  // So that the last character counts as often as any other.
-  add(0);
-  add(0);
-  return found;
-}
-
-Pieces visible_triples(std::string_view text) {
-  return triples(text, false);
-}
-
-Pieces byte_triples(std::string_view text) {
-  return triples(text, true);
-}
-
-// How often each piece occurs in each text.
-auto counts_by(Pieces (*cut)(std::string_view), const Comparands& texts) {
-  std::unordered_map<std::size_t, std::array<std::int64_t, 3>> counts;
-  for (std::size_t text = 0; text < texts.size(); ++text) {
-    for (const auto piece : cut(texts[text])) ++counts[piece][text];
-  }
-  return counts;
-}
-
 // How many more pieces set the later text apart from the text after than from the text before.
 // Empty when this measure cannot see the edit.
-std::optional<std::int64_t> margin_by(Pieces (*cut)(std::string_view), const Comparands& texts) {
+std::optional<std::int64_t> margin_by(Cut cut, const Comparands& texts) {
   std::optional<std::int64_t> margin;
   for (const auto& entry : counts_by(cut, texts)) {
     const auto [later, before, after] = entry.second;
@@ -108,6 +59,32 @@ bool lacks_added_words(const Comparands& texts) {
   return any_added;
 }
 
+// Of the neighbours that the edit put the other way round, how many more are back than not.
+std::int64_t margin_of_order(Cut cut, const Comparands& texts) {
+  std::unordered_map<std::size_t, std::array<std::vector<std::size_t>, 3>> places;
+  for (std::size_t text = 0; text < texts.size(); ++text) {
+    std::size_t place = 0;
+    for (const auto piece : cut(texts[text])) places[piece][text].push_back(place++);
+  }
+  struct Places {
+    std::size_t later, before, after;
+  };
+  std::vector<Places> common;
+  for (const auto& entry : places) {
+    const auto& [later, before, after] = entry.second;
+    if (later.size() != before.size() || after.size() != before.size()) continue;
+    for (std::size_t i = 0; i < before.size(); ++i)
+      common.push_back({later[i], before[i], after[i]});
+  }
+  std::ranges::sort(common, {}, &Places::before);
+  std::int64_t margin = 0;
+  for (std::size_t i = 1; i < common.size(); ++i) {
+    if (common[i].after < common[i - 1].after)
+      margin += common[i].later > common[i - 1].later ? 1 : -1;
+  }
+  return margin;
+}
+
 NearerTo side_by(std::int64_t words, std::int64_t characters) {
   if (words > 0 && characters > 0) return NearerTo::Before;
   if (words >= clear_word_margin || (std::min(words, characters) == 0 && words + characters > 0))
@@ -127,7 +104,7 @@ Nearness measure(const Comparands& texts, bool binary) {
   const auto words = visible ? margin_by(word_pieces, texts) : std::nullopt;
   return {side_by(words.value_or(margin), margin), margin,
           !words || words == margin_by(word_pieces, {after, before, after}),
-          lacks_added_words(texts)};
+          lacks_added_words(texts), trim(later).empty() && !trim(before).empty()};
 }
 
 }  // namespace
@@ -141,33 +118,41 @@ Nearness nearness_of(std::string_view later, std::string_view before, std::strin
 }
 
 bool has_old_order(std::string_view later, std::string_view before, std::string_view after) {
-  const Comparands texts{later, before, after};
-  std::unordered_map<std::string, std::array<std::vector<std::size_t>, 3>> places;
-  for (std::size_t text = 0; text < texts.size(); ++text) {
-    std::size_t place = 0;
-    for (const auto line : lines_of(texts[text])) {
-      auto visible = lower_ascii(line);
-      std::erase_if(visible, [](unsigned char byte) { return std::isspace(byte) != 0; });
-      if (!visible.empty()) places[std::move(visible)][text].push_back(place++);
-    }
+  const std::array small{lower_ascii(later), lower_ascii(before), lower_ascii(after)};
+  const Comparands texts{small[0], small[1], small[2]};
+  const auto by_lines = margin_of_order(line_pieces, texts);
+  return (by_lines != 0 ? by_lines : margin_of_order(word_pieces, texts)) > 0;
+}
+
+WholeChange::WholeChange(std::string_view from, std::string_view to) {
+  const auto small_from = lower_ascii(from);
+  const auto small_to = lower_ascii(to);
+  for (const Cut cut : {word_pieces, visible_triples}) {
+    if (cut(small_from) == cut(small_to)) unchanged_by_.push_back(cut);
   }
-  struct Line {
-    std::size_t later, before, after;
-  };
-  std::vector<Line> common;
-  for (const auto& entry : places) {
-    const auto& [in_later, in_before, in_after] = entry.second;
-    if (in_later.size() != in_before.size() || in_after.size() != in_before.size()) continue;
-    for (std::size_t i = 0; i < in_before.size(); ++i)
-      common.push_back({in_later[i], in_before[i], in_after[i]});
+  words_ = counts_by(word_pieces, {small_from, small_to});
+}
+
+bool WholeChange::keeps(std::string_view before, std::string_view after) const {
+  return std::ranges::any_of(
+      unchanged_by_, [&](Cut cut) { return cut(lower_ascii(before)) != cut(lower_ascii(after)); });
+}
+
+bool WholeChange::brings_back(std::string_view before, std::string_view after) const {
+  std::int64_t words = 0;
+  bool any_was_gone = false;
+  for (const auto& [word, count] :
+       counts_by(word_pieces, {lower_ascii(before), lower_ascii(after)})) {
+    const auto removed = count[0] - count[1];
+    if (removed == 0) continue;
+    const auto found = words_.find(word);
+    if (removed < 0 || found == words_.end()) return false;
+    const auto& in_file = found->second;
+    if (in_file[1] - in_file[0] < removed) return false;
+    words += removed;
+    any_was_gone = any_was_gone || in_file[0] == 0;
   }
-  std::ranges::sort(common, {}, &Line::before);
-  std::int64_t margin = 0;
-  for (std::size_t i = 1; i < common.size(); ++i) {
-    if (common[i].after < common[i - 1].after)
-      margin += common[i].later > common[i - 1].later ? 1 : -1;
-  }
-  return margin > 0;
+  return any_was_gone && words > 1;
 }
 
 }  // namespace palms::guard

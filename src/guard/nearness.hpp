@@ -7,6 +7,9 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
+
+#include "guard/pieces.hpp"
 
 namespace palms::guard {
 
@@ -22,12 +25,28 @@ struct Nearness {
   std::int64_t margin = 0;  // towards the text before; for ranking edits of the same lines
   bool whole = true;        // each word that the edit changed is as the edit left it
   bool erased = false;      // the edit added words, and none of them is left
+  bool emptied = false;     // there was text before the edit, and now there is none
 };
 
 Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after);
 
-// Whether lines that the edit put in another order mostly stand in their old order again. Counting
-// words and characters cannot tell.
+// Whether lines or words that the edit put in another order mostly stand in their old order again.
+// Counting words and characters cannot tell.
 bool has_old_order(std::string_view later, std::string_view before, std::string_view after);
+
+// What a step from one whole text to the next says of an edit, however the two are aligned.
+class WholeChange {
+ public:
+  WholeChange(std::string_view from, std::string_view to);
+
+  // The step changed only layout or punctuation, and the edit changed more than that.
+  bool keeps(std::string_view before, std::string_view after) const;
+  // The edit only took words away, some of them from the whole text, and all are there again.
+  bool brings_back(std::string_view before, std::string_view after) const;
+
+ private:
+  std::vector<Cut> unchanged_by_;
+  PieceCounts words_;
+};
 
 }  // namespace palms::guard

@@ -157,7 +157,12 @@ void Pass::follow_change(Trail& trail, const Content& old, const Snapshot& now, 
     auto judgement = judge(trail, revision, now);
     trail.marks = std::move(judgement.marks);
     // A version that lost an edit is no edit itself.
-    if (judgement.loss) return report(trail, *judgement.loss, version);
+    if (auto& loss = judgement.loss) {
+      loss->base = version_read(*loss, text_in(now.content), [&](std::int64_t base) {
+        return kept_content(database, base).value_or("");
+      });
+      return report(trail, *loss, version);
+    }
   }
   const auto at = hooked ? now.read_at : period_of_write(trail.path, now, trail.read_at).to;
   mark(trail,

@@ -12,21 +12,22 @@ namespace {
 
 using Kind = task::Conflict::Kind;
 
-// Each step from one of `versions` to the next is a hooked edit, and `later` is a run's write.
+// Each step from one of `versions` to the next is an edit, and `later` is a run's write.
 // Returns the version that the writer is taken to have read, or -1 when nothing is lost.
 std::int64_t base_lost_by(const std::vector<std::string>& versions, const std::string& later,
-                          bool names_file = false) {
+                          bool names_file = false, bool hooked = true) {
   std::vector<Mark> marks;
   for (std::int64_t step = 0; step + 1 < std::ssize(versions); ++step) {
     Revision revision(versions[step], versions[step + 1]);
     marks = revision.carry(marks);
-    for (auto& mark : revision.marks({.hooked = true, .base = step}, 100)) marks.push_back(mark);
+    for (auto& mark : revision.marks({.hooked = hooked, .base = step}, 100)) marks.push_back(mark);
   }
   Revision write(versions.back(), later);
   const auto judgement = judge_write(write, marks, false, [&](const Edit&) {
-    return Blame{Kind::Overwritten, {"run"}, false, names_file};
+    return Blame{hooked ? Kind::Overwritten : Kind::Suspected, {"run"}, false, names_file};
   });
-  return judgement.loss ? judgement.loss->base : -1;
+  if (!judgement.loss) return -1;
+  return version_read(*judgement.loss, later, [&](std::int64_t step) { return versions[step]; });
 }
 
 TEST(LostEdit, IsAHunkThatIsNearerToItsOldText) {
@@ -61,6 +62,45 @@ TEST(LostEdit, IsEveryMoveOfLinesThatAStaleCopyReplaces) {
     EXPECT_EQ(base_lost_by({text(lines), text(moved)}, text(lines) + "task\n"), 0) << text(moved);
     EXPECT_EQ(base_lost_by({text(lines), text(moved)}, text(moved) + "task\n"), -1) << text(moved);
   } while (std::ranges::next_permutation(moved).found);
+}
+
+TEST(LostEdit, IsADeletionThatIsUndoneAmongBlankLines) {
+  const std::string whole = "a\n\nx\n\ny\n\nb\n";
+  for (const auto* edited : {"a\n\n\nb\n", "a\n\n\n\nb\n", "a\n\nx\n\n\nb\n", "a\n\nb\n"}) {
+    EXPECT_EQ(base_lost_by({whole, edited}, whole + "c\n"), 0) << edited;
+    EXPECT_EQ(base_lost_by({whole, edited}, std::string(edited) + "c\n"), -1) << edited;
+  }
+}
+
+TEST(LostEdit, IsADeletedLineThatIsBackInAnotherPlace) {
+  const std::vector<std::string> edit{"import pdb\nimport sys\nimport os\nimport io\n",
+                                      "import sys\nimport os\nimport io\n"};
+  EXPECT_EQ(base_lost_by(edit, "import io\nimport os\nimport pdb\nimport sys\n"), 0);
+  EXPECT_EQ(base_lost_by(edit, "import io\nimport os\nimport sys\n"), -1);
+}
+
+TEST(LostEdit, IsNeverTheWorkOfAFormatterThatReadIt) {
+  const std::vector<std::string> edit{"f(a,\nb)\ng(a,\nb)\nh()\n", "f(a,\nb)\nh()\n"};
+  EXPECT_EQ(base_lost_by(edit, "f(\na,\nb,\n)\nh(\n)\n", true), -1);
+  EXPECT_EQ(base_lost_by(edit, "f(\na,\nb,\n)\ng(\na,\nb,\n)\nh(\n)\n", true), 0);
+}
+
+TEST(LostEdit, IsNotALineThatAPersonCommentsOutAndThenDeletes) {
+  const std::vector<std::string> edit{"a\nold()\nb\n", "a\n# old() is not used\nb\n"};
+  EXPECT_EQ(base_lost_by(edit, "a\nb\n", false, false), -1);
+  EXPECT_EQ(base_lost_by(edit, edit[0], false, false), 0);
+  EXPECT_EQ(base_lost_by(edit, "a\nb\n"), 0);
+}
+
+TEST(LostEdit, IsMergedFromTheVersionThatTheWriterRead) {
+  const std::vector<std::string> edits{"a\nb\nc\nd\ne\nf\ng\n", "a\ncheck()\nb\nc\nd\ne\nf\ng\n",
+                                       "a\ncheck()\nb\nc\ndee\ne\nf\ng\n"};
+  EXPECT_EQ(base_lost_by(edits, "a\nb\nc\nd\ne\nf\ncheck()\ng\n"), 0);
+  EXPECT_EQ(base_lost_by(edits, "a\ncheck()\nb\nc\nd\ne\nf\ncheck()\ng\n"), 1);
+  const std::string first = "open()\nwork()\nlog()\nclose()\nx\ny\n";
+  EXPECT_EQ(base_lost_by(
+                {first, "open()\nlog()\nclose()\nx\ny\n", "close()\nlog()\nopen()\nx\ny\n"}, first),
+            0);
 }
 
 TEST(LostEdit, IsNotAHunkThatMovedOn) {
