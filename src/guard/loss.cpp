@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "guard/pieces.hpp"
+
 namespace palms::guard {
 namespace {
 
@@ -71,7 +73,8 @@ std::int64_t version_read(const Loss& loss, std::string_view written,
   const auto distance_from = [&](std::int64_t version) {
     const auto text = text_of_version(version);
     compared_bytes += text.size() + written.size();
-    return Revision(text, written).changed_lines();
+    return std::pair(distance_by(visible_triples, text, written),
+                     distance_by(byte_triples, text, written));
   };
   auto nearest = std::pair(distance_from(loss.base), loss.base);
   for (const auto base : loss.older_bases) {

@@ -58,11 +58,10 @@ Hunk Revision::reach(Range lines, bool with_neighbours) const {
 
 // Lines that the edit has too could as well have been aligned with those, and the change that
 // undoes it may then be found beyond them.
-Range Revision::with_look_alikes(const Mark& mark) const {
+Range Revision::with_look_alikes(Range lines, const Mark& mark) const {
   std::unordered_set<std::string_view> own{""};
   for (const auto line : lines_of(mark.before)) own.insert(trim(line));
   for (auto line = mark.lines.begin; line < mark.lines.end; ++line) own.insert(trim(from_[line]));
-  auto lines = mark.lines;
   while (lines.begin > 0 && own.contains(trim(from_[lines.begin - 1]))) --lines.begin;
   while (lines.end < from_.size() && own.contains(trim(from_[lines.end]))) ++lines.end;
   return lines;
@@ -153,7 +152,7 @@ Nearness Revision::judge(const Mark& mark, const std::vector<Mark>& all) {
   if (whole_->keeps(mark.before, after)) return {};
   const auto area = reach(mark.lines, true);
   auto nearness = judge_within(area, mark);
-  if (const auto wide = reach(with_look_alikes(mark), true);
+  if (const auto wide = reach(with_look_alikes(area.from, mark), true);
       nearness.side != NearerTo::Before && wide.from != area.from) {
     if (const auto further = judge_within(wide, mark); further.side == NearerTo::Before)
       nearness = further;
@@ -180,12 +179,6 @@ std::vector<Mark> Revision::carry(const std::vector<Mark>& marks) const {
     if (auto carried = carry(mark)) all.push_back(std::move(*carried));
   }
   return all;
-}
-
-std::size_t Revision::changed_lines() const {
-  std::size_t lines = 0;
-  for (const auto& hunk : hunks_) lines += hunk.from.size() + hunk.to.size();
-  return lines;
 }
 
 std::vector<Mark> Revision::marks(const Edit& edit, std::size_t limit) {

@@ -43,14 +43,12 @@ class Revision {
   std::optional<Mark> carry(const Mark& mark) const;
   std::vector<Mark> carry(const std::vector<Mark>& marks) const;
 
-  std::size_t changed_lines() const;
-
   // This step as an edit: the marks of its first `limit` hunks.
   std::vector<Mark> marks(const Edit& edit, std::size_t limit);
 
  private:
   Hunk reach(Range lines, bool with_neighbours) const;
-  Range with_look_alikes(const Mark& mark) const;
+  Range with_look_alikes(Range lines, const Mark& mark) const;
   std::string undone(const Mark& mark, Range area) const;
   Nearness judge_within(Hunk area, const Mark& mark);
   int gain_of(std::string_view line);

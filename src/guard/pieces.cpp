@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <functional>
 #include <string>
 
@@ -66,6 +67,13 @@ PieceCounts counts_by(Cut cut, const Comparands& texts) {
     for (const auto piece : cut(texts[text])) ++counts[piece][text];
   }
   return counts;
+}
+
+std::int64_t distance_by(Cut cut, std::string_view one, std::string_view other) {
+  std::int64_t distance = 0;
+  for (const auto& [piece, count] : counts_by(cut, {one, other}))
+    distance += std::abs(count[0] - count[1]);
+  return distance;
 }
 
 }  // namespace palms::guard

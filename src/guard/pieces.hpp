@@ -26,4 +26,7 @@ using Comparands = std::array<std::string_view, 3>;
 using PieceCounts = std::unordered_map<std::size_t, std::array<std::int64_t, 3>>;
 PieceCounts counts_by(Cut cut, const Comparands& texts);
 
+// How many pieces only one of the two texts has.
+std::int64_t distance_by(Cut cut, std::string_view one, std::string_view other);
+
 }  // namespace palms::guard

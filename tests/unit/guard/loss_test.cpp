@@ -70,6 +70,9 @@ TEST(LostEdit, IsADeletionThatIsUndoneAmongBlankLines) {
     EXPECT_EQ(base_lost_by({whole, edited}, whole + "c\n"), 0) << edited;
     EXPECT_EQ(base_lost_by({whole, edited}, std::string(edited) + "c\n"), -1) << edited;
   }
+  EXPECT_EQ(base_lost_by({"go(x)\n\nfn x\n a\n b\n\nfn y\n", "go(x)\n a\n b\n\nfn y\n"},
+                         "go(x)\n\nfn x\n\ta\n\tb\n\nfn y\n"),
+            0);
 }
 
 TEST(LostEdit, IsADeletedLineThatIsBackInAnotherPlace) {
