@@ -153,10 +153,13 @@ Result<> State::write(const Work& work) {
 
 Result<> State::write_lasting(const Work& work) {
   std::int64_t count = 0;
-  PALMS_TRY(write([&](Sqlite& database) {
+  PALMS_TRY(read([&](Sqlite& database) {
+    database.run("BEGIN IMMEDIATE");
     work(database);
     count = lasting_writes(database) + 1;
     database.run("INSERT OR REPLACE INTO totals VALUES('lasting_writes', ?)", count);
+    database.run("COMMIT");
+    if (inode_of(schema_.path) != inode_) throw SqlError(Errc::Damaged, "it was replaced");
   }));
   if (const auto mark = os::File::open(mark_path(schema_.path), os::File::Mode::Update)) {
     (void)mark->write_at(0, fmt::format("{:020} {:020}\n", inode_, count));

@@ -42,6 +42,7 @@ class State {
   // The same in one transaction, which other writers wait for: keep it short.
   Result<> write(const Work& work);
   // The same, for the main database. Should this write be lost, the database counts as damaged.
+  // It is made again if it went into a file that had been replaced meanwhile.
   Result<> write_lasting(const Work& work);
 
   // For the moment after a reply.

@@ -161,6 +161,21 @@ def test_runs_that_line_up_during_a_rebuild_all_take_their_turn(palms):
     assert len((palms.workspace / "count").read_text().split()) == 32
 
 
+@pytest.mark.linux
+def test_a_reservation_is_made_again_when_the_database_was_replaced_under_it(palms):
+    palms.run("true")
+    path = palms.state / "palms.db"
+    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        call = palms.begin("start", "sleep 60", "--queue", "q", "--task-id", "first")
+        eventually(lambda: any(file.path.endswith("-shm") for file in call.process.open_files()))
+        for file in palms.state.glob("palms.db*"):
+            file.unlink()
+        palms.list()
+    assert call.finish().record["run_id"] == palms.show("first")["run_id"]
+    assert palms.show(palms.start("true", "--queue", "q"))["status"] == "QUEUED"
+
+
 @pytest.mark.parametrize("damage", [
     lambda path: path.unlink(),
     lambda path: path.write_text("behind\n"),
