@@ -15,10 +15,12 @@ std::optional<task::Conflict::Kind> kind_of_loss(const Nearness& nearness, const
                                                  const Blame& blame) {
   // No text is nearer to the shorter one, though nothing of that is back: a line that was first
   // commented out and then deleted.
-  if (nearness.emptied && !edit.hooked) return std::nullopt;
+  if (nearness.dropped && !edit.hooked) return std::nullopt;
   if (nearness.side == NearerTo::Before) return blame.kind;
   if (blame.servers || blame.kind != task::Conflict::Kind::Overwritten) return std::nullopt;
   if (nearness.side == NearerTo::PartlyBefore) return blame.kind;
+  // A tool that sorts lines had read the old text, or a person has typed the same again.
+  if (nearness.side == NearerTo::BeforeElsewhere) return task::Conflict::Kind::Suspected;
   // Both rewrote the same words, or a person has changed the agent's edit.
   if (nearness.erased && blame.names_file) return task::Conflict::Kind::Suspected;
   return std::nullopt;

@@ -67,10 +67,26 @@ Range Revision::with_look_alikes(Range lines, const Mark& mark) const {
   return lines;
 }
 
-std::string Revision::undone(const Mark& mark, Range area) const {
-  return std::string(lines_in(from_, {area.begin, mark.lines.begin}))
-      .append(mark.before)
-      .append(lines_in(from_, {mark.lines.end, area.end}));
+// `marks` are in order. Those that lie outside `area`, or in an earlier one, stay as they are.
+std::string Revision::undone(const std::vector<const Mark*>& marks, Range area) const {
+  std::string text;
+  auto line = area.begin;
+  for (const auto* mark : marks) {
+    if (mark->lines.begin < line || mark->lines.end > area.end) continue;
+    text.append(lines_in(from_, {line, mark->lines.begin})).append(mark->before);
+    line = mark->lines.end;
+  }
+  return text.append(lines_in(from_, {line, area.end}));
+}
+
+std::vector<const Mark*> Revision::marks_of(const Edit& edit, const std::vector<Mark>& all) const {
+  std::vector<const Mark*> own;
+  for (const auto& mark : all) {
+    if (mark.edit.base == edit.base && mark.lines.end <= from_.size()) own.push_back(&mark);
+  }
+  std::ranges::sort(own, {},
+                    [](auto mark) { return std::pair(mark->lines.begin, mark->lines.end); });
+  return own;
 }
 
 // How many more of this line the new version has, indentation aside.
@@ -108,22 +124,10 @@ bool Revision::was_only_moved(const Mark& mark) {
 bool Revision::moves_back(const Edit& edit, const std::vector<Mark>& all) {
   const auto [known, is_new] = moved_back_.try_emplace(edit.base);
   if (!is_new || judged_bytes_ > most_judged_bytes) return known->second;
-  std::vector<const Mark*> moves;
-  for (const auto& mark : all) {
-    if (mark.moves && mark.edit.base == edit.base && mark.lines.end <= from_.size())
-      moves.push_back(&mark);
-  }
-  std::ranges::sort(moves, {},
-                    [](auto mark) { return std::pair(mark->lines.begin, mark->lines.end); });
+  auto moves = marks_of(edit, all);
+  std::erase_if(moves, [](const Mark* mark) { return !mark->moves; });
   const auto is_back_in = [&](const Hunk& area) {
-    std::string before;
-    auto line = area.from.begin;
-    for (const auto* mark : moves) {
-      if (mark->lines.begin < line || mark->lines.end > area.from.end) continue;
-      before.append(lines_in(from_, {line, mark->lines.begin})).append(mark->before);
-      line = mark->lines.end;
-    }
-    before.append(lines_in(from_, {line, area.from.end}));
+    const auto before = undone(moves, area.from);
     judged_bytes_ += before.size();
     return has_old_order(lines_in(to_, area.to), before, lines_in(from_, area.from));
   };
@@ -133,11 +137,24 @@ bool Revision::moves_back(const Edit& edit, const std::vector<Mark>& all) {
   return known->second;
 }
 
+// An edit is taken whole here: each half of a move changes words, where both together may not.
+bool Revision::only_reformats(const Edit& edit, const std::vector<Mark>& all) {
+  if (!whole_) whole_.emplace(lines_in(from_, {0, from_.size()}), lines_in(to_, {0, to_.size()}));
+  const auto [known, is_new] = reformatted_.try_emplace(edit.base);
+  if (!is_new || !whole_->is_slight() || judged_bytes_ > most_judged_bytes) return known->second;
+  const auto own = marks_of(edit, all);
+  const Range area{own.front()->lines.begin, own.back()->lines.end};
+  const auto before = undone(own, area);
+  judged_bytes_ += before.size();
+  known->second = whole_->keeps(before, lines_in(from_, area));
+  return known->second;
+}
+
 Nearness Revision::judge_within(Hunk area, const Mark& mark) {
   const auto later = lines_in(to_, area.to);
   const auto after = lines_in(from_, area.from);
   if (later == after) return {};
-  const auto before = undone(mark, area.from);
+  const auto before = undone({&mark}, area.from);
   judged_bytes_ += later.size() + after.size() + before.size();
   if (judged_bytes_ > most_judged_bytes)
     return {later == before ? NearerTo::Before : NearerTo::Neither};
@@ -146,10 +163,8 @@ Nearness Revision::judge_within(Hunk area, const Mark& mark) {
 
 Nearness Revision::judge(const Mark& mark, const std::vector<Mark>& all) {
   if (mark.lines.end > from_.size() || hunks_.empty()) return {};
+  if (only_reformats(mark.edit, all)) return {};
   if (mark.moves && moves_back(mark.edit, all)) return {NearerTo::Before};
-  if (!whole_) whole_.emplace(lines_in(from_, {0, from_.size()}), lines_in(to_, {0, to_.size()}));
-  const auto after = lines_in(from_, mark.lines);
-  if (whole_->keeps(mark.before, after)) return {};
   const auto area = reach(mark.lines, true);
   auto nearness = judge_within(area, mark);
   if (const auto wide = reach(with_look_alikes(area.from, mark), true);
@@ -157,8 +172,9 @@ Nearness Revision::judge(const Mark& mark, const std::vector<Mark>& all) {
     if (const auto further = judge_within(wide, mark); further.side == NearerTo::Before)
       nearness = further;
   }
-  if (nearness.side != NearerTo::Before && whole_->brings_back(mark.before, after))
-    return {NearerTo::Before};
+  if (nearness.side != NearerTo::Before &&
+      whole_->brings_back(mark.before, lines_in(from_, mark.lines)))
+    return {NearerTo::BeforeElsewhere};
   // An edit that itself moved lines is undone by just such a move.
   const bool differs = nearness.side != NearerTo::After || nearness.erased;
   const bool moved = differs && !mark.moves && was_only_moved(mark);
@@ -168,7 +184,7 @@ Nearness Revision::judge(const Mark& mark, const std::vector<Mark>& all) {
 std::optional<Mark> Revision::carry(const Mark& mark) const {
   if (mark.lines.end > from_.size()) return std::nullopt;
   const auto area = reach(mark.lines, false);
-  Mark carried{area.to, undone(mark, area.from), mark.edit, mark.moves};
+  Mark carried{area.to, undone({&mark}, area.from), mark.edit, mark.moves};
   if (carried.before == lines_in(to_, area.to)) return std::nullopt;
   return carried;
 }

@@ -49,7 +49,9 @@ class Revision {
  private:
   Hunk reach(Range lines, bool with_neighbours) const;
   Range with_look_alikes(Range lines, const Mark& mark) const;
-  std::string undone(const Mark& mark, Range area) const;
+  std::string undone(const std::vector<const Mark*>& marks, Range area) const;
+  std::vector<const Mark*> marks_of(const Edit& edit, const std::vector<Mark>& all) const;
+  bool only_reformats(const Edit& edit, const std::vector<Mark>& all);
   Nearness judge_within(Hunk area, const Mark& mark);
   int gain_of(std::string_view line);
   bool is_move(const Hunk& hunk);
@@ -59,9 +61,10 @@ class Revision {
   Lines from_;
   Lines to_;
   std::vector<Hunk> hunks_;
-  std::unordered_map<std::string_view, int> gained_;   // by line; counted when first needed
-  std::optional<WholeChange> whole_;                   // made when first needed
-  std::unordered_map<std::int64_t, bool> moved_back_;  // by the base of an edit
+  std::unordered_map<std::string_view, int> gained_;    // by line; counted when first needed
+  std::optional<WholeChange> whole_;                    // made when first needed
+  std::unordered_map<std::int64_t, bool> moved_back_;   // by the base of an edit
+  std::unordered_map<std::int64_t, bool> reformatted_;  // the same
   std::size_t judged_bytes_ = 0;
 };
 

@@ -59,6 +59,12 @@ bool lacks_added_words(const Comparands& texts) {
   return any_added;
 }
 
+bool only_adds_to_lines(std::string_view before, std::string_view after) {
+  return line_pieces(before).size() == line_pieces(after).size() &&
+         std::ranges::all_of(counts_by(word_pieces, {before, after}),
+                             [](const auto& word) { return word.second[0] <= word.second[1]; });
+}
+
 // Of the neighbours that the edit put the other way round, how many more are back than not.
 std::int64_t margin_of_order(Cut cut, const Comparands& texts) {
   std::unordered_map<std::size_t, std::array<std::vector<std::size_t>, 3>> places;
@@ -104,7 +110,7 @@ Nearness measure(const Comparands& texts, bool binary) {
   const auto words = visible ? margin_by(word_pieces, texts) : std::nullopt;
   return {side_by(words.value_or(margin), margin), margin,
           !words || words == margin_by(word_pieces, {after, before, after}),
-          lacks_added_words(texts), trim(later).empty() && !trim(before).empty()};
+          lacks_added_words(texts), trim(later).empty() && only_adds_to_lines(before, after)};
 }
 
 }  // namespace
@@ -130,7 +136,7 @@ WholeChange::WholeChange(std::string_view from, std::string_view to) {
   for (const Cut cut : {word_pieces, visible_triples}) {
     if (cut(small_from) == cut(small_to)) unchanged_by_.push_back(cut);
   }
-  words_ = counts_by(word_pieces, {small_from, small_to});
+  pairs_ = counts_by(word_pairs, {small_from, small_to});
 }
 
 bool WholeChange::keeps(std::string_view before, std::string_view after) const {
@@ -139,20 +145,16 @@ bool WholeChange::keeps(std::string_view before, std::string_view after) const {
 }
 
 bool WholeChange::brings_back(std::string_view before, std::string_view after) const {
-  std::int64_t words = 0;
+  if (!word_pieces(after).empty()) return false;
   bool any_was_gone = false;
-  for (const auto& [word, count] :
-       counts_by(word_pieces, {lower_ascii(before), lower_ascii(after)})) {
-    const auto removed = count[0] - count[1];
-    if (removed == 0) continue;
-    const auto found = words_.find(word);
-    if (removed < 0 || found == words_.end()) return false;
-    const auto& in_file = found->second;
-    if (in_file[1] - in_file[0] < removed) return false;
-    words += removed;
-    any_was_gone = any_was_gone || in_file[0] == 0;
+  for (const auto line : lines_of(before)) {
+    for (const auto pair : word_pairs(lower_ascii(line))) {
+      const auto found = pairs_.find(pair);
+      if (found == pairs_.end() || found->second[1] <= found->second[0]) return false;
+      any_was_gone = any_was_gone || found->second[0] == 0;
+    }
   }
-  return any_was_gone && words > 1;
+  return any_was_gone;
 }
 
 }  // namespace palms::guard

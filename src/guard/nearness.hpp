@@ -18,6 +18,7 @@ enum class NearerTo {
   Neither,
   PartlyBefore,  // by one measure, and the other does not decide
   Before,
+  BeforeElsewhere,  // deleted lines are back, but not where they were
 };
 
 struct Nearness {
@@ -25,7 +26,7 @@ struct Nearness {
   std::int64_t margin = 0;  // towards the text before; for ranking edits of the same lines
   bool whole = true;        // each word that the edit changed is as the edit left it
   bool erased = false;      // the edit added words, and none of them is left
-  bool emptied = false;     // there was text before the edit, and now there is none
+  bool dropped = false;     // the edit only added to some lines, and those are now gone
 };
 
 Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after);
@@ -39,14 +40,16 @@ class WholeChange {
  public:
   WholeChange(std::string_view from, std::string_view to);
 
-  // The step changed only layout or punctuation, and the edit changed more than that.
+  // The step changed only layout, case or punctuation.
+  bool is_slight() const { return !unchanged_by_.empty(); }
+  // The edit changed something that such a step left alone.
   bool keeps(std::string_view before, std::string_view after) const;
-  // The edit only took words away, some of them from the whole text, and all are there again.
+  // The edit deleted lines, one of them the last of its kind, and all are somewhere again.
   bool brings_back(std::string_view before, std::string_view after) const;
 
  private:
   std::vector<Cut> unchanged_by_;
-  PieceCounts words_;
+  PieceCounts pairs_;
 };
 
 }  // namespace palms::guard

@@ -1,6 +1,7 @@
 #include "guard/pieces.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <cstdlib>
 #include <functional>
@@ -41,6 +42,14 @@ Pieces word_pieces(std::string_view text) {
     begin = std::find_if(end, text.end(), is_word_byte);
   }
   return words;
+}
+
+Pieces word_pairs(std::string_view text) {
+  auto pairs = word_pieces(text);
+  for (std::size_t i = 0; i + 1 < pairs.size(); ++i)
+    pairs[i] = std::rotl(pairs[i], 1) ^ pairs[i + 1];
+  if (!pairs.empty()) pairs.pop_back();
+  return pairs;
 }
 
 Pieces line_pieces(std::string_view text) {

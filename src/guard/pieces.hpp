@@ -14,6 +14,8 @@ using Pieces = std::vector<std::size_t>;
 using Cut = Pieces (*)(std::string_view);
 
 Pieces word_pieces(std::string_view text);
+// Each word with the one after it.
+Pieces word_pairs(std::string_view text);
 // Lines that are not blank, without their layout.
 Pieces line_pieces(std::string_view text);
 // Runs of three characters, without layout and with it.

@@ -80,6 +80,7 @@ TEST(LostEdit, IsADeletedLineThatIsBackInAnotherPlace) {
                                       "import sys\nimport os\nimport io\n"};
   EXPECT_EQ(base_lost_by(edit, "import io\nimport os\nimport pdb\nimport sys\n"), 0);
   EXPECT_EQ(base_lost_by(edit, "import io\nimport os\nimport sys\n"), -1);
+  EXPECT_EQ(base_lost_by(edit, edit[1] + "# import the pdb module\n"), -1);
 }
 
 TEST(LostEdit, IsNeverTheWorkOfAFormatterThatReadIt) {
@@ -93,6 +94,16 @@ TEST(LostEdit, IsNotALineThatAPersonCommentsOutAndThenDeletes) {
   EXPECT_EQ(base_lost_by(edit, "a\nb\n", false, false), -1);
   EXPECT_EQ(base_lost_by(edit, edit[0], false, false), 0);
   EXPECT_EQ(base_lost_by(edit, "a\nb\n"), 0);
+  EXPECT_EQ(base_lost_by({edit[0], "a\nif ready:\n  go()\nb\n"}, "a\nb\n", false, false), 0);
+}
+
+TEST(LostEdit, IsALineThatIsBackOnTheOtherSideOfABlankOne) {
+  const std::string inside = "for r in rows:\n  add(r)\n  commit()\n\nclose()\n";
+  for (const std::string outside : {"for r in rows:\n  add(r)\n\ncommit()\nclose()\n",
+                                    "for r in rows:\n  add(r)\n\ncommit();\nclose()\n"}) {
+    EXPECT_EQ(base_lost_by({inside, outside}, inside), 0);
+    EXPECT_EQ(base_lost_by({outside, inside}, outside), 0);
+  }
 }
 
 TEST(LostEdit, IsMergedFromTheVersionThatTheWriterRead) {
