@@ -16,13 +16,21 @@ namespace {
 
 constexpr std::size_t most_config_bytes = std::size_t{1} << 20;
 
+// An ssh with this among its own options, which end where the remote command begins.
+std::string ssh_with(std::string_view option) {
+  return fmt::format(
+      R"(^ssh{0}( [^- ]\S*{0})? {1})",
+      R"(( -[46AaCfGgKkMNnqsTtVvXxYy]*([BbcDEeFIiJLlmOoPpQRSWw] ?\S+|o ?[A-Za-z]+ \S+)?)*)",
+      option);
+}
+
 std::vector<std::string> usual_helpers() {
   return {
       R"(^(sccache|ssh-agent|gpg-agent|dirmngr|keyboxd|watchman|VBCSCompiler|SCREEN)( |$))",
       R"(^tmux(:| |$))",
       R"(^ssh: .*\[mux\])",
-      R"(^ssh( .*)? (-[46AaCfgNnqTtvXxY]*M[A-Za-z]*|(-o)?ControlMaster[= ](yes|auto))( |$))",
-      R"(^ssh( .*)? -W )",  // a master's way through a jump host; it ends when its ssh does
+      ssh_with(R"((-[46AaCfgNnqTtvXxY]*M[A-Za-z]*|-o ?ControlMaster[= ](yes|auto))( |$))"),
+      ssh_with("-W "),  // a master's way through a jump host; it ends when its ssh does
       R"((^|^java .*| org\.gradle\.[a-z.]+)GradleDaemon( |$))",
       R"(^java .*(KotlinCompileDaemon|org\.mvndaemon\.))",
       R"(^bazel\()",

@@ -180,6 +180,23 @@ def test_an_ssh_master_is_kept(palms, ending):
     assert alive(master)
 
 
+@pytest.mark.linux
+@pytest.mark.parametrize("words, action", [
+    ("-fNM -S control far", "kept"),
+    ("-p2222 -o ServerAliveInterval 60 far -o ControlMaster=auto", "kept"),
+    ("-F config -W [far]:22 jump", "kept"),
+    ("far python -W ignore train.py", "killed"),
+    ("-t -o BatchMode=yes far gcc -MM a.c", "killed"),
+])
+def test_only_its_own_options_make_an_ssh_a_helper(palms, words, action):
+    gate = palms.gate()
+    titled = f"exec -a 'ssh {words}' {child()[0]} pid pid hang"
+    run = palms.start(f"setsid bash -c {shlex.quote(titled)} & {gate.script}")
+    ssh = palms.process_in("pid")
+    gate.reached()
+    assert leftovers(end(palms, run, gate, "exit"))[ssh.pid] == action
+
+
 @pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
 @pytest.mark.parametrize("ending", ["exit", "stop"])
 def test_a_tmux_server_is_kept_with_its_panes(palms, ending):
