@@ -20,6 +20,10 @@ bool is_assignment(std::string_view word) {
   return end != 0 && end != std::string_view::npos && word[end] == '=';
 }
 
+bool names_descriptor(std::string_view word) {
+  return word.starts_with('$') || word.find_first_not_of("0123456789-") == std::string_view::npos;
+}
+
 // The words that a shell makes of a{b,c}. `bare` has the places of unquoted braces and commas.
 std::vector<std::string> expand_braces(const std::string& word,
                                        const std::vector<std::size_t>& bare) {
@@ -62,7 +66,7 @@ class ScriptReader {
   }
 
  private:
-  enum class Role { Word, Target, Source, Delimiter };
+  enum class Role { Word, Target, TargetOrDescriptor, Source, Delimiter };
 
   char take() {
     const char letter = text_.front();
@@ -97,12 +101,12 @@ class ScriptReader {
       case '|': command_.piped = !skip('|'); return end_command();
       case '&': return text_.starts_with('>') ? end_word() : end_command();
       case '<':
-      case '>': return in_test_ ? end_word() : read_redirection(letter);
+      case '>': return in_test_ && word_ != "]]" ? end_word() : read_redirection(letter);
       case '{':
       case ',':
       case '}': braces_.push_back(word().size()); break;
       case '$':
-        if (text_.starts_with('\'')) return;
+        if (skip('\'')) return read_dollar_quoted();
         break;
       case '#':
         if (word_) break;
@@ -140,6 +144,15 @@ class ScriptReader {
     }
   }
 
+  // $'…', in which a backslash can stand before a quote. Escapes such as \n stay as they are.
+  void read_dollar_quoted() {
+    word();
+    while (!text_.empty() && !skip('\'')) {
+      if (text_.starts_with(R"(\')") || text_.starts_with(R"(\\)")) take();
+      word() += take();
+    }
+  }
+
   bool read_substitution(char letter) {
     if (depth_ >= deepest_substitution || (letter != '`' && (letter != '$' || !skip('('))))
       return false;
@@ -158,7 +171,7 @@ class ScriptReader {
       if (!skip('-')) skip('&');
     } else {
       if (!skip('>')) skip('|');
-      role_ = skip('&') ? Role::Source : Role::Target;
+      role_ = skip('&') ? Role::TargetOrDescriptor : Role::Target;
     }
   }
 
@@ -168,7 +181,7 @@ class ScriptReader {
     const auto role = std::exchange(role_, Role::Word);
     const auto braces = std::exchange(braces_, {});
     in_test_ = (in_test_ || (text == "[[" && command_.words.empty())) && text != "]]";
-    if (role == Role::Target)
+    if (role == Role::Target || (role == Role::TargetOrDescriptor && !names_descriptor(text)))
       command_.redirected_to.push_back(std::move(text));
     else if (role == Role::Delimiter)
       delimiters_.push_back(std::move(text));

@@ -68,6 +68,16 @@ TEST_F(ShellWrites, ExpandsBracesThatAreNotQuoted) {
 
 TEST_F(ShellWrites, TakesAComparisonForNoRedirection) {
   EXPECT_EQ(written("[[ x > a.py && y > a.py ]] && echo > b.py"), "b.py");
+  EXPECT_EQ(written("[[ -f b.py ]]>a.py"), "a.py");
+}
+
+TEST_F(ShellWrites, TellsAFileFromADescriptor) {
+  EXPECT_EQ(written("echo x >& a.py 2>&1 3>&- >&$fd"), "a.py");
+}
+
+TEST_F(ShellWrites, ReadsAnEscapedQuoteAfterADollar) {
+  EXPECT_EQ(written(R"(echo $'it\'s' > a.py; echo $'\\' > b.py)"), "a.py b.py");
+  EXPECT_EQ(written(R"(echo $'it\'s > a.py ')"), "");
 }
 
 TEST_F(ShellWrites, FollowsCdWithinItsShell) {
