@@ -64,7 +64,16 @@ bool Masker::learn_encoding(std::string_view start) {
   if (!encoding) return false;
   for (auto& secret : secrets_) secret = encode(secret, *encoding);
   replacement_ = encode("[masked]", *encoding);
+  newline_ = encode("\n", *encoding);
   return true;
+}
+
+// Lines keep their numbers, since patterns count them in the output as it came.
+void Masker::keep_lines(std::string_view hidden) {
+  for (auto at = hidden.find(newline_); at != std::string_view::npos; at = hidden.find(newline_)) {
+    hidden.remove_prefix(at + newline_.size());
+    masked_.append(newline_).append(hidden.empty() ? "" : replacement_);
+  }
 }
 
 // The size of the longest ending of `text` that more bytes could make into a secret.
@@ -91,7 +100,9 @@ std::string_view Masker::release(std::string_view text, std::size_t end) {
        first = std::ranges::min_element(next)) {
     const auto& secret = secrets_[static_cast<std::size_t>(first - next.begin())];
     if (*first >= done) masked_.append(text.substr(done, *first - done)).append(replacement_);
+    const auto from = std::max(done, *first);
     done = std::max(done, *first + secret.size());
+    keep_lines(text.substr(from, done - from));
     *first = find_bytes(text, secret, *first + 1);
   }
   const auto rest = text.substr(0, end).substr(std::min(done, end));

@@ -13,7 +13,7 @@ namespace palms::output {
 // Each line of such a value counts too, since a terminal or a shell changes what is between them.
 std::vector<std::string> secrets_in(const std::map<std::string, std::string>& environment);
 
-// `text` with every secret replaced by "[masked]".
+// `text` with each line of every secret replaced by "[masked]".
 std::string mask(std::string_view text, const std::vector<std::string>& secrets);
 
 class Masker {
@@ -28,11 +28,13 @@ class Masker {
 
  private:
   bool learn_encoding(std::string_view start);
+  void keep_lines(std::string_view hidden);
   std::size_t undecided_ending(std::string_view text) const;
   std::string_view release(std::string_view text, std::size_t end);
 
   std::vector<std::string> secrets_;  // in the stream's encoding, once that is known
   std::string replacement_;           // empty until then
+  std::string newline_;
   std::string held_;
   std::size_t hidden_ = 0;  // how much of `held_` the last replacement already stands for
   std::string joined_;

@@ -89,6 +89,14 @@ def test_a_secret_printed_in_two_writes_is_stored_nowhere(palms):
     assert stored and [path for path in stored if b"hunter2" in path.read_bytes()] == []
 
 
+def test_a_secret_of_many_lines_moves_no_line(palms):
+    key = "\n".join(f"part-{number}-of-a-key" for number in range(30))
+    record = palms.run({"script": 'echo "$SSH_KEY"; seq 3000; echo widget mismatch; seq 3000',
+                        "env": {"SSH_KEY": key},
+                        "exit_criteria": {"failure_pattern": "widget mis"}}).record
+    assert "\n3031: widget mismatch\n" in record["output"]
+
+
 def test_reopening_the_standard_streams_loses_nothing(palms):
     record = palms.run("echo a >/dev/stdout; echo b >/dev/stderr; echo c").record
     assert record["output"] == "1: a\n2: b\n3: c"

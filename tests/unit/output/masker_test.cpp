@@ -4,6 +4,9 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <algorithm>
+
+#include "base/text.hpp"
 #include "output/encoding.hpp"
 #include "output/streams.hpp"
 
@@ -38,7 +41,9 @@ TEST(Masker, LeavesNoPartOfOverlappingSecrets) {
 
 TEST(Masker, MasksAMultiLineValueHoweverItsLinesAreJoined) {
   const auto secrets = secrets_in({{"SSH_KEY", "first-line\nsecond-line"}});
-  EXPECT_EQ(mask("first-line\nsecond-line\n", secrets), "[masked]\n");
+  EXPECT_EQ(mask("first-line\nsecond-line\n", secrets), "[masked]\n[masked]\n");
+  EXPECT_EQ(mask("a\nb\nc\nd\nnext", {"a\nb\nc\nd\n"}),
+            "[masked]\n[masked]\n[masked]\n[masked]\nnext");
   EXPECT_EQ(mask("first-line\r\nsecond-line", secrets), "[masked]\r\n[masked]");
 }
 
@@ -50,7 +55,7 @@ TEST(Masker, MasksUtf16Output) {
 }
 
 RC_GTEST_PROP(Masker, ChunksMakeNoDifferenceAndNoSecretIsLeft, ()) {
-  const auto letter = rc::gen::element('x', 'y');
+  const auto letter = rc::gen::element('x', 'y', 'x', 'y', '\n');
   const auto secret =
       rc::gen::resize(6, rc::gen::nonEmpty(rc::gen::container<std::string>(letter)));
   const auto secrets = *rc::gen::container<std::vector<std::string>>(2, secret);
@@ -60,7 +65,9 @@ RC_GTEST_PROP(Masker, ChunksMakeNoDifferenceAndNoSecretIsLeft, ()) {
   for (const auto chunk : testing::cut(text, *testing::any_cuts())) masked += masker.feed(chunk);
   masked += masker.finish();
   RC_ASSERT(masked == mask(text, secrets));
-  for (const auto& value : secrets) RC_ASSERT(masked.find(value) == std::string::npos);
+  RC_ASSERT(std::ranges::count(masked, '\n') == std::ranges::count(text, '\n'));
+  for (const auto& value : secrets)
+    RC_ASSERT(trim(value).empty() || masked.find(value) == std::string::npos);
 }
 
 }  // namespace
