@@ -117,6 +117,17 @@ void fold_matches(Json& notices, std::size_t room) {
   }
 }
 
+// What the notices that a wait gave for this run take, with their matches folded to `room`.
+std::size_t bytes_of_notices(const client::Reply& reply, const task::Record& run,
+                             std::size_t room) {
+  client::Reply own;
+  std::ranges::copy_if(reply.notices, std::back_inserter(own.notices),
+                       [&](const auto& notice) { return notice.run.run_id == run.run_id; });
+  auto notices = notices_of(own, own, room);
+  fold_matches(notices, room);
+  return notices.empty() ? 0 : bytes_of(notices);
+}
+
 }  // namespace
 
 Json record_body(const client::Reply& reply) {
@@ -126,15 +137,20 @@ Json record_body(const client::Reply& reply) {
 Json runs_body(client::Reply& reply, task::Detail detail, std::size_t budget,
                std::string_view how_to_get_more) {
   std::vector<Json> records;
+  std::vector<std::size_t> notice_bytes;  // these go only with their run's record
   std::size_t used = 0;
-  for (const auto& run : reply.runs) used += bytes_of(records.emplace_back(to_json(run, detail)));
+  for (const auto& run : reply.runs) {
+    used += bytes_of(records.emplace_back(to_json(run, detail)));
+    used += notice_bytes.emplace_back(
+        bytes_of_notices(reply, run, least_room_for_matches / reply.runs.size()));
+  }
   const auto order = least_needed_first(reply, detail);
   const auto shrink = [&](auto cut, std::size_t spared) {
     for (std::size_t i = 0; i + spared < order.size() && used > room_after(0, budget); ++i) {
       auto& record = records[order[i]];
       used -= bytes_of(record);
       cut(record);
-      if (!record.is_null()) used += bytes_of(record);
+      used = record.is_null() ? used - notice_bytes[order[i]] : used + bytes_of(record);
     }
   };
   if (records.size() > 1) {
@@ -169,14 +185,14 @@ void put_notices(Json& body, client::Reply& reply, const client::Reply& before) 
   // One run's notices are let through where little else is said, or they could never be told.
   const auto must_stay = [&] {
     if (reply.notices.size() <= before.notices.size()) return true;
-    const auto& oldest = reply.notices[before.notices.size()];
-    return room > reply_budget / 2 && reply.notices.back().run.run_id == oldest.run.run_id;
+    return before.notices.empty() && room > reply_budget / 2 &&
+           reply.notices.back().run.run_id == reply.notices.front().run.run_id;
   };
   while (bytes_of(notices) > room && !must_stay()) {
     withdraw_last_notice(reply, before);
     notices = notices_of(reply, before, room);
   }
-  fold_matches(notices, std::max(room, least_room_for_matches));
+  fold_matches(notices, reply.runs.size() > 1 ? room : std::max(room, least_room_for_matches));
   if (!notices.empty()) body["notices"] = std::move(notices);
   if (reply.more > 0) {
     body["more_notices"] = "more did not fit and come with the next call, such as list_tasks";

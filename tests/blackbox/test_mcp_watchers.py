@@ -55,6 +55,18 @@ def test_a_backlog_of_matches_is_counted_where_it_does_not_fit(palms, tool):
     assert sum(len(notice["lines"]) + notice["suppressed"] for notice in body["notices"]) == 120
 
 
+def test_matches_of_many_runs_come_in_replies_that_fit(palms):
+    runs = [palms.start("echo ERROR $(seq 100); sleep 60", "--notify-pattern", "ERROR")
+            for _ in range(15)]
+    eventually(lambda: all((palms.state / "runs" / run / "notices.json").exists() for run in runs))
+    server = Server(palms)
+    while runs:
+        body = server.body("wait_task", ids=runs)
+        assert len(json.dumps(body, separators=(",", ":"))) <= 8000
+        for notice in body["notices"]:
+            runs.remove(notice["run"]["run_id"])
+
+
 def test_a_stop_pattern_is_no_error(server):
     record = spawn(server, script="echo deployed; sleep 60",
                    exit_criteria={"stop_pattern": "deployed"})
