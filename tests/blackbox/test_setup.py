@@ -171,7 +171,13 @@ PALMS_CALL_LIMIT_MS = '900000'
     assert entry["default_tools_approval_mode"] == "approve"
     home.setup("codex", "--remove")
     assert "mcp_servers" not in home.read(".codex/config.toml")
-    assert "MINE" in (palms.home / ".codex/config.toml.palms-backup").read_text()
+    home.write(".codex/config.toml", "[mcp_servers.palms]\ncommand = '/gone/palms'\n"
+               "args = ['mcp']\nenv_vars = [\n  # none yet\n]\n")
+    home.setup("codex")
+    assert "# none yet" in (palms.home / ".codex/config.toml").read_text()
+    home.setup("codex", "--remove")
+    assert "MINE" in (palms.home / ".codex/config.toml.palms-kept").read_text()
+    assert "# none yet" in (palms.home / ".codex/config.toml.palms-kept-2").read_text()
 
 
 def test_an_unknown_client_is_refused_with_the_known_ones(home):

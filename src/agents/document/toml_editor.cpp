@@ -63,7 +63,8 @@ void add_table(std::string& text, const std::string& newline, const KeyPath& pat
 // A list that only gains items at its front keeps the rest of its text.
 std::string rewritten(const std::string& old_text, const Json& value) {
   const auto old = member(read_toml("x = " + old_text).value_or(Json()), "x");
-  const bool grows = old.is_array() && value.is_array() && !old.empty() &&
+  const bool says_something = !old.empty() || old_text.find('#') != std::string::npos;
+  const bool grows = old.is_array() && value.is_array() && says_something &&
                      old.size() < value.size() &&
                      std::equal(old.rbegin(), old.rend(), value.rbegin());
   if (!grows) return toml_text_of(value);

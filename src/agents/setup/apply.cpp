@@ -32,7 +32,8 @@ void note_change(const FileChange& change, Goal goal, Ledger& ledger) {
     if (!change.before) ledger.made.insert(path);
     return;
   }
-  if (!change.spares_backup) (void)os::remove_file(backup_path(path));
+  const auto backup = backup_path(path);
+  (void)(change.spared_as.empty() ? os::remove_file(backup) : os::rename(backup, change.spared_as));
   ledger.configs.erase(path);
   ledger.made.erase(path);
   ledger.remove_folders(os::parent_of(target_of(path)));

@@ -13,6 +13,12 @@
 namespace palms::agents::setup {
 namespace {
 
+std::string unused_path(const std::string& wanted) {
+  auto path = wanted;
+  for (int number = 2; os::exists(path); ++number) path = fmt::format("{}-{}", wanted, number);
+  return path;
+}
+
 bool is_read_only(const std::string& path) {
   const auto info = os::info_of(path);
   return info && (info->permissions & 0222) == 0;
@@ -40,11 +46,10 @@ Result<FileChange> change_for(const ConfigFile& file, const Plan& plan, const Le
   }
   FileChange change{file,          std::move(*before), {}, diff_of(file, text, *rewrite),
                     rewrite->note, rewrite->had_palms};
-  if (backup && rewrite->had_palms && !ledger.made.contains(file.path)) {
-    change.spares_backup = without_palms(file, *backup, {}).value_or(Rewrite()).had_palms;
-  }
-  if (change.spares_backup) {
-    change.note = backup_path(file.path) + " is kept, since it has your own entries for PALMS.";
+  if (backup && rewrite->had_palms && !ledger.made.contains(file.path) &&
+      without_palms(file, *backup, {}).value_or(Rewrite()).had_palms) {
+    change.spared_as = unused_path(file.path + ".palms-kept");
+    change.note = change.spared_as + " keeps the entries for PALMS that you wrote yourself.";
   }
   const bool goes = removing && rewrite->had_palms && says_nothing(rewrite->text) &&
                     (file.plugin || ledger.made.contains(file.path));

@@ -21,7 +21,7 @@ struct FileChange {
   std::string diff;
   std::string note;
   bool had_palms = false;
-  bool spares_backup = false;  // a removal: the backup has entries that the user wrote
+  std::string spared_as;  // a removal: where a backup with entries that the user wrote goes
 };
 
 struct Plan {
