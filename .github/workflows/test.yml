@@ -20,6 +20,17 @@ jobs:
       - uses: actions/checkout@v4
       - run: ./dev test
 
+  sanitizers:
+    runs-on: ubuntu-24.04
+    container:
+      image: debian:12
+      options: --init
+    timeout-minutes: 45
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
+      - uses: actions/checkout@v4
+      - run: ./dev test --sanitize
+
   cross:
     runs-on: ubuntu-24.04
     container: debian:12
