@@ -10,6 +10,10 @@ permissions:
 
 jobs:
   linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [test, test --sanitize]
     runs-on: ubuntu-24.04
     container:
       image: debian:12
@@ -18,18 +22,7 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
-      - run: ./dev test
-
-  sanitizers:
-    runs-on: ubuntu-24.04
-    container:
-      image: debian:12
-      options: --init
-    timeout-minutes: 45
-    steps:
-      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
-      - uses: actions/checkout@v4
-      - run: ./dev test --sanitize
+      - run: ./dev ${{ matrix.command }}
 
   cross:
     runs-on: ubuntu-24.04
