@@ -80,6 +80,20 @@ Result<> LogReader::open_start() {
   return {};
 }
 
+// Asked after each read, because the writer cuts the start back in place:
+//
+//   reader   read() begins, and sees the old size
+//   writer   truncate() lowers the size, then zeroes the rest of the last page
+//   reader   read() copies that page, and returns the zeroes as output
+//
+// Bytes below the size that the file has afterwards were never cut. The file grows again only when
+// the end is joined to it, and output.join is written before that, so it is looked for second.
+std::uint64_t LogReader::kept_of_start(const os::File& start) const {
+  const std::uint64_t size = start.size().value_or(0);
+  const auto join = read_log_join(folder_);
+  return join ? join->start_bytes : size;
+}
+
 Result<> LogReader::read(std::uint64_t offset, const OnBytes& on_bytes) const {
   std::string block(log_block_bytes, '\0');
   for (const Stretch& stretch : stretches_) {
@@ -90,10 +104,9 @@ Result<> LogReader::read(std::uint64_t offset, const OnBytes& on_bytes) const {
       auto count =
           stretch.file->read_at(stretch.in_file + offset - stretch.position.offset, wanted);
       if (!count) return fail(count.error());
-      // Since it was measured, the start may have been cut back and the end put in its place.
-      if (const auto join = stretch.is_start ? read_log_join(folder_) : std::nullopt) {
-        *count = std::min<std::uint64_t>(*count,
-                                         join->start_bytes - std::min(join->start_bytes, offset));
+      if (stretch.is_start) {
+        const std::uint64_t kept = kept_of_start(*stretch.file);
+        *count = std::min<std::uint64_t>(*count, kept - std::min(kept, offset));
       }
       if (*count == 0) break;
       if (!on_bytes(offset, {block.data(), *count})) return {};

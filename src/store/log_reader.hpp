@@ -48,6 +48,7 @@ class LogReader {
  private:
   Result<> open_start();
   Result<bool> open_parts();
+  std::uint64_t kept_of_start(const os::File& start) const;
 
   std::string folder_;
   std::vector<Stretch> stretches_;
