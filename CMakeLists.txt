@@ -46,7 +46,7 @@ if(PALMS_STATIC)
   if(LINUX)
     # MinGW's linker would take minutes over this.
     target_link_options(palms PRIVATE -Wl,--gc-sections)
-    # See src/os/static_glibc_linux.cpp.
+    # See src/os/linux/static_glibc.cpp.
     target_link_options(palms PRIVATE
       -Wl,--wrap=dlopen,--wrap=getpwuid_r,--undefined=__wrap_dlopen)
   endif()

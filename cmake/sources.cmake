@@ -1,7 +1,7 @@
 # palms_add_sources(TARGET FOLDER) adds the .cpp files in FOLDER's subfolders to TARGET.
 #
-# A file named *_linux, *_darwin, *_posix or *_windows is built only for that system. With
-# CMAKE_UNITY_BUILD several folders make one unit, so file-local names must be unique within a
+# The folders os/linux, os/darwin, os/posix and os/windows are built only for those systems. With
+# CMAKE_UNITY_BUILD each top folder is one unit, so its file-local names must be unique within a
 # namespace.
 if(WIN32)
   set(PALMS_OTHER_SYSTEMS "linux|darwin|posix")
@@ -11,32 +11,15 @@ else()
   set(PALMS_OTHER_SYSTEMS "darwin|windows")
 endif()
 
-# Most of a unit's compile time goes on the libraries' templates, so there are few units.
-function(palms_unit_of source result)
-  string(REGEX REPLACE "^[^/]+/([^/]+)/.*" "\\1" part "${source}")
-  if(part MATCHES "^(base|task|store|keeper)$")
-    set(part core)
-  elseif(part MATCHES "^(client|guard)$")
-    set(part client)
-  elseif(part MATCHES "^(cli|mcp)$")
-    set(part front)
-  endif()
-  if(source MATCHES "^unit/")
-    string(REGEX REPLACE "^(core|output|os)$" "lower" part "${part}")
-    string(REGEX REPLACE "^(client|front|agents)$" "upper" part "${part}")
-  endif()
-  set(${result} "src_${part}" PARENT_SCOPE)
-endfunction()
-
 function(palms_add_sources target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
        "${folder}/*.cpp")
   list(FILTER sources INCLUDE REGEX "^${folder}/.+/")
-  list(FILTER sources EXCLUDE REGEX "_(${PALMS_OTHER_SYSTEMS})(_test)?\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/os/(${PALMS_OTHER_SYSTEMS})/")
   target_sources(${target} PRIVATE ${sources})
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
-    palms_unit_of("${source}" group)
+    string(REGEX REPLACE "^([^/]+)/([^/]+)/.*" "\\1_\\2" group "${source}")
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
   endforeach()
 endfunction()

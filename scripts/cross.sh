@@ -99,7 +99,7 @@ tidy_cross() {
   local folder=$ROOT/build/$1 flags
   local unit=$folder/CMakeFiles/palms_core.dir/Unity/unity_src_os_cxx.cxx
   local tidy=(clang-tidy-22 --quiet "--config-file=$ROOT/.clang-tidy"
-    -checks=-bugprone-suspicious-include '--header-filter=_(darwin|windows)\.[ch]pp$')
+    -checks=-bugprone-suspicious-include '--header-filter=/os/(darwin|windows)/')
   configure_cross "$1"
   if [ "$1" = windows ]; then
     "${tidy[@]}" -p "$folder" --extra-arg=-Wno-unknown-warning-option "$unit" \

@@ -47,7 +47,7 @@ lint_platforms() {
   macros="$macros|TARGET_OS_[A-Z]+|__linux(__)?|__gnu_linux__|__GLIBC__|__unix(__)?|_POSIX_VERSION"
   git grep --untracked -nwE "$macros" -- '*.cpp' '*.hpp' ':!src/os' ':!tests/fixtures'
   [ $? = 1 ] || {
-    say "move such code into a file for that system, such as src/os/NAME_windows.cpp"
+    say "move such code into a file for that system, such as src/os/windows/NAME.cpp"
     return 1
   }
 }

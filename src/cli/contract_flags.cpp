@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "os/fs.hpp"
 #include "os/system.hpp"
-#include "task/script.hpp"
+#include "shell/script.hpp"
 #include "task/values.hpp"
 
 namespace palms::cli {

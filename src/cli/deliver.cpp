@@ -3,7 +3,7 @@
 #include "base/json.hpp"
 #include "cli/console.hpp"
 #include "cli/render.hpp"
-#include "client/notices.hpp"
+#include "client/wait/notices.hpp"
 
 namespace palms::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "cli/console.hpp"
 #include "cli/layout.hpp"
-#include "client/usual.hpp"
+#include "client/query/usual.hpp"
 #include "os/system.hpp"
 #include "os/terminal.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cli/style.hpp"
-#include "client/wait.hpp"
+#include "client/wait/wait.hpp"
 #include "os/loop.hpp"
 
 namespace palms::cli {

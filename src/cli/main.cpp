@@ -14,7 +14,7 @@
 #include "cli/parser.hpp"
 #include "cli/verbs.hpp"
 #include "os/system.hpp"
-#include "task/script.hpp"
+#include "shell/script.hpp"
 
 namespace palms::cli {
 namespace {

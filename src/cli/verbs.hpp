@@ -1,4 +1,4 @@
-// The table of verbs. To add one, define `Verb NAME_verb()` in verb_NAME.cpp and list it here.
+// The table of verbs. To add one, define `Verb NAME_verb()` in verbs/NAME.cpp and list it here.
 #pragma once
 
 #include <span>

@@ -6,15 +6,15 @@
 #include <set>
 #include <utility>
 
-#include "client/ends.hpp"
-#include "client/guard.hpp"
+#include "client/wait/ends.hpp"
+#include "client/guard/guard.hpp"
 #include "guard/stage/folder.hpp"
-#include "guard/versions.hpp"
+#include "guard/journal/versions.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "store/queue.hpp"
-#include "store/state.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::client {
 namespace {

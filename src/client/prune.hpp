@@ -6,7 +6,7 @@
 #include <string>
 
 #include "client/session.hpp"
-#include "store/run_index.hpp"
+#include "store/index/run_index.hpp"
 
 namespace palms::client {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "client/ends.hpp"
-#include "client/guard_notices.hpp"
-#include "client/pending.hpp"
+#include "client/wait/ends.hpp"
+#include "client/guard/notices.hpp"
+#include "client/wait/pending.hpp"
 #include "client/prune.hpp"
-#include "store/state.hpp"
-#include "store/subscriptions.hpp"
+#include "store/index/state.hpp"
+#include "store/index/subscriptions.hpp"
 
 namespace palms::client {
 namespace {

@@ -4,16 +4,16 @@
 
 #include <utility>
 
-#include "client/caller.hpp"
-#include "client/guard.hpp"
+#include "client/identity/caller.hpp"
+#include "client/guard/guard.hpp"
 #include "client/state_pool.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/process.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"
-#include "store/state.hpp"
-#include "store/subscriptions.hpp"
+#include "store/index/state.hpp"
+#include "store/index/subscriptions.hpp"
 
 namespace palms::client {
 

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "store/state.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::client {
 

@@ -11,7 +11,7 @@
 #include "os/stream.hpp"
 #include "output/digest.hpp"
 #include "output/masker.hpp"
-#include "store/log_writer.hpp"
+#include "store/log/writer.hpp"
 #include "task/contract.hpp"
 #include "task/record.hpp"
 

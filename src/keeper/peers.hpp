@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "base/json_fwd.hpp"
-#include "store/channel.hpp"
+#include "protocol/channel.hpp"
 
 namespace palms::keeper {
 

@@ -1,4 +1,4 @@
-// The Keeper's answers to its callers. store/launch.hpp lists the messages.
+// The Keeper's answers to its callers. protocol/launch.hpp lists the messages.
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "keeper/keeper.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "guard/stage/apply.hpp"
 #include "guard/stage/seal.hpp"
 #include "os/path.hpp"

@@ -8,7 +8,7 @@
 #include "base/result.hpp"
 #include "guard/stage/copy.hpp"
 #include "os/loop.hpp"
-#include "store/launch.hpp"
+#include "protocol/launch.hpp"
 #include "task/record.hpp"
 
 namespace palms::keeper {

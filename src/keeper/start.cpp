@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "base/json.hpp"
-#include "keeper/command.hpp"
+#include "runner/local/command.hpp"
 #include "keeper/keeper.hpp"
 #include "output/masker.hpp"
 

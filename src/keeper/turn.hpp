@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "os/exit_watch.hpp"
-#include "store/launch.hpp"
-#include "store/link.hpp"
+#include "protocol/launch.hpp"
+#include "protocol/link.hpp"
 #include "store/queue.hpp"
 
 namespace palms::keeper {

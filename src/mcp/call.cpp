@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "client/conversation.hpp"
+#include "client/identity/conversation.hpp"
 #include "os/system.hpp"
 #include "task/values.hpp"
 

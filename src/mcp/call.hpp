@@ -6,7 +6,7 @@
 #include <string>
 
 #include "client/reply.hpp"
-#include "client/wait.hpp"
+#include "client/wait/wait.hpp"
 #include "mcp/exchange.hpp"
 #include "mcp/patience.hpp"
 #include "mcp/revision.hpp"

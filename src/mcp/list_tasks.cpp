@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "client/inspect.hpp"
+#include "client/query/inspect.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/tools.hpp"

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <utility>
 
-#include "client/log.hpp"
+#include "client/query/log.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/tools.hpp"

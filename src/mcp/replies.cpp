@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "client/notices.hpp"
+#include "client/wait/notices.hpp"
 #include "mcp/call.hpp"
 
 namespace palms::mcp {

@@ -1,7 +1,7 @@
 // The tool resolve_writes.
 #include <utility>
 
-#include "client/resolve.hpp"
+#include "client/guard/resolve.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/tools.hpp"

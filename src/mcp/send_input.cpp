@@ -1,7 +1,7 @@
 // The tool send_input.
 #include <utility>
 
-#include "client/send.hpp"
+#include "client/control/send.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/tools.hpp"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "client/run.hpp"
+#include "client/start/run.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/tools.hpp"

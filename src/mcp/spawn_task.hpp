@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "client/wait.hpp"
+#include "client/wait/wait.hpp"
 #include "mcp/arguments.hpp"
 #include "task/contract.hpp"
 

@@ -1,7 +1,7 @@
 // The tool stop_task.
 #include <utility>
 
-#include "client/stop.hpp"
+#include "client/control/stop.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/tools.hpp"

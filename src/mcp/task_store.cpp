@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "os/fs.hpp"
 #include "store/run_folder.hpp"
-#include "store/state.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::mcp {
 namespace {

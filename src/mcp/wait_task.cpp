@@ -1,7 +1,7 @@
 // The tool wait_task.
 #include <utility>
 
-#include "client/wait.hpp"
+#include "client/wait/wait.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/tools.hpp"

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
-#include "store/lost_tree.hpp"
+#include "runner/local/lost_tree.hpp"
 
 namespace palms::store {
 namespace {

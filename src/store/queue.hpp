@@ -12,7 +12,7 @@
 #include "base/result.hpp"
 #include "os/process.hpp"
 #include "store/run_folder.hpp"
-#include "store/sqlite.hpp"
+#include "store/index/sqlite.hpp"
 
 namespace palms::store {
 

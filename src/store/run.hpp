@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/run_folder.hpp"
-#include "store/run_index.hpp"
+#include "store/index/run_index.hpp"
 
 namespace palms::store {
 

@@ -12,8 +12,8 @@
 #include "os/lock.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
-#include "store/log_layout.hpp"
-#include "store/lost_output.hpp"
+#include "store/log/layout.hpp"
+#include "store/log/lost_output.hpp"
 #include "task/summary.hpp"
 
 namespace palms::store {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "task/script.hpp"
-#include "task/unwrap.hpp"
+#include "shell/script.hpp"
+#include "shell/unwrap.hpp"
 
 namespace palms::task {
 namespace {

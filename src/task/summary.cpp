@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "task/script.hpp"
+#include "shell/script.hpp"
 
 namespace palms::task {
 namespace {

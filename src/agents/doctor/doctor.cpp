@@ -9,14 +9,14 @@
 #include "agents/doctor/client_checks.hpp"
 #include "agents/doctor/trials.hpp"
 #include "agents/off_switch.hpp"
-#include "client/daemon_control.hpp"
-#include "guard/git.hpp"
+#include "client/guard/daemon_control.hpp"
+#include "guard/workspace/git.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"
 #include "os/watcher.hpp"
 #include "store/config.hpp"
-#include "store/state.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::agents::doctor {
 namespace {

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "base/text.hpp"
-#include "client/link.hpp"
+#include "client/wait/link.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"

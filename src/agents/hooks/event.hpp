@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "client/conversation.hpp"
+#include "client/identity/conversation.hpp"
 
 namespace palms::agents::hooks {
 

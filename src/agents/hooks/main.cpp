@@ -5,7 +5,7 @@
 #include <exception>
 #include <optional>
 
-#include "agents/document/json_reader.hpp"
+#include "config_edit/json_reader.hpp"
 #include "agents/hooks/actions.hpp"
 #include "agents/hooks/adapter.hpp"
 #include "agents/hooks/wake.hpp"
@@ -13,7 +13,7 @@
 #include "agents/hooks/wiring.hpp"
 #include "agents/off_switch.hpp"
 #include "base/json.hpp"
-#include "client/conversation.hpp"
+#include "client/identity/conversation.hpp"
 #include "os/signals.hpp"
 #include "os/system.hpp"
 

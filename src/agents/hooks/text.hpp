@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "client/notices.hpp"
+#include "client/wait/notices.hpp"
 #include "task/record.hpp"
 
 namespace palms::agents::hooks {

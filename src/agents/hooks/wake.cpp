@@ -9,9 +9,9 @@
 #include "agents/hooks/text.hpp"
 #include "agents/hooks/watch_post.hpp"
 #include "base/json.hpp"
-#include "client/conversation_promise.hpp"
-#include "client/link.hpp"
-#include "client/notices.hpp"
+#include "client/identity/conversation_promise.hpp"
+#include "client/wait/link.hpp"
+#include "client/wait/notices.hpp"
 #include "os/detach.hpp"
 #include "os/endpoint.hpp"
 #include "os/exit_watch.hpp"
@@ -19,8 +19,8 @@
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
-#include "store/state.hpp"
-#include "store/subscriptions.hpp"
+#include "store/index/state.hpp"
+#include "store/index/subscriptions.hpp"
 
 namespace palms::agents::hooks {
 namespace {

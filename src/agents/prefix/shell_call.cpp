@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "agents/kill_command.hpp"
+#include "shell/kill_command.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "client/declare.hpp"
-#include "client/launch.hpp"
-#include "client/present.hpp"
+#include "client/control/declare.hpp"
+#include "client/start/launch.hpp"
+#include "client/query/present.hpp"
 #include "client/reply.hpp"
-#include "client/stop.hpp"
+#include "client/control/stop.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"
 #include "os/takeover.hpp"

@@ -9,7 +9,7 @@
 
 #include "agents/prefix/ending.hpp"
 #include "agents/prefix/relay.hpp"
-#include "client/link.hpp"
+#include "client/wait/link.hpp"
 #include "client/session.hpp"
 #include "os/signals.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "os/shell.hpp"
-#include "task/script.hpp"
+#include "shell/script.hpp"
 
 namespace palms::agents {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/document/syntax.hpp"
+#include "config_edit/syntax.hpp"
 #include "base/json.hpp"
 #include "base/result.hpp"
 #include "base/time.hpp"

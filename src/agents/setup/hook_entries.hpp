@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "agents/document/document.hpp"
+#include "config_edit/document.hpp"
 #include "agents/setup/clients.hpp"
 
 namespace palms::agents::setup {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/document/document.hpp"
+#include "config_edit/document.hpp"
 #include "agents/setup/clients.hpp"
 #include "agents/setup/config_io.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "agents/document/document.hpp"
+#include "config_edit/document.hpp"
 #include "agents/setup/clients.hpp"
 #include "os/system.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/result.hpp"
-#include "client/attach.hpp"
+#include "client/control/attach.hpp"
 
 namespace palms::cli {
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "cli/style.hpp"
-#include "client/overview.hpp"
-#include "client/recent.hpp"
+#include "client/query/overview.hpp"
+#include "client/query/recent.hpp"
 #include "os/terminal.hpp"
 
 namespace palms::cli {

@@ -5,11 +5,11 @@
 
 #include "cli/top/board.hpp"
 #include "cli/top/screen.hpp"
-#include "client/link.hpp"
-#include "client/stop.hpp"
+#include "client/wait/link.hpp"
+#include "client/control/stop.hpp"
 #include "os/keyboard.hpp"
 #include "os/system.hpp"
-#include "store/state.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cli/layout.hpp"
-#include "client/usual.hpp"
+#include "client/query/usual.hpp"
 
 namespace palms::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/style.hpp"
-#include "client/overview.hpp"
+#include "client/query/overview.hpp"
 
 namespace palms::cli {
 

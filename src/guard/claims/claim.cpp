@@ -5,7 +5,7 @@
 
 #include "guard/claims/glob.hpp"
 #include "guard/claims/inferred.hpp"
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"

@@ -10,13 +10,13 @@
 #include "base/text.hpp"
 #include "guard/claims/glob.hpp"
 #include "guard/claims/shell_paths.hpp"
-#include "guard/diff.hpp"
-#include "guard/paths.hpp"
+#include "textdiff/diff.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/path_case.hpp"
-#include "task/unwrap.hpp"
+#include "shell/unwrap.hpp"
 
 namespace palms::guard {
 namespace {

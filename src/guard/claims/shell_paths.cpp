@@ -5,11 +5,11 @@
 
 #include "base/text.hpp"
 #include "guard/claims/glob.hpp"
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
-#include "task/unwrap.hpp"
+#include "shell/unwrap.hpp"
 
 namespace palms::guard {
 namespace {

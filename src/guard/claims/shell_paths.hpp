@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "task/script.hpp"
+#include "shell/script.hpp"
 
 namespace palms::guard {
 

@@ -8,7 +8,7 @@
 #include "guard/claims/shell_paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
-#include "task/unwrap.hpp"
+#include "shell/unwrap.hpp"
 
 namespace palms::guard {
 namespace {

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <span>
 
-#include "guard/merge.hpp"
-#include "guard/user_file.hpp"
+#include "textdiff/merge.hpp"
+#include "guard/workspace/user_file.hpp"
 
 namespace palms::guard::daemon {
 namespace {

@@ -1,6 +1,6 @@
 #include "guard/daemon/copies.hpp"
 
-#include "guard/user_file.hpp"
+#include "guard/workspace/user_file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 

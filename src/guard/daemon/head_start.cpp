@@ -3,7 +3,7 @@
 #include <deque>
 #include <utility>
 
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "guard/daemon/protocol.hpp"
-#include "guard/user_file.hpp"
+#include "guard/workspace/user_file.hpp"
 
 namespace palms::guard::daemon {
 

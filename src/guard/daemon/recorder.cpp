@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "guard/blame.hpp"
+#include "guard/journal/blame.hpp"
 #include "guard/coverage.hpp"
 #include "os/system.hpp"
 

@@ -10,7 +10,7 @@
 
 #include "guard/daemon/baseline.hpp"
 #include "guard/daemon/tree.hpp"
-#include "guard/journal.hpp"
+#include "guard/journal/journal.hpp"
 #include "store/run_folder.hpp"
 
 namespace palms::guard::daemon {

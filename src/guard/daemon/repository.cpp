@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "guard/git.hpp"
-#include "guard/user_file.hpp"
+#include "guard/workspace/git.hpp"
+#include "guard/workspace/user_file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/places.hpp"

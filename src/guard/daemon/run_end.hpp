@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "os/loop.hpp"
-#include "store/link.hpp"
+#include "protocol/link.hpp"
 
 namespace palms::guard::daemon {
 

@@ -9,7 +9,7 @@
 #include "os/process.hpp"
 #include "os/system.hpp"
 #include "store/config.hpp"
-#include "store/run_index.hpp"
+#include "store/index/run_index.hpp"
 
 namespace palms::guard::daemon {
 namespace {

@@ -14,7 +14,7 @@
 #include "base/json_fwd.hpp"
 #include "guard/daemon/run_end.hpp"
 #include "guard/daemon/workspace.hpp"
-#include "store/channel.hpp"
+#include "protocol/channel.hpp"
 
 namespace palms::guard::daemon {
 

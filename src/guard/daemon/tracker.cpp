@@ -7,7 +7,7 @@
 
 #include "guard/daemon/head_start.hpp"
 #include "os/system.hpp"
-#include "store/schema.hpp"
+#include "store/index/schema.hpp"
 
 namespace palms::guard::daemon {
 namespace {

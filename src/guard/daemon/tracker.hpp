@@ -13,8 +13,8 @@
 #include "guard/daemon/baseline.hpp"
 #include "guard/daemon/recorder.hpp"
 #include "guard/daemon/tree.hpp"
-#include "guard/journal.hpp"
-#include "store/state.hpp"
+#include "guard/journal/journal.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::guard::daemon {
 

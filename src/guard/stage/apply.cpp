@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/hash.hpp"
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "guard/stage/copy.hpp"
 #include "os/draft.hpp"
 #include "os/fs.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "guard/stage/survey.hpp"
 #include "guard/stage/ways_out.hpp"
 #include "os/copy.hpp"

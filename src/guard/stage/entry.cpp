@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/json.hpp"
-#include "guard/user_file.hpp"
+#include "guard/workspace/user_file.hpp"
 #include "os/fs.hpp"
 
 namespace palms::guard {

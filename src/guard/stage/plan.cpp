@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/hash.hpp"
-#include "guard/merge.hpp"
+#include "textdiff/merge.hpp"
 #include "guard/stage/copy.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"

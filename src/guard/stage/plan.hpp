@@ -14,7 +14,7 @@
 
 #include "base/result.hpp"
 #include "guard/stage/folder.hpp"
-#include "guard/user_file.hpp"
+#include "guard/workspace/user_file.hpp"
 
 namespace palms::guard {
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "guard/stage/copy.hpp"
 #include "guard/stage/survey.hpp"
 #include "os/fs.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "guard/diff.hpp"
+#include "textdiff/diff.hpp"
 #include "guard/stage/plan.hpp"
 #include "os/path.hpp"
 

@@ -7,9 +7,9 @@
 
 #include "base/text.hpp"
 #include "guard/claims/glob.hpp"
-#include "guard/git.hpp"
-#include "guard/paths.hpp"
-#include "guard/user_file.hpp"
+#include "guard/workspace/git.hpp"
+#include "guard/workspace/paths.hpp"
+#include "guard/workspace/user_file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/places.hpp"

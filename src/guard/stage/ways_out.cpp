@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"

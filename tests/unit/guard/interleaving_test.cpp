@@ -6,10 +6,10 @@
 #include <random>
 #include <set>
 
-#include "guard/diff.hpp"
-#include "guard/repair.hpp"
+#include "textdiff/diff.hpp"
+#include "guard/journal/repair.hpp"
 #include "guard/scene.hpp"
-#include "guard/versions.hpp"
+#include "guard/journal/versions.hpp"
 
 namespace palms::guard {
 namespace {

@@ -9,14 +9,14 @@
 #include <string>
 #include <vector>
 
-#include "guard/conflicts.hpp"
-#include "guard/journal.hpp"
+#include "guard/journal/conflicts.hpp"
+#include "guard/journal/journal.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"
 #include "store/run_folder.hpp"
-#include "store/run_index.hpp"
+#include "store/index/run_index.hpp"
 
 namespace palms::guard {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "guard/paths.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"

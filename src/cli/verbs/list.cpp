@@ -1,0 +1,58 @@
+// `palms list`.
+#include <fmt/format.h>
+
+#include "cli/console.hpp"
+#include "cli/deliver.hpp"
+#include "cli/render.hpp"
+#include "cli/verbs.hpp"
+#include "client/query/inspect.hpp"
+#include "os/system.hpp"
+
+namespace palms::cli {
+namespace {
+
+constexpr std::int64_t listed_for_people = 20;  // a screenful
+constexpr std::int64_t listed_as_json = 10000;
+
+Syntax list_syntax() {
+  return {.usage = {"[flags]"},
+          .description =
+              "Lists this workspace's runs: the live ones, then those that have ended, each newest "
+              "first. The workspace is the nearest folder with a .git, or else this folder.",
+          .flags = {{"all", "", "every workspace, and short runs of the shell prefix", 'a'},
+                    {"live", "", "only runs that have not ended"},
+                    {"limit", "N", "at most this many (default 20, or 10000 with --json)"}},
+          .examples = {{"palms list --all --live", "See all that is running"}}};
+}
+
+Result<int> perform_list(const Arguments& arguments) {
+  const auto given_limit = arguments.number("limit", 1);
+  PALMS_TRY(given_limit);
+  const auto limit = given_limit->value_or(arguments.json() ? listed_as_json : listed_for_people);
+  const client::ListOptions options{.all = arguments.on("all"),
+                                    .live_only = arguments.on("live"),
+                                    .limit = static_cast<std::size_t>(limit)};
+  client::Session session;
+  const auto reply = client::list(session, options);
+  PALMS_TRY(reply);
+  std::string text;
+  if (arguments.json()) {
+    text = records_as_json(*reply, task::Detail::Full);
+  } else if (reply->runs.empty()) {
+    text = fmt::format("No {}runs{}.\n", options.live_only ? "live " : "",
+                       options.all ? "" : " in this workspace; --all lists every workspace");
+  } else {
+    text = render_list(reply->runs, os::wall_now(), output_style());
+  }
+  PALMS_TRY(deliver(session, *reply, text));
+  if (reply->more > 0) print_aside(fmt::format("Only {} are listed; raise --limit.\n", limit));
+  return 0;
+}
+
+}  // namespace
+
+Verb list_verb() {
+  return {"list", "list this workspace's runs", list_syntax, perform_list};
+}
+
+}  // namespace palms::cli

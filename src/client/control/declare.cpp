@@ -1,0 +1,62 @@
+#include "client/control/declare.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "client/wait/link.hpp"
+#include "output/masker.hpp"
+#include "store/manifest.hpp"
+#include "store/index/state.hpp"
+
+namespace palms::client {
+namespace {
+
+constexpr Millis longest_declared_kill{60000};
+constexpr Millis kill_aftermath{2000};
+constexpr Millis longest_declare_answer{1000};
+constexpr std::size_t most_kill_command_bytes = 1000;
+
+bool is_in_reach_of_kill(const store::RunRow& run, std::string_view caller) {
+  const auto conversation = [](std::string_view name) { return name.substr(0, name.find('/')); };
+  return run.from_prefix ? conversation(run.caller) == conversation(caller) : run.caller == caller;
+}
+
+void tell_runs_in_reach(Session& session, const Json& message) {
+  const auto state = session.state();
+  if (!state) return;
+  std::vector<store::RunRow> rows;
+  (void)(*state)->read([&](store::Sqlite& database) { rows = store::live_runs(database, {}); });
+  Links links;
+  for (auto& row : rows) {
+    if (!is_in_reach_of_kill(row, session.caller())) continue;
+    Run run{(*state)->home(), std::move(row)};
+    if (!run.folder().is_live()) continue;
+    links.emplace_back(std::make_unique<Link>(session.loop(), std::move(run)))->ask(message);
+  }
+  run_until(session.loop(), longest_declare_answer,
+            [&] { return std::ranges::all_of(links, &Link::answered); });
+}
+
+}  // namespace
+
+void declare_kill(Session& session, const std::string& call_id, const std::string& command) {
+  // A keeper masks only the secrets of its own run.
+  const auto masked = output::mask(command, store::secrets_of({}));
+  tell_runs_in_reach(session, {{"op", "declare"},
+                               {"id", call_id},
+                               {"for_ms", longest_declared_kill.count()},
+                               {"by", session.author()},
+                               {"reason", one_line(masked, most_kill_command_bytes)}});
+}
+
+void close_kill(Session& session, const std::string& call_id) {
+  tell_runs_in_reach(session,
+                     {{"op", "shorten"}, {"id", call_id}, {"for_ms", kill_aftermath.count()}});
+}
+
+}  // namespace palms::client

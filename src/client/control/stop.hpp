@@ -1,0 +1,31 @@
+// Stops runs. A name is resolved once, and the stop then travels to that one run's keeper.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/time.hpp"
+#include "client/query/lookup.hpp"
+#include "client/reply.hpp"
+
+namespace palms::client {
+
+struct StopOptions {
+  std::string reason;
+  // Signals nothing: an end within 60 s that is neither a success nor a crash is TERMINATED.
+  bool expect = false;
+  task::Status status = task::Status::Terminated;
+  std::optional<Millis> timeout;  // ends only the wait for the tree to go
+};
+
+// Returns the event when the whole tree is gone. The record is a live one with `expect`, after the
+// timeout, or when the command cannot be signalled.
+Result<Reply> stop(Session& session, const std::string& id, const StopOptions& options);
+
+// The same for every live run that this caller started, but the one that it runs inside.
+Result<Reply> stop_mine(Session& session, const StopOptions& options);
+
+// Whether this process is the run's command, or descends from it.
+bool encloses_this_process(const Run& run);
+
+}  // namespace palms::client

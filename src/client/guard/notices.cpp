@@ -1,0 +1,91 @@
+#include "client/guard/notices.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "client/guard/guard.hpp"
+#include "client/query/present.hpp"
+
+namespace palms::client {
+namespace {
+
+bool is_told_by(const Reply& reply, const guard::Conflict& conflict) {
+  return std::ranges::any_of(reply.receipts, [&](const Receipt& receipt) {
+    return conflict.id <= receipt.conflicts && conflict.run_ids.contains(receipt.run_id);
+  });
+}
+
+// A shell call that wraps `palms run` is blamed together with that run, which says more.
+std::optional<Run> run_to_name(Session& session, const guard::Conflict& conflict,
+                               std::span<const Run> only) {
+  std::optional<Run> best;
+  const auto rank = [&](const Run& run) {
+    return std::pair(run.row.caller == session.caller(), !run.row.from_prefix);
+  };
+  for (const auto& run_id : conflict.run_ids) {
+    const auto is_it = [&](const Run& run) { return run.row.run_id == run_id; };
+    if (!only.empty() && std::ranges::none_of(only, is_it)) continue;
+    auto run = find_run(session, run_id);
+    if (run && (!best || rank(*run) > rank(*best))) best = std::move(*run);
+  }
+  return best;
+}
+
+void tell_conflict(Session& session, Reply& reply, const Run& run, store::Sighted sighted) {
+  auto record = present(session, run,
+                        sighted.outcome ? std::move(*sighted.outcome) : run.folder().live_record());
+  if (record.last_conflict == 0) return;  // the edit is back
+  record.output.clear();
+  reply.receipts.push_back({.run_id = run.row.run_id, .conflicts = record.last_conflict});
+  reply.notices.push_back({.kind = task::Notice::Kind::Conflict, .run = std::move(record)});
+}
+
+}  // namespace
+
+void add_conflict_notices(Session& session, Reply& reply, const NoticeOptions& options,
+                          std::span<const Run> only) {
+  auto& desk = session.guard();
+  auto* journal = desk.busy_journal();
+  if (journal == nullptr) return;
+  desk.recheck();
+  const auto& caller = session.caller();
+  std::vector<guard::Untold> untold;
+  (void)journal->read(
+      [&](store::Sqlite& database) { untold = guard::untold_conflicts(database, caller); });
+  std::erase_if(untold, [&](const guard::Untold& entry) {
+    const auto is_blamed = [&](const Run& run) {
+      return entry.conflict.run_ids.contains(run.row.run_id);
+    };
+    return is_told_by(reply, entry.conflict) ||
+           (!only.empty() && std::ranges::none_of(only, is_blamed));
+  });
+  if (untold.empty()) return;
+  for (const auto& entry : desk.hold(std::move(untold))) {
+    if (is_told_by(reply, entry.conflict)) continue;
+    if (reply.notices.size() >= options.limit) {
+      ++reply.more;
+      return;
+    }
+    const auto run = run_to_name(session, entry.conflict, only);
+    if (!run) continue;
+    auto sighted = run->folder().look();
+    if (!options.spare || !options.spare(*run, sighted))
+      tell_conflict(session, reply, *run, std::move(sighted));
+  }
+}
+
+void acknowledge_conflicts(Session& session, const Reply& reply) {
+  auto& desk = session.guard();
+  const auto has_conflicts = [](const Receipt& receipt) { return receipt.conflicts > 0; };
+  if (std::ranges::any_of(reply.receipts, has_conflicts) && desk.journal() != nullptr) {
+    const auto& caller = session.caller();
+    (void)desk.journal()->write([&](store::Sqlite& database) {
+      for (const auto& receipt : reply.receipts)
+        guard::set_told(database, caller, receipt.run_id, receipt.conflicts);
+    });
+  }
+  desk.release();
+}
+
+}  // namespace palms::client

@@ -1,0 +1,138 @@
+#include "client/query/inspect.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "client/wait/ends.hpp"
+#include "client/guard/guard.hpp"
+#include "client/wait/link.hpp"
+#include "client/query/present.hpp"
+#include "store/index/state.hpp"
+
+namespace palms::client {
+namespace {
+
+class Listing {
+ public:
+  Listing(Session& session, store::State& state, const ListOptions& options)
+      : session_(session), state_(state), options_(options) {}
+
+  // One more than the limit, to know whether there is more.
+  bool full() const { return reply_.runs.size() > options_.limit; }
+
+  Result<> add_live(const std::string& workspace) {
+    for (store::Page page{.limit = wanted()}; !full();) {
+      std::vector<store::RunRow> rows;
+      PALMS_TRY(state_.read(
+          [&](store::Sqlite& database) { rows = store::live_runs(database, workspace, page); }));
+      add_or_settle(rows);
+      if (std::ssize(rows) < page.limit) break;
+      page.before = rows.back().seq;
+    }
+    return {};
+  }
+
+  // However old they are, and however short.
+  void add_conflicted() {
+    for (const auto& run_id : session_.guard().runs_in_conflict(options_.all)) {
+      const bool listed = std::ranges::count(reply_.runs, run_id, &task::Record::run_id) > 0;
+      const auto run = find_run(session_, run_id);
+      if (full() || listed || !run) continue;
+      if (auto outcome = run->folder().look().outcome) add(*run, std::move(*outcome));
+    }
+  }
+
+  Result<> add_ended(const std::string& workspace) {
+    std::vector<store::RunRow> rows;
+    PALMS_TRY(state_.read(
+        [&](store::Sqlite& database) { rows = store::ended_runs(database, workspace, wanted()); }));
+    for (auto row = rows.begin(); row != rows.end() && !full(); ++row) {
+      const Run run{state_.home(), *row};
+      // One that ended since add_live is there already.
+      if (std::ranges::find(reply_.runs, row->run_id, &task::Record::run_id) != reply_.runs.end())
+        continue;
+      if (auto outcome = run.folder().look().outcome) add(run, std::move(*outcome));
+    }
+    return {};
+  }
+
+  Reply finish() {
+    reply_.more = full() ? 1 : 0;
+    reply_.runs.resize(std::min(reply_.runs.size(), options_.limit));
+    return std::move(reply_);
+  }
+
+ private:
+  std::int64_t wanted() const {
+    return static_cast<std::int64_t>(std::min<std::size_t>(options_.limit, 1U << 30) + 1);
+  }
+
+  // Those that have ended unseen are left for add_ended.
+  void add_or_settle(const std::vector<store::RunRow>& rows) {
+    std::vector<std::pair<Run, store::Sighted>> stale;
+    for (auto row = rows.begin(); row != rows.end() && !full(); ++row) {
+      Run run{state_.home(), *row};
+      auto sighted = run.folder().look();
+      if (needs_settling(run, sighted)) {
+        stale.emplace_back(std::move(run), std::move(sighted));
+      } else if (auto record = sighted.outcome ? *sighted.outcome : run.folder().live_record();
+                 shows(run, record)) {
+        add(run, std::move(record));
+      }
+    }
+    if (stale.empty()) return;
+    const auto settled = state_.write([&](store::Sqlite& database) {
+      for (const auto& [run, sighted] : stale) settle(database, run, sighted);
+    });
+    // On a full disk they stay live in the database, and must be listed all the same.
+    for (auto& [run, sighted] : stale) {
+      if (!settled && !options_.live_only && sighted.outcome && shows(run, *sighted.outcome))
+        add(run, std::move(*sighted.outcome));
+    }
+  }
+
+  bool shows(const Run& run, const task::Record& record) const {
+    return options_.all || !store::is_hidden(run.row, record);
+  }
+
+  void add(const Run& run, task::Record record) {
+    record.output.clear();
+    reply_.runs.push_back(present(session_, run, std::move(record), Freshness::AsStored));
+  }
+
+  Session& session_;
+  store::State& state_;
+  const ListOptions& options_;
+  Reply reply_;
+};
+
+}  // namespace
+
+Result<Reply> list(Session& session, const ListOptions& options) {
+  const auto state = session.state();
+  if (!state) return fail(state.error());
+  const auto workspace = options.all ? std::string() : session.workspace();
+  Listing listing(session, **state, options);
+  PALMS_TRY(listing.add_live(workspace));
+  if (!options.live_only) listing.add_conflicted();
+  if (!options.live_only) PALMS_TRY(listing.add_ended(workspace));
+  return listing.finish();
+}
+
+Result<Reply> show(Session& session, const std::string& id) {
+  const auto run = find_run(session, id);
+  if (!run) return fail(run.error());
+  Link link(session.loop(), *run);
+  refresh(session.loop(), {&link});
+  if (link.vanished()) return fail(no_such_run(session, id));
+  auto record = present(session, *run, record_of(link));
+  record.history = run->folder().events().history;
+  if (record.ended()) {
+    const auto last = record.history.empty() ? WallTime() : record.history.back().at;
+    record.history.push_back({std::max(last, record.started_at + record.duration), "ended",
+                              std::string(task::name_of(record.status))});
+  }
+  return Reply{.runs = {std::move(record)}};
+}
+
+}  // namespace palms::client

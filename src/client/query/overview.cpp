@@ -1,0 +1,119 @@
+#include "client/query/overview.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "base/text.hpp"
+#include "client/query/recent.hpp"
+#include "client/query/usual.hpp"
+#include "os/system.hpp"
+#include "store/index/state.hpp"
+
+namespace palms::client {
+namespace {
+
+constexpr std::int64_t most_ended_glances = 50;
+constexpr std::uint64_t glanced_bytes = 4096;
+constexpr std::size_t most_glance_line_bytes = 400;
+// CPU time comes in ticks of 10 ms, so a shorter span gives only noise.
+constexpr Millis shortest_cpu_span{500};
+
+std::vector<store::RunRow> live_and_recent(store::Sqlite& database) {
+  return store::run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
+                                        " FROM runs WHERE standing = 0 UNION ALL SELECT * FROM "
+                                        "(SELECT " PALMS_RUN_COLUMNS
+                                        " FROM runs WHERE standing > 0 AND standing < 2 "
+                                        "ORDER BY ended_at DESC LIMIT ?) ORDER BY 1",
+                                        most_ended_glances));
+}
+
+std::tuple<int, Millis, std::string_view> place_of(const Glance& glance) {
+  const auto started = glance.record.started_at.time_since_epoch();
+  if (glance.record.status == task::Status::Queued) return {1, started, glance.record.run_id};
+  if (glance.stoppable()) return {0, -started, glance.record.run_id};
+  return {2, -started - glance.record.duration, glance.record.run_id};
+}
+
+}  // namespace
+
+// The system's processes, listed at most once for all the runs of one look.
+class Overview::Processes {
+ public:
+  // Empty when the command does not run.
+  std::vector<os::Process> tree_of(const store::Birth& birth, bool has_keeper) {
+    const auto command = os::find_process(birth.child.pid);
+    if (birth.realm != os::process_realm() || !command || command->id != birth.child) return {};
+    if (all_.empty()) all_ = os::all_processes();
+    // Orphans fall to the keeper, so from there the tree has those too.
+    auto tree = os::descendants_of({has_keeper ? command->parent : command->id.pid}, all_);
+    if (std::ranges::find(tree, command->id, &os::Process::id) == tree.end())
+      tree.push_back(*command);
+    return tree;
+  }
+
+ private:
+  std::vector<os::Process> all_;
+};
+
+Result<std::vector<Glance>> Overview::look() {
+  const auto state = session_.state();
+  if (!state) return fail(state.error());
+  std::vector<store::RunRow> rows;
+  PALMS_TRY((*state)->read([&](store::Sqlite& database) { rows = live_and_recent(database); }));
+  auto before = std::exchange(known_, {});
+  Processes processes;
+  std::vector<Glance> glances;
+  for (const auto& row : rows) {
+    auto& known = known_[row.run_id] = std::move(before[row.run_id]);
+    if (known.glance.stoppable()) update(known, {(*state)->home(), row.run_id}, processes);
+    const auto& record = known.glance.record;
+    if (!record.run_id.empty() && !store::is_hidden(row, record)) glances.push_back(known.glance);
+  }
+  std::ranges::sort(glances, {}, place_of);
+  const auto live = std::ranges::count_if(glances, &Glance::stoppable);
+  glances.resize(std::min<std::size_t>(glances.size(), live + most_ended_glances));
+  return glances;
+}
+
+void Overview::update(Known& known, const store::RunFolder& folder, Processes& processes) {
+  auto& glance = known.glance;
+  auto sighted = folder.look();
+  if (sighted.as == store::Sighted::As::Void) {
+    known = {};
+    return;
+  }
+  glance.record = sighted.outcome ? std::move(*sighted.outcome) : folder.live_record();
+  glance.record.output.clear();
+  const auto load_before = std::exchange(glance.load, std::nullopt);
+  if (glance.record.status == task::Status::Queued) return;
+  glance.latest_line =
+      clip(recent_output(folder, glanced_bytes).latest_line(), most_glance_line_bytes);
+  const bool live = !glance.record.ended();
+  if (!live) {
+    glance.usual.reset();
+  } else if (!std::exchange(known.usual_sought, true)) {
+    glance.usual = usual_time(session_, folder.run_id());
+  }
+  if (!live && glance.record.status != task::Status::Lost) return;
+
+  const auto birth = folder.events().birth;
+  const auto tree = birth ? processes.tree_of(*birth, live) : std::vector<os::Process>();
+  if (tree.empty()) return;
+  Load load{.cpu_percent = load_before.value_or(Load()).cpu_percent};
+  Millis cpu{};
+  for (const auto& process : tree) {
+    cpu += process.cpu;
+    load.memory_bytes += process.memory_bytes;
+  }
+  const auto age = os::wall_now() - birth->at;
+  if (const auto span = age - known.sampled_at; span >= shortest_cpu_span) {
+    // An orphan that ends takes its time out of the sum.
+    load.cpu_percent = std::max(cpu - std::exchange(known.cpu, cpu), Millis(0)) * 100 / span;
+    known.sampled_at = age;
+  }
+  glance.load = load;
+}
+
+}  // namespace palms::client

@@ -1,0 +1,63 @@
+#include "client/query/present.hpp"
+
+#include <fmt/format.h>
+
+#include "client/guard/daemon_watch.hpp"
+#include "client/guard/guard.hpp"
+#include "client/guard/stage.hpp"
+#include "guard/daemon/protocol.hpp"
+#include "os/fs.hpp"
+#include "runner/local/lost_tree.hpp"
+
+namespace palms::client {
+namespace {
+
+std::string call_to_send(const Session& session, const std::string& run_id) {
+  if (session.dialect() == Dialect::Mcp)
+    return fmt::format(R"(send_input {{"id":"{}","text":"…"}})", run_id);
+  return fmt::format("palms send {} TEXT", run_id);
+}
+
+void add_survivors(Session& session, const Run& run, task::Record& record) {
+  const auto config = session.config();
+  if (!config) return;
+  record.leftovers = store::LostTree(run.home, run.folder(), (*config)->shared_helpers).survivors();
+  if (record.leftovers.empty()) return;
+  record.summary += " Its command still runs, unsupervised, until it ends or is stopped.";
+  record.next = call_to_stop(session, record.run_id);
+}
+
+}  // namespace
+
+std::string call_to_wait(const Session& session, const std::string& run_id) {
+  if (session.dialect() == Dialect::Mcp)
+    return fmt::format(R"(wait_task {{"ids":["{}"]}})", run_id);
+  return fmt::format("palms wait {}", run_id);
+}
+
+std::string call_to_stop(const Session& session, const std::string& run_id) {
+  if (session.dialect() == Dialect::Mcp) return fmt::format(R"(stop_task {{"id":"{}"}})", run_id);
+  return fmt::format("palms stop {}", run_id);
+}
+
+task::Record present(Session& session, const Run& run, task::Record record, Freshness freshness) {
+  if (record.ended() && run.recorded()) {
+    record.changed_files = freshness == Freshness::CaughtUp
+                               ? catch_up(session, run)
+                               : guard::daemon::stored_changes(run.folder()).list;
+  }
+  if (record.status == task::Status::Lost) add_survivors(session, run, record);
+  if (record.log.bytes > record.log.dropped_bytes && run.recorded() &&
+      !os::exists(record.log.path)) {
+    record.warnings.emplace_back(
+        "the log has been removed, to keep within the disk budget or by hand");
+  }
+  if (!record.prompt.empty()) record.next = call_to_send(session, record.run_id);
+  if (record.next.empty() && !record.ended() && !record.until_stopped)
+    record.next = call_to_wait(session, record.run_id);
+  add_staged(session, run, record);
+  add_conflicts(session, run, record);
+  return record;
+}
+
+}  // namespace palms::client

@@ -1,0 +1,40 @@
+// Makes a run's folder and starts its keeper, which then waits to be told what to run.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "client/wait/link.hpp"
+#include "protocol/launch.hpp"
+
+namespace palms::client {
+
+class WaitingKeeper {
+ public:
+  // A standalone keeper gets no socket, and does without its folder where that cannot be made.
+  static Result<std::unique_ptr<WaitingKeeper>> start(os::Loop& loop, const store::Launch& launch,
+                                                      bool standalone);
+
+  // Unless it was launched, the keeper leaves and the folder is removed.
+  ~WaitingKeeper();
+
+  // Tells it what to run, once. It runs nothing before launch().
+  void brief(const store::Launch& launch);
+  std::unique_ptr<Link> launch(const store::Launch& launch, store::RunRow row,
+                               std::vector<std::string> warnings);
+
+ private:
+  WaitingKeeper(os::Loop& loop, store::RunFolder folder)
+      : loop_(loop), folder_(std::move(folder)) {}
+
+  os::Loop& loop_;
+  store::RunFolder folder_;
+  std::unique_ptr<store::Channel> channel_;
+  os::File clearance_;
+  os::File lifeline_;
+  bool briefed_ = false;
+  bool launched_ = false;
+};
+
+}  // namespace palms::client

@@ -1,0 +1,180 @@
+#include "client/start/launch.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "client/guard/daemon_watch.hpp"
+#include "client/start/keeper_start.hpp"
+#include "client/query/present.hpp"
+#include "client/reply.hpp"
+#include "client/start/reserve.hpp"
+#include "client/control/stop.hpp"
+#include "guard/stage/copy.hpp"
+#include "os/family.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+#include "os/shell.hpp"
+#include "os/system.hpp"
+#include "store/followers.hpp"
+#include "store/index/state.hpp"
+
+namespace palms::client {
+namespace {
+
+store::Launch describe(Session& session, task::Contract contract, const LaunchOptions& options) {
+  const bool here = contract.cwd.empty();
+  contract.cwd = here ? session.folder() : os::join(session.folder(), contract.cwd);
+  if (!here) contract.cwd = os::real_path(contract.cwd).value_or(contract.cwd);
+  auto recorded = contract;
+  if (!options.recorded_script.empty()) {
+    recorded.command.clear();
+    recorded.script = options.recorded_script;
+  }
+  store::Manifest manifest{
+      .run_id = store::new_run_id(),
+      .task_id = contract.task_id,
+      .request_id = contract.request_id,
+      .queue = contract.queue,
+      .workspace = here ? session.workspace() : workspace_of(contract.cwd),
+      .caller = session.caller(),
+      .created = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()),
+      .from_prefix = options.passthrough != store::Passthrough::None,
+      .contract = store::masked(std::move(recorded), store::secrets_of(contract))};
+  manifest.hash = store::contract_hash(contract, manifest.run_id);
+  return {.manifest = std::move(manifest),
+          .contract = std::move(contract),
+          .passthrough = options.passthrough};
+}
+
+Error refusal(Session& session, const store::Launch& launch, const Reservation& reservation) {
+  const auto& id = reservation.run.run_id;
+  if (reservation.kind == Reservation::Kind::RequestDiffers) {
+    return {Errc::Exists,
+            fmt::format(
+                "request_id \"{}\" was used for run {} with another contract; use a new request_id",
+                one_line(launch.contract.request_id, 100), id)};
+  }
+  return {Errc::Exists,
+          fmt::format("task_id \"{}\" is taken by the live run {}, which has another contract; set "
+                      "replace to end that run first, choose another task_id, or call {}",
+                      one_line(launch.contract.task_id, 100), id, call_to_wait(session, id))};
+}
+
+Result<> supersede(Session& session, const store::Launch& launch, const std::string& run_id) {
+  const auto stopped = stop(session, run_id,
+                            {.reason = fmt::format("replaced by run {}", launch.manifest.run_id),
+                             .status = task::Status::Superseded});
+  if (!stopped && stopped.error().code == Errc::NotFound) return {};
+  if (!stopped) return fail(Errc::Exists, stopped.error().message);
+  if (stopped->runs.front().ended()) return {};
+  return fail(Errc::Exists,
+              fmt::format("run {} has not ended yet, so its replacement was not started", run_id));
+}
+
+// A name is resolved once, here, so a later run of that name changes nothing.
+Result<> resolve_after(Session& session, store::Launch& launch) {
+  for (const auto& id : launch.contract.after) {
+    const auto run = find_run(session, id, launch.manifest.workspace).or_else([&](const Error&) {
+      return find_run(session, id);
+    });
+    if (!run && run.error().code == Errc::NotFound)
+      return fail(Errc::BadInput, "after: " + run.error().message);
+    PALMS_TRY(run);
+    launch.manifest.after.push_back(run->row.run_id);
+  }
+  return {};
+}
+
+Result<Launched> launch_recorded(Session& session, store::Launch launch,
+                                 const LaunchOptions& options) {
+  const auto state = session.state();
+  if (!state) return fail(state.error());
+  launch.home = (*state)->home();
+  if (launch.contract.guard.mode == task::GuardMode::Stage)
+    PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
+  PALMS_TRY(resolve_after(session, launch));
+  // The keeper starts up while the name is being reserved.
+  const auto keeper = WaitingKeeper::start(session.loop(), launch, false);
+  if (!keeper) return fail(keeper.error());
+  Reservation reservation;
+  for (std::string replaced;; replaced = reservation.run.run_id) {
+    const auto& waiter = session.token();
+    PALMS_TRY((*state)->write_lasting([&](store::Sqlite& database) {
+      if (store::needs_only_an_entry(launch.contract)) (*keeper)->brief(launch);
+      reservation = reserve(database, launch, waiter, replaced);
+    }));
+    if (reservation.kind != Reservation::Kind::Replace) break;
+    PALMS_TRY(supersede(session, launch, reservation.run.run_id));
+  }
+  Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
+  if (reservation.kind == Reservation::Kind::New) {
+    std::vector<std::string> warnings;
+    if (!(*state)->repair_note().empty()) warnings.push_back((*state)->repair_note());
+    if (auto warning = ask_to_watch(session, launch)) warnings.push_back(std::move(*warning));
+    if (options.before_handover) options.before_handover();
+    launched.link = (*keeper)->launch(launch, reservation.run, std::move(warnings));
+  } else if (launched.joined) {
+    launched.link = std::make_unique<Link>(session.loop(), Run{launch.home, reservation.run});
+    launched.link->send(
+        {{"op", "join"}, {"caller", session.caller()}, {"request_id", launch.contract.request_id}});
+  } else {
+    return fail(refusal(session, launch, reservation));
+  }
+  store::poke_followers(launch.home, session.caller());
+  prepare_to_acknowledge(session);
+  return launched;
+}
+
+Result<Launched> launch_standalone(Session& session, store::Launch launch, const Error& cause) {
+  for (const auto& place : os::temporary_places()) {
+    launch.home.state = os::join(place, "palms-" + launch.manifest.run_id);
+    if (os::make_folder(launch.home.state)) break;
+  }
+  auto warning = fmt::format("ran standalone, so nothing was recorded: {}", cause.message);
+  const auto keeper = WaitingKeeper::start(session.loop(), launch, true);
+  if (!keeper) return fail(keeper.error());
+  return Launched{
+      .link = (*keeper)->launch(launch, {.run_id = launch.manifest.run_id}, {std::move(warning)}),
+      .standalone = true};
+}
+
+std::string_view needs_shared_state(const task::Contract& contract, const LaunchOptions& options) {
+  if (!contract.request_id.empty()) return "request_id";
+  if (!contract.queue.empty()) return "queue";
+  if (!contract.after.empty()) return "after";
+  if (contract.replace) return "replace";
+  if (contract.guard.mode == task::GuardMode::Stage) return "a stage";
+  return options.may_run_standalone ? "" : "starting a run without waiting for its end";
+}
+
+}  // namespace
+
+Result<Launched> launch(Session& session, task::Contract contract, const LaunchOptions& options) {
+  if (const auto state = session.state()) (*state)->connect_ahead();
+  PALMS_TRY(os::check_stop_signal(contract.stop_signal));
+  if (contract.login && !contract.command.empty())
+    PALMS_TRY(os::check_login_arguments(contract.shell));
+  const auto config = session.config();
+  if (!config) return fail(config.error());
+  auto described = describe(session, std::move(contract), options);
+  if (described.manifest.from_prefix) described.ignored_signals = os::signals_ignored_at_start();
+  described.shared_helpers = (*config)->shared_helpers;
+  auto launched = launch_recorded(session, described, options);
+  if (launched) return launched;
+  const auto& cause = launched.error();
+  if (cause.code == Errc::BadInput || cause.code == Errc::Exists || cause.code == Errc::NewerFormat)
+    return launched;
+  if (const auto need = needs_shared_state(described.contract, options); !need.empty()) {
+    return fail(
+        Errc::Unsupported,
+        fmt::format("{} needs the state folder, which is unusable ({}); set PALMS_HOME to a "
+                    "folder that you can write, or use a plain `palms run`",
+                    need, cause.message));
+  }
+  return launch_standalone(session, std::move(described), cause);
+}
+
+}  // namespace palms::client

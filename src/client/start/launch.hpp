@@ -1,0 +1,32 @@
+// Starts a run, or joins the one that its contract names.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "client/wait/link.hpp"
+#include "protocol/launch.hpp"
+
+namespace palms::client {
+
+struct LaunchOptions {
+  bool may_run_standalone = false;
+  // For the shell prefix, which also gives the agent's own command to record the run under.
+  store::Passthrough passthrough = store::Passthrough::None;
+  std::string recorded_script;
+  // Called at the last moment at which the command is certain not to have run.
+  std::function<void()> before_handover;
+};
+
+struct Launched {
+  std::unique_ptr<Link> link;
+  bool joined = false;
+  bool standalone = false;
+};
+
+// After a failure, and when the link has vanished, the command has not run.
+Result<Launched> launch(Session& session, task::Contract contract, const LaunchOptions& options);
+
+}  // namespace palms::client

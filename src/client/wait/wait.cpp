@@ -1,0 +1,57 @@
+#include "client/wait/wait.hpp"
+
+#include <algorithm>
+
+#include "client/wait/vigil.hpp"
+#include "output/pattern.hpp"
+#include "store/index/state.hpp"
+#include "store/index/subscriptions.hpp"
+
+namespace palms::client {
+namespace {
+
+// Keeps the caller's other calls from telling an end that this one is about to tell.
+void become_waiter(Session& session, const std::vector<Run>& runs) {
+  const auto& caller = session.caller();
+  const auto& token = session.token();
+  (void)(*session.state())->write([&](store::Sqlite& database) {
+    for (const auto& run : runs) {
+      auto subscription = store::subscription_of(database, run.row.seq, caller);
+      if (!subscription.open) continue;
+      subscription.waiter = token;
+      store::save_subscription(database, run.row.seq, caller, subscription);
+    }
+  });
+}
+
+}  // namespace
+
+Result<Reply> wait(Session& session, const std::vector<std::string>& ids,
+                   const WaitOptions& options) {
+  if (ids.empty()) return fail(Errc::BadInput, "name at least one run to wait for");
+  if (!options.pattern.empty()) {
+    const auto pattern = output::Pattern::compile(options.pattern);
+    if (!pattern)
+      return fail(Errc::BadInput, "pattern is not a valid RE2 pattern: " + pattern.error().message);
+  }
+  Vigil vigil(session, options, false);
+  std::vector<Run> runs;
+  for (const auto& id : ids) {
+    auto run = find_run(session, id);
+    if (!run) return fail(run.error());
+    const auto same = [&](const Run& other) { return other.row.run_id == run->row.run_id; };
+    if (std::ranges::none_of(runs, same)) runs.push_back(std::move(*run));
+  }
+  become_waiter(session, runs);
+  for (auto& run : runs) {
+    // Whoever waits for a server that is starting up wants to hear that it is ready.
+    const auto manifest = run.folder().manifest();
+    const bool starting =
+        manifest && manifest->contract.ready.any() && !run.folder().events().ready;
+    vigil.add(std::make_unique<Link>(session.loop(), std::move(run)), false,
+              starting && options.pattern.empty());
+  }
+  return vigil.keep();
+}
+
+}  // namespace palms::client

@@ -1,0 +1,92 @@
+#include "keeper/attempt/criteria.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+
+namespace palms::keeper {
+
+Criteria::Criteria(os::Loop& loop, const task::Contract& contract, Capture& capture,
+                   Noticeboard& noticeboard, AskStop ask_stop)
+    : criteria_(contract.exit_criteria),
+      capture_(capture),
+      noticeboard_(noticeboard),
+      ask_stop_(std::move(ask_stop)),
+      deadline_(loop),
+      silence_(loop) {
+  capture.watch(criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
+    if (!closed_) sightings_.success = true;
+    return false;
+  });
+  capture.watch(criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
+    if (closed_) return false;
+    sightings_.failure = {number, clip(line, 200)};
+    capture_.digest().blame(number);
+    return false;
+  });
+  capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
+    if (closed_) return false;
+    sightings_.stop_line = number;
+    stop_reason_ = fmt::format("line {} matched stop_pattern: {}", number, clip(line, 400));
+    return false;
+  });
+}
+
+void Criteria::start_clocks() {
+  last_output_ = os::awake_now();
+  if (criteria_.max_duration) deadline_.start(*criteria_.max_duration, [this] { on_deadline(); });
+  if (criteria_.max_silence) check_silence();
+}
+
+void Criteria::stop_clocks() {
+  deadline_.stop();
+  silence_.stop();
+}
+
+void Criteria::on_output() {
+  last_output_ = os::awake_now();
+  if (!stop_reason_.empty())
+    ask_stop_(task::Status::Terminated, "stop_pattern", std::exchange(stop_reason_, {}));
+}
+
+void Criteria::close_sightings() {
+  capture_.catch_up();
+  closed_ = true;
+  if (capture_.open_line_matches(criteria_.success_pattern)) sightings_.success = true;
+  if (!sightings_.failure && capture_.open_line_matches(criteria_.failure_pattern)) {
+    sightings_.failure = {capture_.digest().lines() + 1, clip(capture_.digest().open_line(), 200)};
+  }
+}
+
+void Criteria::on_deadline() {
+  if (criteria_.kill_on_timeout) {
+    return ask_stop_(
+        task::Status::Timeout, "deadline",
+        fmt::format("its max_duration_ms of {} had passed", criteria_.max_duration->count()));
+  }
+  overdue_ = true;
+  noticeboard_.post({.kind = task::Notice::Kind::Overdue});
+}
+
+// Output only moves a timestamp, which is cheaper than setting the timer again for each chunk.
+void Criteria::check_silence() {
+  const auto left = last_output_ + *criteria_.max_silence - os::awake_now();
+  if (left > Millis(0)) return silence_.start(left, [this] { check_silence(); });
+  noticeboard_.post({.kind = task::Notice::Kind::Silent});
+}
+
+std::string Criteria::remark() const {
+  if (overdue_)
+    return fmt::format("It is overdue: it was given {}.",
+                       describe_duration(*criteria_.max_duration));
+  const auto quiet = os::awake_now() - last_output_;
+  if (criteria_.max_silence && quiet >= *criteria_.max_silence) {
+    return fmt::format("It has printed nothing for {}.", describe_duration(quiet));
+  }
+  return {};
+}
+
+}  // namespace palms::keeper

@@ -1,0 +1,84 @@
+#include "protocol/link.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/json.hpp"
+#include "os/endpoint.hpp"
+
+namespace palms::store {
+namespace {
+
+constexpr Millis longest_retry_pause{1000};
+
+}  // namespace
+
+Link::Link(os::Loop& loop, Run run, std::unique_ptr<Channel> channel)
+    : loop_(loop), run_(std::move(run)), channel_(std::move(channel)), retry_(loop) {
+  channel_ ? listen() : connect();
+}
+
+void Link::connect() {
+  const auto folder = run_.folder();
+  auto socket = os::connect_endpoint(folder.path());
+  auto sighted = folder.look();
+  if (sighted.as != Sighted::As::Live) {
+    record_ = std::move(sighted.outcome);
+    vanished_ = !record_;
+    if (on_change) on_change();
+    return;
+  }
+  if (socket) {
+    unreachable_.clear();
+    channel_ = std::make_unique<Channel>(loop_, std::move(*socket));
+    listen();
+    for (const auto& packed : sent_) channel_->send(*unpack(packed));
+    return;
+  }
+  // A dying keeper closes its socket a moment before its lock. Only where the socket is forbidden
+  // or has been removed does this go on, and then it is the one way left to see the end.
+  if (pause_ == longest_retry_pause) unreachable_ = socket.error().message;
+  retry_.start(std::exchange(pause_, std::min(pause_ * 2, longest_retry_pause)),
+               [this] { connect(); });
+}
+
+void Link::listen() {
+  channel_->listen([this](const Json& message) { take(message); },
+                   [this] {
+                     channel_.reset();
+                     if (ended()) return;
+                     pause_ = std::min(pause_ * 2, longest_retry_pause);
+                     retry_.start(pause_, [this] { connect(); });
+                   });
+}
+
+void Link::take(const Json& message) {
+  if (ended()) return;
+  const auto op = text_of(message, "op");
+  if (auto record = task::record_from(member(message, "record"))) record_ = std::move(record);
+  if (op == "answer") --unanswered_;
+  if (op == "stuck") stuck_ = true;
+  if (on_message) on_message(message);
+  if (on_change && (op == "changed" || op == "ended")) on_change();
+}
+
+void Link::send(const Json& message) {
+  if (over()) return;
+  sent_.push_back(pack(message));
+  if (channel_) channel_->send(message);
+}
+
+void Link::send_once(const Json& message) {
+  if (channel_ && !over()) channel_->send(message);
+}
+
+void Link::ask(const Json& message) {
+  ++unanswered_;
+  send(message);
+}
+
+void Link::stop(task::Status status, const std::string& by, const std::string& reason) {
+  send({{"op", "stop"}, {"status", task::name_of(status)}, {"by", by}, {"reason", reason}});
+}
+
+}  // namespace palms::store

@@ -1,0 +1,68 @@
+// The database's index of runs: names, request ids and order. Each run's folder says how it stands.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/manifest.hpp"
+#include "store/index/sqlite.hpp"
+#include "task/record.hpp"
+
+namespace palms::store {
+
+// What a caller last saw. A run that has ended unseen is still Live here.
+enum class Standing { Live, Ended, Hidden };
+
+struct RunRow {
+  std::int64_t seq = 0;  // the order of starting
+  std::string run_id;
+  std::string workspace;
+  std::string caller;
+  std::string hash;
+  bool from_prefix = false;
+  Standing standing = Standing::Live;
+};
+
+// Replaces an entry with the same run_id, which a rebuild may have made.
+RunRow add_run(Sqlite& database, const Manifest& manifest);
+void add_request(Sqlite& database, std::string_view request_id, std::int64_t seq);
+void forget_run(Sqlite& database, const RunRow& run);
+// A short run of the shell prefix, which a plain list leaves out.
+bool is_hidden(const RunRow& run, const task::Record& record);
+void note_end(Sqlite& database, const RunRow& run, const task::Record& record);
+void prepare_to_note_end(Sqlite& database);
+void note_log_removed(Sqlite& database, const RunRow& run, std::uint64_t bytes_before);
+
+std::optional<RunRow> run_by_id(Sqlite& database, std::string_view run_id);
+std::optional<RunRow> run_by_request(Sqlite& database, std::string_view request_id);
+// The latest few, newest first.
+std::vector<RunRow> runs_by_name(Sqlite& database, std::string_view workspace,
+                                 std::string_view task_id);
+
+struct Page {
+  std::int64_t before = std::numeric_limits<std::int64_t>::max();  // a place in the order
+  std::int64_t limit = -1;                                         // none
+};
+
+// Newest first. An empty `workspace` means every one.
+std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace, Page page = {});
+// With an empty `workspace`, hidden runs too.
+std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std::int64_t limit);
+
+// For a query that starts with these columns.
+#define PALMS_RUN_COLUMNS "seq, run_id, workspace, runs.caller, hash, from_prefix, standing"
+constexpr int run_columns = 7;
+RunRow run_row(const Rows& rows);
+std::vector<RunRow> run_rows(Rows rows);
+
+// A run without its log: the folder and its small files take a block each.
+constexpr std::uint64_t bare_run_bytes = std::uint64_t{20} << 10;
+
+// What the ended runs take on disk, as far as note_end has been told.
+std::uint64_t ended_disk_bytes(Sqlite& database);
+
+}  // namespace palms::store
