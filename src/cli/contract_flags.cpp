@@ -50,7 +50,7 @@ std::string_view placeholder(const Field& field) {
       {"GLOB", "guard.writes"},
       {"PATH", "guard.share"}};
   for (const auto& [name, paths] : particular) {
-    if (task::is_listed(field.path, paths)) return name;
+    if (shell::is_listed(field.path, paths)) return name;
   }
   switch (field.type) {
     case FieldType::Text:
@@ -115,7 +115,7 @@ Result<> set_field(Json& target, const Field& field, const Arguments::Setting& s
   const auto& value = setting.value;
   // In a request an empty string means "the default", so a shell variable that is unset by mistake
   // would drop a limit, a folder or a dependency.
-  if (value.empty() && !task::is_listed(field.path, "command stdin guard.writes guard.share")) {
+  if (value.empty() && !shell::is_listed(field.path, "command stdin guard.writes guard.share")) {
     return fail(Errc::BadInput, fmt::format("--{} is empty; give it a value", setting.name));
   }
   if (field.type == FieldType::Environment) return set_variable(target, setting);

@@ -39,7 +39,7 @@ std::string_view meant_by(const std::string& word) {
       {"setup", "init install"},
       {"--version", "-v"}};
   for (const auto& [name, others] : of_other_tools) {
-    if (task::is_listed(word, others)) return name;
+    if (shell::is_listed(word, others)) return name;
   }
   std::vector<std::string_view> names{"--help", "--version"};
   for (const auto& verb : all_verbs()) names.push_back(verb.name);

@@ -6,15 +6,15 @@
 #include <set>
 #include <utility>
 
+#include "client/guard/guard_session.hpp"
 #include "client/wait/ends.hpp"
-#include "client/guard/guard.hpp"
-#include "guard/stage/folder.hpp"
 #include "guard/journal/versions.hpp"
+#include "guard/stage/folder.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
-#include "store/queue.hpp"
 #include "store/index/state.hpp"
+#include "store/queue.hpp"
 
 namespace palms::client {
 namespace {
@@ -52,13 +52,13 @@ Result<> settle_unseen(store::State& state, std::int64_t batch) {
     return store::RunFolder(state.home(), row.run_id).is_live();
   });
   if (rows.empty()) return {};
-  std::vector<std::pair<Run, store::Sighted>> seen;
+  std::vector<std::pair<Run, store::RunProbe>> seen;
   for (auto& row : rows) {
     const Run run{state.home(), std::move(row)};
     seen.emplace_back(run, run.folder().look());
   }
   return state.write([&](store::Sqlite& database) {
-    for (const auto& [run, sighted] : seen) settle(database, run, sighted);
+    for (const auto& [run, probe] : seen) settle(database, run, probe);
   });
 }
 
@@ -115,7 +115,7 @@ Result<std::set<std::string>> prune_journal(guard::Journal& journal, const Bound
   return in_conflict.value_or(std::set<std::string>());
 }
 
-Result<Pruned> prune(store::State& state, GuardDesk& desk, const Bounds& bounds) {
+Result<Pruned> prune(store::State& state, GuardSession& desk, const Bounds& bounds) {
   desk.recheck();
   const auto in_conflict = prune_journal(*desk.journal(), bounds);
   PALMS_TRY(in_conflict);
@@ -168,7 +168,7 @@ void remove_strays(const store::Home& home, Millis max_age) {
     const bool stray =
         store::is_run_id(name) && !os::exists(store::RunFolder(home, name).events_path()) &&
         older_than(path, store::has_place_in_queue({home, name}) ? max_age : shortest_stray_age) &&
-        store::RunFolder(home, name).look().as == store::Sighted::As::Void;
+        store::RunFolder(home, name).look().as == store::RunProbe::As::Void;
     if (stray || name.ends_with(store::removed_suffix)) (void)os::remove_tree(path);
   }
   for (const auto& name : os::names_in(home.state).value_or(std::vector<std::string>())) {
@@ -181,7 +181,7 @@ void remove_strays(const store::Home& home, Millis max_age) {
 }  // namespace
 
 bool prompts_pruning(const store::RunRow& run, const task::Record& record) {
-  return run.standing == store::Standing::Live &&
+  return run.index_state == store::IndexState::Live &&
          (run.seq % runs_between_prunings == 0 || record.log.bytes >= large_log_bytes);
 }
 

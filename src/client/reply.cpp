@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "client/wait/ends.hpp"
 #include "client/guard/notices.hpp"
-#include "client/wait/pending.hpp"
 #include "client/prune.hpp"
+#include "client/wait/ends.hpp"
+#include "client/wait/pending.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
 
@@ -55,7 +55,7 @@ void acknowledge(Session& session, const Reply& reply) {
       mark_told(database, run, caller, receipt);
       if (const auto* event = event_in(reply, receipt.run_id)) {
         if (prompts_pruning(*row, *event)) prompter = row->run_id;
-        settle(database, run, {store::Sighted::As::Ended, *event});
+        settle(database, run, {store::RunProbe::As::Ended, *event});
       }
     }
     // A caller that only ever starts runs prunes too.

@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "client/guard/guard_session.hpp"
 #include "client/identity/caller.hpp"
-#include "client/guard/guard.hpp"
 #include "client/state_pool.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
@@ -54,8 +54,8 @@ std::string Session::author() {
   return fmt::format("{} ({})", caller(), options_.client_name);
 }
 
-GuardDesk& Session::guard() {
-  if (!guard_) guard_ = std::make_unique<GuardDesk>(*this, options_.patience);
+GuardSession& Session::guard() {
+  if (!guard_) guard_ = std::make_unique<GuardSession>(*this, options_.patience);
   return *guard_;
 }
 

@@ -20,7 +20,7 @@ class State;
 
 namespace palms::client {
 
-class DaemonLine;
+class DaemonConnection;
 
 // How `next` and error messages spell a call.
 enum class Dialect { CommandLine, Mcp };
@@ -33,7 +33,7 @@ struct SessionOptions {
   Millis patience{10000};   // for another process's transaction
 };
 
-class GuardDesk;
+class GuardSession;
 
 class Session {
  public:
@@ -53,12 +53,12 @@ class Session {
   // The state folder and its database, opened on first use.
   Result<store::State*> state();
   Result<const store::Config*> config();
-  GuardDesk& guard();
+  GuardSession& guard();
   os::Loop& loop() { return loop_; }
   Millis patience() const { return options_.patience; }
 
   struct Daemon {
-    std::shared_ptr<DaemonLine> line;
+    std::shared_ptr<DaemonConnection> line;
     bool too_slow = false;  // it has been waited for in vain, which a session does once
   };
   Daemon& daemon() { return daemon_; }
@@ -83,7 +83,7 @@ class Session {
   std::optional<std::string> caller_;
   std::optional<Result<std::unique_ptr<store::State>>> state_;
   std::optional<Result<store::Config>> config_;
-  std::unique_ptr<GuardDesk> guard_;
+  std::unique_ptr<GuardSession> guard_;
   std::string token_;
   Daemon daemon_;
 };

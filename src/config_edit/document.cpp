@@ -11,7 +11,7 @@
 #include "config_edit/toml_editor.hpp"
 #include "config_edit/toml_reader.hpp"
 
-namespace palms::agents {
+namespace palms::config_edit {
 namespace {
 
 Result<Json> read_values(std::string_view text, Syntax syntax) {
@@ -160,4 +160,4 @@ Result<> Document::adopt(std::string text, Edit edit) {
   return {};
 }
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

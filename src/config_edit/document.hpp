@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
-#include "config_edit/syntax.hpp"
 #include "base/json.hpp"
 #include "base/result.hpp"
+#include "config_edit/syntax.hpp"
 
-namespace palms::agents {
+namespace palms::config_edit {
 
 // One changed value. `before` may hold the user's secrets.
 struct Edit {
@@ -58,4 +58,4 @@ class Document {
   std::vector<Edit> edits_;
 };
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <optional>
 
-#include "config_edit/json_reader.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "config_edit/json_reader.hpp"
 
-namespace palms::agents {
+namespace palms::config_edit {
 namespace {
 
 // How new text is laid out.
@@ -154,4 +154,4 @@ std::string json_without(std::string text, const KeyPath& path) {
   return text;
 }
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

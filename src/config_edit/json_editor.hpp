@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "config_edit/syntax.hpp"
 #include "base/json_fwd.hpp"
+#include "config_edit/syntax.hpp"
 
-namespace palms::agents {
+namespace palms::config_edit {
 
 // Where the value at `path` starts, or else the last one on the way there.
 std::size_t json_offset(std::string_view text, const KeyPath& path);
@@ -22,4 +22,4 @@ std::string json_with(std::string text, const KeyPath& path, const Json& value);
 // The value must exist. Comments around it stay.
 std::string json_without(std::string text, const KeyPath& path);
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

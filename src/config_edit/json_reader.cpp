@@ -13,7 +13,7 @@
 
 #include "base/json.hpp"
 
-namespace palms::agents {
+namespace palms::config_edit {
 namespace {
 
 class JsonReader {
@@ -239,4 +239,4 @@ JsonContainer json_container(std::string_view text, std::size_t open) {
   return JsonReader(text, Syntax::LooseJson, open).container();
 }
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

@@ -10,11 +10,11 @@
 #include <string_view>
 #include <vector>
 
-#include "config_edit/syntax.hpp"
 #include "base/json_fwd.hpp"
 #include "base/result.hpp"
+#include "config_edit/syntax.hpp"
 
-namespace palms::agents {
+namespace palms::config_edit {
 
 constexpr std::size_t max_config_depth = 200;
 
@@ -43,4 +43,4 @@ struct JsonContainer {
 std::size_t json_root(std::string_view text);
 JsonContainer json_container(std::string_view text, std::size_t open);
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

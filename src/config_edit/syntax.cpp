@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace palms::agents {
+namespace palms::config_edit {
 
 KeyPath operator/(KeyPath path, std::string_view key) {
   path.emplace_back(key);
@@ -48,4 +48,4 @@ std::string place_in(std::string_view text, std::size_t at) {
                      std::ranges::count_if(line, starts_character) + 1);
 }
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

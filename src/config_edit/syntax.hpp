@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace palms::agents {
+namespace palms::config_edit {
 
 enum class Syntax {
   Json,
@@ -32,4 +32,4 @@ std::string_view line_ending(std::string_view text);
 // "line 3, column 7", counting characters from 1.
 std::string place_in(std::string_view text, std::size_t at);
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "config_edit/toml_reader.hpp"
 #include "base/json.hpp"
+#include "config_edit/toml_reader.hpp"
 
-namespace palms::agents {
+namespace palms::config_edit {
 namespace {
 
 using StatementKind = TomlStatement::Kind;
@@ -157,4 +157,4 @@ std::string toml_without(std::string text, const KeyPath& path) {
   });
 }
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

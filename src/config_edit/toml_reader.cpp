@@ -10,7 +10,7 @@
 #include "base/json.hpp"
 #include "base/toml.hpp"
 
-namespace palms::agents {
+namespace palms::config_edit {
 namespace {
 
 Json value_of_toml(const toml::node& node) {
@@ -142,4 +142,4 @@ std::vector<TomlStatement> toml_statements(std::string_view text) {
   return TomlScanner(text).statements();
 }
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "config_edit/syntax.hpp"
 #include "base/json_fwd.hpp"
 #include "base/result.hpp"
+#include "config_edit/syntax.hpp"
 
-namespace palms::agents {
+namespace palms::config_edit {
 
 // Dates, times and fractions become their text. The error starts with the place.
 Result<Json> read_toml(std::string_view text);
@@ -28,4 +28,4 @@ struct TomlStatement {
 // Of text that read_toml has accepted, in order. Tables inside lists are not entered.
 std::vector<TomlStatement> toml_statements(std::string_view text);
 
-}  // namespace palms::agents
+}  // namespace palms::config_edit

@@ -21,7 +21,7 @@ constexpr Millis shortest_synced_run{2000};
 
 }  // namespace
 
-Keeper::Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inherited)
+Keeper::Keeper(os::Loop& loop, Peers& peers, protocol::Launch launch, Inherited inherited)
     : loop_(loop),
       peers_(peers),
       launch_(std::move(launch)),
@@ -29,34 +29,34 @@ Keeper::Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inh
       secrets_(store::secrets_of(launch_.contract)),
       folder_(launch_.home, launch_.manifest.run_id),
       events_(folder_.events_path()),
-      family_(loop, [this] { sweep_.look_again(); }),
+      tree_(loop, [this] { killer_.look_again(); }),
       capture_(loop, folder_.path(), launch_.contract.output_policy, secrets_,
                [this](std::string_view raw, bool errors) { on_output(raw, errors); }),
       input_(loop),
       progress_(loop, peers, capture_.digest(), launch_.contract.output_policy.stream_to_agent),
       quiet_(std::move(inherited_.quiet_marks)),
-      noticeboard_(folder_, events_, quiet_, peers),
-      criteria_(loop, launch_.contract, capture_, noticeboard_,
+      notices_(folder_, events_, quiet_, peers),
+      criteria_(loop, launch_.contract, capture_, notices_,
                 [this](task::Status status, std::string_view by, std::string_view reason) {
                   ask_stop(status, by, reason);
                 }),
-      notifier_(loop, launch_.contract.notify, capture_, noticeboard_),
-      prompter_(loop, family_, input_, capture_.digest(), noticeboard_,
-                launch_.contract.interactive != task::Interactive::No),
-      readiness_(loop, family_, launch_, capture_,
+      notifier_(loop, launch_.contract.notify, capture_, notices_),
+      prompts_(loop, tree_, input_, capture_.digest(), notices_,
+               launch_.contract.interactive != task::Interactive::No),
+      readiness_(loop, tree_, launch_, capture_,
                  {.on_ready = [this] { apply(task::event::BecameReady{}); },
                   .on_hopeless = [this] { peers_.tell_all(news("hopeless")); }}),
-      stop_command_(loop, family_, launch_),
-      sweep_(loop, family_, launch_.contract, {launch_.home, launch_.shared_helpers, secrets_},
-             {.on_gone = [this] { apply(task::event::TreeGone{}); },
-              .on_stuck = [this] { peers_.tell_all(news("stuck")); },
-              .before_ending_leftovers = [this] { criteria_.close_sightings(); }}),
+      stop_command_(loop, tree_, launch_),
+      killer_(loop, tree_, launch_.contract, {launch_.home, launch_.shared_helpers, secrets_},
+              {.on_gone = [this] { apply(task::event::TreeGone{}); },
+               .on_stuck = [this] { peers_.tell_all(news("stuck")); },
+               .before_ending_leftovers = [this] { criteria_.close_matches(); }}),
       staging_(loop, launch_, [this](const Result<>& staged) { start_command(staged); }),
-      turn_(loop, launch_,
+      gate_(loop, launch_,
             {.on_go = [this] { staging_.enter(); },
              .on_wait =
                  [this] {
-                   events_.note("queued", turn_.remark());
+                   events_.note("queued", gate_.remark());
                    peers_.tell_all(news("changed"));
                  },
              .on_skip =
@@ -70,36 +70,36 @@ void Keeper::begin() {
   if (inherited_.endpoint) {
     listener_.emplace(loop_, folder_.path(), std::move(inherited_.endpoint),
                       [this](os::File socket) {
-                        peers_.admit(std::make_unique<store::Channel>(loop_, std::move(socket)));
+                        peers_.admit(std::make_unique<protocol::Channel>(loop_, std::move(socket)));
                       });
   }
   if (inherited_.lifeline) {
     lifeline_.emplace(loop_, std::move(inherited_.lifeline));
     lifeline_->read([](std::string_view) {}, [this] { on_caller_gone(); });
   }
-  if (!store::needs_only_an_entry(launch_.contract)) await_clearance();
-  turn_.begin();
+  if (!protocol::needs_only_an_entry(launch_.contract)) await_permit();
+  gate_.begin();
   quiet_.set(seq_);
 }
 
 // It blocks, since nobody else knows of the run yet. A child that waits to execute ends with this
 // process.
-void Keeper::await_clearance() {
-  if (!inherited_.clearance) return;
-  const auto word = inherited_.clearance.read_all(max_request_bytes).and_then(unpack);
-  inherited_.clearance.close();
+void Keeper::await_permit() {
+  if (!inherited_.permit) return;
+  const auto word = inherited_.permit.read_all(max_request_bytes).and_then(unpack);
+  inherited_.permit.close();
   if (!word) {
     (void)os::remove_tree(folder_.path());
     os::exit_at_once(0);
   }
-  auto clearance = store::clearance_from(*word);
-  seq_ = clearance.seq;
-  launch_.warnings = std::move(clearance.warnings);
+  auto permit = protocol::permit_from(*word);
+  seq_ = permit.seq;
+  launch_.warnings = std::move(permit.warnings);
   peers_.tell(&Peer::wants_output, {{"op", "starting"}});
 }
 
 void Keeper::apply(const task::Event& event) {
-  const auto& stop = lifecycle_.course().stop;
+  const auto& stop = lifecycle_.history().stop;
   switch (lifecycle_.on(event)) {
     case task::Effect::None: return;
     case task::Effect::Announce:
@@ -111,15 +111,15 @@ void Keeper::apply(const task::Event& event) {
     }
     case task::Effect::StopTree: events_.stop(*stop); return stop_tree();
     case task::Effect::StopUnborn: events_.stop(*stop); return finish();
-    case task::Effect::Sweep:
+    case task::Effect::CleanUp:
       stop_watching();
-      return sweep_.after_exit(launch_.passthrough == store::Passthrough::None);
+      return killer_.after_exit(launch_.passthrough == protocol::Passthrough::None);
     case task::Effect::Finish: return finish();
   }
 }
 
 void Keeper::ask_stop(task::Status status, std::string_view by, std::string_view reason) {
-  family_.collect();  // an exit that came first, though not yet seen, stands
+  tree_.collect();  // an exit that came first, though not yet seen, stands
   if (!exited_) apply(task::event::StopAsked{stop_record(status, by, reason)});
 }
 
@@ -132,9 +132,9 @@ void Keeper::on_caller_gone() {
 
 void Keeper::stop_tree() {
   stop_watching();
-  sweep_.prepare_stop();
+  killer_.prepare_stop();
   const auto& contract = launch_.contract;
-  if (contract.stop_command.empty()) return sweep_.stop();
+  if (contract.stop_command.empty()) return killer_.stop();
   // The rest of the grace period is for the polite stop.
   stop_command_.run(
       contract.stop_command, contract.exit_criteria.stop_grace * 9 / 10,
@@ -143,21 +143,21 @@ void Keeper::stop_tree() {
           launch_.warnings.push_back("stop_command did not succeed, so its work may go on: " +
                                      one_line(output::mask(trouble, secrets_), 200));
         }
-        sweep_.stop();
+        killer_.stop();
       });
 }
 
 void Keeper::stop_watching() {
   criteria_.stop_clocks();
   readiness_.stop_probes();
-  if (lifecycle_.course().was_ready) peers_.tell_all(news("changed"));  // it is ready no more
+  if (lifecycle_.history().was_ready) peers_.tell_all(news("changed"));  // it is ready no more
 }
 
 void Keeper::finish() {
-  await_clearance();
-  turn_.cancel();
+  await_permit();
+  gate_.cancel();
   input_.close();
-  prompter_.on_answer();
+  prompts_.on_answer();
   capture_.finish();
   notifier_.flush();
   progress_.flush();

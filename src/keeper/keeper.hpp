@@ -9,21 +9,21 @@
 #include <string>
 #include <vector>
 
-#include "keeper/capture.hpp"
 #include "keeper/attempt/criteria.hpp"
 #include "keeper/attempt/input.hpp"
-#include "keeper/noticeboard.hpp"
-#include "keeper/notifier.hpp"
+#include "keeper/attempt/prompt_detector.hpp"
+#include "keeper/attempt/readiness.hpp"
+#include "keeper/capture.hpp"
+#include "keeper/match_notifier.hpp"
+#include "keeper/notice_publisher.hpp"
 #include "keeper/peers.hpp"
 #include "keeper/progress.hpp"
-#include "keeper/attempt/prompter.hpp"
-#include "keeper/attempt/readiness.hpp"
 #include "keeper/staging.hpp"
-#include "runner/local/sweep.hpp"
-#include "keeper/turn.hpp"
+#include "keeper/start_gate.hpp"
 #include "os/endpoint.hpp"
-#include "os/family.hpp"
+#include "os/process_tree.hpp"
 #include "protocol/launch.hpp"
+#include "runner/local/tree_killer.hpp"
 #include "store/outcome_writer.hpp"
 #include "store/quiet.hpp"
 #include "store/run_folder.hpp"
@@ -31,11 +31,11 @@
 
 namespace palms::keeper {
 
-// The files of store::Passed that outlast the launch.
+// The files of protocol::Passed that outlast the launch.
 struct Inherited {
   os::File lock;
   os::File endpoint;
-  os::File clearance;
+  os::File permit;
   os::File lifeline;
   os::File input;
   os::File output;
@@ -45,7 +45,7 @@ struct Inherited {
 
 class Keeper {
  public:
-  Keeper(os::Loop& loop, Peers& peers, store::Launch launch, Inherited inherited);
+  Keeper(os::Loop& loop, Peers& peers, protocol::Launch launch, Inherited inherited);
 
   void begin();
   void on_message(Peer& peer, const Json& message);
@@ -58,7 +58,7 @@ class Keeper {
 
  private:
   // keeper.cpp: the lifecycle
-  void await_clearance();
+  void await_permit();
   void apply(const task::Event& event);
   void ask_stop(task::Status status, std::string_view by, std::string_view reason);
   void on_caller_gone();
@@ -91,26 +91,26 @@ class Keeper {
 
   os::Loop& loop_;
   Peers& peers_;
-  store::Launch launch_;
+  protocol::Launch launch_;
   Inherited inherited_;
   std::vector<std::string> secrets_;
   store::RunFolder folder_;
   store::EventWriter events_;
   task::Lifecycle lifecycle_;
-  os::Family family_;
+  os::ProcessTree tree_;
   Capture capture_;
   Input input_;
   Progress progress_;
   store::QuietMark quiet_;
-  Noticeboard noticeboard_;
+  NoticePublisher notices_;
   Criteria criteria_;
-  Notifier notifier_;
-  Prompter prompter_;
+  MatchNotifier notifier_;
+  PromptDetector prompts_;
   Readiness readiness_;
-  Errand stop_command_;
-  Sweep sweep_;
+  HelperCommand stop_command_;
+  runner::TreeKiller killer_;
   Staging staging_;
-  Turn turn_;
+  StartGate gate_;
   os::Timer retry_;
   os::Timer soon_after_start_{loop_};
   store::OutcomeWriter outcome_writer_;

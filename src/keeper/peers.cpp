@@ -18,7 +18,7 @@ void send_unless_stalled(Peer& peer, const Json& message) {
 
 }  // namespace
 
-Peer& Peers::add(std::unique_ptr<store::Channel> channel) {
+Peer& Peers::add(std::unique_ptr<protocol::Channel> channel) {
   const auto place = peers_.insert(peers_.end(), Peer{std::move(channel)});
   place->channel->on_flushed(handlers_.on_flow);
   place->channel->listen(
@@ -30,7 +30,7 @@ Peer& Peers::add(std::unique_ptr<store::Channel> channel) {
   return *place;
 }
 
-void Peers::admit(std::unique_ptr<store::Channel> channel) {
+void Peers::admit(std::unique_ptr<protocol::Channel> channel) {
   if (2 * peers_.size() + own_descriptors >= os::raise_open_file_limit()) {
     const auto oldest = std::ranges::find_if(peers_, &Peer::may_be_dropped);
     if (oldest != peers_.end()) peers_.erase(oldest);

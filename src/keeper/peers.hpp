@@ -12,7 +12,7 @@
 namespace palms::keeper {
 
 struct Peer {
-  std::unique_ptr<store::Channel> channel;
+  std::unique_ptr<protocol::Channel> channel;
   bool wants_progress = false;
   bool wants_output = false;
   bool attached = false;  // a person's terminal: it gets the raw output too, and paces nothing
@@ -29,10 +29,10 @@ class Peers {
 
   explicit Peers(Handlers handlers) : handlers_(std::move(handlers)) {}
 
-  Peer& add(std::unique_ptr<store::Channel> channel);
+  Peer& add(std::unique_ptr<protocol::Channel> channel);
   // For a caller that has connected. Too many would leave the keeper no descriptor with which to
   // hear a stop or to find its tree, so they then take turns.
-  void admit(std::unique_ptr<store::Channel> channel);
+  void admit(std::unique_ptr<protocol::Channel> channel);
 
   void tell_all(const Json& message);
   void tell(bool Peer::* wish, const Json& message);

@@ -14,7 +14,7 @@ namespace palms::keeper {
 task::Record Keeper::outline() const {
   auto record = store::record_outline(launch_.manifest);
   record.warnings = launch_.warnings;
-  std::ranges::copy(sweep_.warnings(), std::back_inserter(record.warnings));
+  std::ranges::copy(killer_.warnings(), std::back_inserter(record.warnings));
   if (!readiness_.port_taken().empty()) record.warnings.push_back(readiness_.port_taken());
   if (started_at_) {
     record.started_at = *started_at_;
@@ -24,8 +24,8 @@ task::Record Keeper::outline() const {
 }
 
 std::string Keeper::remark() const {
-  if (lifecycle_.course().stop) return "It is being stopped.";
-  if (turn_.waiting()) return turn_.remark();
+  if (lifecycle_.history().stop) return "It is being stopped.";
+  if (gate_.waiting()) return gate_.remark();
   if (staging_.copying()) return "Its stage is being copied.";
   return readiness_.awaited() ? readiness_.remark() : criteria_.remark();
 }
@@ -33,7 +33,7 @@ std::string Keeper::remark() const {
 task::Record Keeper::live_record() const {
   auto record = outline();
   record.status = lifecycle_.live_status();
-  record.prompt = prompter_.prompt();
+  record.prompt = prompts_.prompt();
   // Of a server that is not ready, a caller wants the lines that say why.
   capture_.report(record, readiness_.awaited());
   record.summary = task::summarise_live(launch_.manifest.contract, record, remark());
@@ -49,34 +49,35 @@ void Keeper::add_warnings(task::Record& record) const {
         "-o pipefail");
   }
   // The stop_command runs for a stop, and not for an end that was only declared.
-  const bool far_end_untouched = contract.stop_command.empty() || !lifecycle_.course().stop;
+  const bool far_end_untouched = contract.stop_command.empty() || !lifecycle_.history().stop;
   if (!record.stop || !started_at_ || !far_end_untouched || launch_.manifest.from_prefix) return;
-  if (const auto remote = task::remote_program(contract, sweep_.stopped_names()); !remote.empty()) {
+  if (const auto remote = task::remote_program(contract, killer_.stopped_names());
+      !remote.empty()) {
     record.warnings.push_back(
         fmt::format("the far end of {} may still run; a stop_command can end remote work", remote));
   }
 }
 
 task::Record Keeper::final_record() const {
-  const auto& course = lifecycle_.course();
+  const auto& history = lifecycle_.history();
   const auto& contract = launch_.manifest.contract;  // masked, since its words get stored
-  const auto verdict = task::judge(launch_.contract, course, criteria_.sightings());
+  const auto verdict = task::judge(launch_.contract, history, criteria_.matches());
   const bool failed = task::state_of(verdict.status) == task::State::Failed ||
                       verdict.status == task::Status::Timeout;
 
   auto record = outline();
   record.status = verdict.status;
   record.stop = verdict.stop;
-  record.leftovers = sweep_.leftovers();
+  record.leftovers = killer_.leftovers();
   record.start_error_code = program_missing_ ? 127 : 126;
   task::Circumstances circumstances{.unmet = verdict.unmet,
-                                    .sightings = criteria_.sightings(),
-                                    .killed_leftovers = sweep_.killed_leftovers()};
-  if (course.not_started) circumstances.cause = course.not_started->cause;
-  if (const auto& exit = course.exit) {
+                                    .matches = criteria_.matches(),
+                                    .killed_leftovers = killer_.killed_leftovers()};
+  if (history.not_started) circumstances.cause = history.not_started->cause;
+  if (const auto& exit = history.exit) {
     record.exit_code = exit->code;
     record.signal = exit->signal;
-    const auto spent = family_.spent();
+    const auto spent = tree_.usage();
     record.usage = task::Usage{spent.cpu, spent.peak_memory_bytes};
     capture_.report(record, failed);
     circumstances.cause = exit->crash.empty() ? readiness_.port_taken() : exit->crash;

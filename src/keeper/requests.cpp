@@ -12,7 +12,7 @@ void Keeper::on_message(Peer& peer, const Json& message) {
   }
   const auto op = text_of(message, "op");
   if (op == "input" || op == "attach") peer.may_be_dropped = false;
-  if (op == "watch" || op == "status") prompter_.confirm();
+  if (op == "watch" || op == "status") prompts_.confirm();
   if (op == "watch") {
     peer.wants_progress = flag_of(message, "progress");
     // This ends a `start`, whose caller may then edit: not before the stage has its copy.
@@ -27,7 +27,7 @@ void Keeper::on_message(Peer& peer, const Json& message) {
         task::status_named(text_of(message, "status")).value_or(task::Status::Terminated);
     if (task::state_of(status) != task::State::Killed) return;
     ask_stop(status, text_of(message, "by"), text_of(message, "reason"));
-    if (sweep_.stuck()) peer.channel->send(news("stuck"));
+    if (killer_.stuck()) peer.channel->send(news("stuck"));
   } else if (op == "signalled") {
     stop_for_prefix(text_of(message, "by"), text_of(message, "reason"));
   } else if (op == "hang_up") {
@@ -56,8 +56,8 @@ void Keeper::on_message(Peer& peer, const Json& message) {
 }
 
 void Keeper::declare(const Json& message) {
-  using Scope = task::Declaration::Scope;
-  family_.collect();  // a declaration covers no exit that came before it
+  using Scope = task::ExpectedKill::Scope;
+  tree_.collect();  // a declaration covers no exit that came before it
   apply(
       task::event::Declared{{.id = text_of(message, "id"),
                              .scope = flag_of(message, "any_end") ? Scope::AnyEnd : Scope::KillEnd,
@@ -68,8 +68,8 @@ void Keeper::declare(const Json& message) {
 
 // The prefix stands where the shell would, so a declared kill that hits it has hit the run.
 void Keeper::stop_for_prefix(std::string_view by, std::string_view reason) {
-  family_.collect();
-  if (const auto& course = lifecycle_.course(); course.stop || course.exit) return;
+  tree_.collect();
+  if (const auto& history = lifecycle_.history(); history.stop || history.exit) return;
   if (const auto declared = lifecycle_.declared_at(os::awake_now()))
     return ask_stop(task::Status::Terminated, declared->by, declared->reason);
   peers_.tell(&Peer::wants_output, {{"op", "undeclared"}});
@@ -104,14 +104,14 @@ std::string Keeper::take_input(const Json& message) {
   if (terminal_ && bytes.find('\x03') != std::string::npos) {
     apply(
         task::event::Declared{{.id = "keyboard",
-                               .scope = task::Declaration::Scope::KillEnd,
+                               .scope = task::ExpectedKill::Scope::KillEnd,
                                .stop = stop_record(task::Status::Terminated, text_of(message, "by"),
                                                    "Ctrl-C in its terminal"),
                                .until = os::awake_now() + interrupt_window}});
   }
   input_.write(std::move(bytes));
   if (flag_of(message, "eof")) input_.end();
-  flag_of(message, "typing") ? prompter_.on_typing() : prompter_.on_answer();
+  flag_of(message, "typing") ? prompts_.on_typing() : prompts_.on_answer();
   return {};
 }
 

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "guard/workspace/paths.hpp"
 #include "guard/stage/apply.hpp"
 #include "guard/stage/seal.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/path.hpp"
 
 namespace palms::keeper {
@@ -28,7 +28,7 @@ Result<> apply_unasked(const guard::StageFolder& stage, bool dropped_writes,
         "it deletes files, and may have moved them to the ignored paths, so nothing was applied");
   }
   if (!guard::obstacles_to(stage, *pending).empty()) return {};
-  const auto applied = guard::apply_stage(stage, {}, guard::Care::Merge);
+  const auto applied = guard::apply_stage(stage, {}, guard::ApplyMode::Merge);
   PALMS_TRY(applied);
   if (!applied->paths.empty()) {
     outcome.summary +=
@@ -46,7 +46,7 @@ Result<> apply_unasked(const guard::StageFolder& stage, bool dropped_writes,
 
 }  // namespace
 
-Staging::Staging(os::Loop& loop, store::Launch& launch,
+Staging::Staging(os::Loop& loop, protocol::Launch& launch,
                  std::function<void(const Result<>&)> on_entered)
     : launch_(launch), on_entered_(std::move(on_entered)), pause_(loop) {}
 

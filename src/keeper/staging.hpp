@@ -15,7 +15,8 @@ namespace palms::keeper {
 
 class Staging {
  public:
-  Staging(os::Loop& loop, store::Launch& launch, std::function<void(const Result<>&)> on_entered);
+  Staging(os::Loop& loop, protocol::Launch& launch,
+          std::function<void(const Result<>&)> on_entered);
 
   // Makes the copy, and moves the contract into it, with its probes and its stop_command. The loop
   // runs during a large copy, so that a stop is heard. `on_entered` may come from this call.
@@ -29,7 +30,7 @@ class Staging {
  private:
   void copy_more();
 
-  store::Launch& launch_;
+  protocol::Launch& launch_;
   std::function<void(const Result<>&)> on_entered_;
   std::optional<guard::Copier> copier_;
   os::Timer pause_;

@@ -2,9 +2,9 @@
 #include <utility>
 
 #include "base/json.hpp"
-#include "runner/local/command.hpp"
 #include "keeper/keeper.hpp"
 #include "output/masker.hpp"
+#include "runner/local/command.hpp"
 
 namespace palms::keeper {
 
@@ -12,17 +12,17 @@ void Keeper::start_command(const Result<>& staged) {
   if (!staged)
     return apply(task::event::NotStarted{task::Status::StartError, staged.error().message});
   readiness_.before_start();
-  auto program = program_for(launch_);
+  auto program = runner::program_for(launch_);
   std::vector<os::File> childs_ends;
-  const auto on_born = [this](os::ProcessId child) {
-    await_clearance();
+  const auto on_forked = [this](os::ProcessId child) {
+    await_permit();
     started_at_ = os::wall_now();
     started_ = os::awake_now();
-    events_.born({child, os::process_realm(), *started_at_});
-    sweep_.set_child(child);
+    events_.started({child, os::pid_scope(), *started_at_});
+    killer_.set_child(child);
   };
   const auto child = connect_streams(program, childs_ends).and_then([&] {
-    return family_.start(program, on_born, [this](const os::Exit& exit) { on_exit(exit); });
+    return tree_.start(program, on_forked, [this](const os::Exit& exit) { on_exit(exit); });
   });
   childs_ends.clear();
   if (terminal_) terminal_->release_command_side();
@@ -34,7 +34,7 @@ void Keeper::start_command(const Result<>& staged) {
   }
   criteria_.start_clocks();
   readiness_.start_probes();
-  prompter_.on_output();
+  prompts_.on_output();
   apply(task::event::Started{});
   // Counting takes the kernel a while, and the shortest commands are spared that.
   soon_after_start_.start(Millis(5),
@@ -55,7 +55,7 @@ Result<> Keeper::connect_streams(os::Program& program, std::vector<os::File>& ch
   };
   const auto output = add_output(false);
   const auto errors =
-      launch_.passthrough == store::Passthrough::TwoStreams ? add_output(true) : output;
+      launch_.passthrough == protocol::Passthrough::TwoStreams ? add_output(true) : output;
   if (!output || !errors) return fail(output ? errors.error() : output.error());
   program.output = *output;
   program.errors = *errors;
@@ -94,7 +94,7 @@ void Keeper::on_output(std::string_view raw, bool errors) {
   }
   on_flow();
   progress_.on_output();
-  prompter_.on_output();
+  prompts_.on_output();
   notifier_.on_output();
   readiness_.on_output();
   criteria_.on_output();  // last, since it may end the run

@@ -6,8 +6,8 @@
 
 #include "base/text.hpp"
 #include "os/fs.hpp"
-#include "store/run_folder.hpp"
 #include "store/index/state.hpp"
+#include "store/run_folder.hpp"
 
 namespace palms::mcp {
 namespace {

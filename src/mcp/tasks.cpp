@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/control/stop.hpp"
 #include "client/identity/conversation_promise.hpp"
 #include "client/query/inspect.hpp"
 #include "client/start/run.hpp"
-#include "client/control/stop.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/spawn_task.hpp"

@@ -32,7 +32,7 @@ struct Process {
 };
 
 // A ProcessId means something only within its realm: this boot and this set of pids.
-const std::string& process_realm();
+const std::string& pid_scope();
 
 // None of these sees a process that has exited, even if it has not been waited for.
 std::optional<Process> find_process(std::int64_t pid);

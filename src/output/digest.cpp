@@ -46,7 +46,7 @@ class Digest::Parts final : public LineSink {
   void keep_blamed(std::string_view text) {
     for (std::uint64_t number = lines + 1, start = 0; start < text.size(); ++number) {
       const auto line = line_around(text, start);
-      if (number == blamed) return evidence.keep({number, line}, start, Sign::Blamed);
+      if (number == blamed) return evidence.keep({number, line}, start, LineSeverity::Blamed);
       start += line.size() + 1;
     }
   }
@@ -61,7 +61,7 @@ class Digest::Parts final : public LineSink {
       const std::size_t start = offset_in(text, line);
       lines += count_newlines(text.substr(done, start - done)) + 1;
       if (tally.count(line) == Diagnostic::Warning) {
-        evidence.keep({lines, line}, start, Sign::Warning);
+        evidence.keep({lines, line}, start, LineSeverity::Warning);
       } else {
         evidence.consider({lines, line}, start);
       }
@@ -122,7 +122,7 @@ std::string Digest::counts(bool failed) const {
 }
 
 bool Digest::reports_errors() const {
-  return parts_->evidence.strongest() >= Sign::Failure;
+  return parts_->evidence.strongest() >= LineSeverity::Failure;
 }
 
 }  // namespace palms::output

@@ -21,10 +21,10 @@ constexpr std::array<std::size_t, 4> latest_passages{96, 96, 16, 0};
 constexpr std::size_t shape_slots = 4096;
 constexpr std::uint32_t passages_per_shape = 3;
 
-std::size_t shelf_for(Sign sign) {
-  if (sign == Sign::Blamed) return 3;
-  if (sign >= Sign::Failure) return 0;
-  return sign >= Sign::Trouble ? 1 : 2;
+std::size_t shelf_for(LineSeverity sign) {
+  if (sign == LineSeverity::Blamed) return 3;
+  if (sign >= LineSeverity::Failure) return 0;
+  return sign >= LineSeverity::Trouble ? 1 : 2;
 }
 
 // Appends the last `most` of `lines`, of which the very last has `number`.
@@ -64,12 +64,12 @@ void Evidence::add(std::string_view lines) {
 }
 
 void Evidence::consider(const NumberedLine& line, std::size_t offset) {
-  if (is_fresh(line.text)) keep(line, offset, sign_of(line.text));
+  if (is_fresh(line.text)) keep(line, offset, severity_of(line.text));
 }
 
-void Evidence::keep(const NumberedLine& line, std::size_t offset, Sign sign) {
+void Evidence::keep(const NumberedLine& line, std::size_t offset, LineSeverity sign) {
   strongest_ = std::max(strongest_, sign);
-  if (sign < Sign::Warning) return;
+  if (sign < LineSeverity::Warning) return;
   Shelf& shelf = shelves_[shelf_for(sign)];
   Passage passage{line.number, recent_offset_ + recent_.size() + offset};
   if (!shelf.first.empty()) {

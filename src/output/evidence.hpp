@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "output/sign.hpp"
+#include "output/severity.hpp"
 
 namespace palms::output {
 
@@ -30,10 +30,10 @@ class Evidence {
   // Considers a line that the next `add` will bring, `offset` bytes into its text.
   void consider(const NumberedLine& line, std::size_t offset);
   // The same, where its sign is known.
-  void keep(const NumberedLine& line, std::size_t offset, Sign sign);
+  void keep(const NumberedLine& line, std::size_t offset, LineSeverity sign);
 
   // The strongest sign among the lines considered.
-  Sign strongest() const { return strongest_; }
+  LineSeverity strongest() const { return strongest_; }
 
   // Both are in order, and valid until the next call. `last_number` is that of the last line added.
   std::vector<NumberedLine> ending(std::uint64_t last_number) const;
@@ -72,7 +72,7 @@ class Evidence {
   std::uint64_t recent_offset_ = 0;
   std::array<Shelf, 4> shelves_;
   std::vector<ShapeCount> shapes_;
-  Sign strongest_ = Sign::None;
+  LineSeverity strongest_ = LineSeverity::None;
 };
 
 }  // namespace palms::output

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "output/sign.hpp"
+#include "output/severity.hpp"
 #include "output/words.hpp"
 
 namespace palms::output {
@@ -59,36 +59,36 @@ constexpr double fade_over_progress = 0.8;
 constexpr double support_share = 0.15;
 constexpr double negligible = 0.02;
 
-double worth_of(Sign sign) {
+double worth_of(LineSeverity sign) {
   switch (sign) {
-    case Sign::Blamed: return blamed_worth;
-    case Sign::Diagnostic: return diagnostic_worth;
-    case Sign::Error: return 1;
-    case Sign::Failure: return failure_worth;
-    case Sign::Complaint: return complaint_worth;
-    case Sign::Exit: return exit_worth;
-    case Sign::Trouble: return trouble_worth;
-    case Sign::Detail: return detail_worth;
-    case Sign::Location: return location_worth;
-    case Sign::Mention: return mention_worth;
-    case Sign::Warning: return warning_worth;
-    case Sign::Frame: return frame_worth;
-    case Sign::Passed:
-    case Sign::Progress:
-    case Sign::None: break;
+    case LineSeverity::Blamed: return blamed_worth;
+    case LineSeverity::Diagnostic: return diagnostic_worth;
+    case LineSeverity::Error: return 1;
+    case LineSeverity::Failure: return failure_worth;
+    case LineSeverity::Complaint: return complaint_worth;
+    case LineSeverity::Exit: return exit_worth;
+    case LineSeverity::Trouble: return trouble_worth;
+    case LineSeverity::Detail: return detail_worth;
+    case LineSeverity::Location: return location_worth;
+    case LineSeverity::Mention: return mention_worth;
+    case LineSeverity::Warning: return warning_worth;
+    case LineSeverity::Frame: return frame_worth;
+    case LineSeverity::Passed:
+    case LineSeverity::Progress:
+    case LineSeverity::None: break;
   }
   return 0;
 }
 
 // A line that tells of routine work is no part of the error next to it.
-double fade_over(Sign sign) {
-  if (sign == Sign::Passed) return fade_over_pass;
-  return sign == Sign::Progress ? fade_over_progress : 1;
+double fade_over(LineSeverity sign) {
+  if (sign == LineSeverity::Passed) return fade_over_pass;
+  return sign == LineSeverity::Progress ? fade_over_progress : 1;
 }
 
 struct Judged {
   std::uint64_t number = 0;
-  Sign sign = Sign::None;
+  LineSeverity sign = LineSeverity::None;
   double worth = 0;
   std::size_t indent = 0;
   bool after_gap = false;
@@ -106,7 +106,7 @@ std::vector<Judged> judge(std::span<const NumberedLine> lines) {
   bool in_diff = false;
   for (const auto& [number, text, blamed] : lines) {
     const auto message = without_tag(text);
-    Judged line{number, blamed ? Sign::Blamed : sign_of(text)};
+    Judged line{number, blamed ? LineSeverity::Blamed : severity_of(text)};
     if (worth_of(line.sign) > 0) {
       const double count = ++look_alikes[shape_of(text)];
       line.worth = worth_of(line.sign) / std::pow(count, look_alike_power);
@@ -115,12 +115,12 @@ std::vector<Judged> judge(std::span<const NumberedLine> lines) {
     line.indent = leading(message, is_blank).size();
     line.after_gap = number - std::exchange(previous, number) > max_blank_lines + 1;
     in_diff = opens_diff(message) || (in_diff && !line.after_gap && continues_diff(message));
-    line.in_listing = in_diff || line.sign == Sign::Frame;
+    line.in_listing = in_diff || line.sign == LineSeverity::Frame;
     judged.push_back(line);
   }
   bool survived = false;
   for (std::size_t i = lines.size(); i-- > 0;) {
-    survived = judged[i].sign != Sign::Exit && (survived || echoes_command(lines[i].text));
+    survived = judged[i].sign != LineSeverity::Exit && (survived || echoes_command(lines[i].text));
     judged[i].survived = survived && !lines[i].blamed;
   }
   return judged;
@@ -141,12 +141,12 @@ void weigh_by_place(std::span<Judged> lines) {
     } else if (next_exit) {
       line.worth *= 1 + exit_bonus * nearness(*next_exit - line.number, half_exit_lines);
     }
-    if (line.sign == Sign::Exit) next_exit = line.number;
+    if (line.sign == LineSeverity::Exit) next_exit = line.number;
   }
 }
 
 // A few errors with their context explain more than many without.
-void weigh_by_order(std::span<Judged> lines, Sign sign) {
+void weigh_by_order(std::span<Judged> lines, LineSeverity sign) {
   const auto counts = [&](const Judged& line) { return line.sign == sign && !line.survived; };
   const auto is_new = [&](const Judged& line) { return counts(line) && !line.repeats; };
   const auto all = static_cast<double>(std::ranges::count_if(lines, is_new));
@@ -157,14 +157,14 @@ void weigh_by_order(std::span<Judged> lines, Sign sign) {
     line.worth /= std::pow(std::max(1.0, rank / leading_errors), rank_power);
   }
   const auto first = std::ranges::find_if(lines, counts);
-  if (first != lines.end() && sign >= Sign::Failure)
+  if (first != lines.end() && sign >= LineSeverity::Failure)
     first->worth = std::max(first->worth, first_error_worth);
 }
 
 void weaken_echoes(std::span<Judged> lines) {
   double share = 1;
   for (Judged& line : lines) {
-    if (line.sign == Sign::Exit) line.worth *= std::exchange(share, echo_share);
+    if (line.sign == LineSeverity::Exit) line.worth *= std::exchange(share, echo_share);
   }
 }
 
@@ -181,7 +181,7 @@ void spread_down(std::span<const Judged> lines, std::span<double> values) {
     carried *= fade_over(line.sign);
     values[i] = std::max(carried, line.worth) + support_share * std::min(carried, line.worth);
     if (line.worth >= carried) indent = line.indent;
-    carried = line.sign == Sign::Exit ? 0 : values[i];
+    carried = line.sign == LineSeverity::Exit ? 0 : values[i];
   }
 }
 
@@ -196,7 +196,7 @@ void spread_up(std::span<const Judged> lines, std::span<double> values) {
     const double context = std::max(carried, from_exit);
     values[i] = std::max(values[i], context) + support_share * std::min(values[i], context);
     carried = std::max(carried, line.worth);
-    if (line.sign == Sign::Exit) from_exit = std::max(from_exit, line.worth);
+    if (line.sign == LineSeverity::Exit) from_exit = std::max(from_exit, line.worth);
     if (line.after_gap) carried = from_exit = 0;
   }
 }
@@ -205,7 +205,7 @@ void spread_up(std::span<const Judged> lines, std::span<double> values) {
 void lift_headings(std::span<const Judged> lines, std::span<double> values) {
   constexpr std::size_t max_distance = 30;
   for (std::size_t i = 1; i < lines.size(); ++i) {
-    if (lines[i].indent == 0 || lines[i].sign < Sign::Complaint) continue;
+    if (lines[i].indent == 0 || lines[i].sign < LineSeverity::Complaint) continue;
     for (std::size_t above = i; above-- > 0;) {
       if (i - above > max_distance || lines[above + 1].after_gap) break;
       if (lines[above].indent >= lines[i].indent) continue;
@@ -228,7 +228,8 @@ void put_cause_first(std::span<const Judged> lines, std::span<double> values) {
 std::vector<double> relevance_of(std::span<const NumberedLine> lines) {
   auto judged = judge(lines);
   weigh_by_place(judged);
-  for (const Sign sign : {Sign::Complaint, Sign::Failure, Sign::Error, Sign::Diagnostic}) {
+  for (const LineSeverity sign : {LineSeverity::Complaint, LineSeverity::Failure,
+                                  LineSeverity::Error, LineSeverity::Diagnostic}) {
     weigh_by_order(judged, sign);
   }
   weaken_echoes(judged);

@@ -4,7 +4,7 @@
 
 #include "base/json.hpp"
 
-namespace palms::store {
+namespace palms::protocol {
 namespace {
 
 constexpr std::size_t length_bytes = 4;
@@ -67,4 +67,4 @@ void Channel::on_flushed(std::function<void()> callback) {
   outgoing_->on_flushed(std::move(callback));
 }
 
-}  // namespace palms::store
+}  // namespace palms::protocol

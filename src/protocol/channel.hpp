@@ -12,7 +12,7 @@
 #include "base/json_fwd.hpp"
 #include "os/stream.hpp"
 
-namespace palms::store {
+namespace palms::protocol {
 
 class Channel {
  public:
@@ -38,4 +38,4 @@ class Channel {
   bool broken_ = false;
 };
 
-}  // namespace palms::store
+}  // namespace palms::protocol

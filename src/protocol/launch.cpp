@@ -2,7 +2,7 @@
 
 #include "base/json.hpp"
 
-namespace palms::store {
+namespace palms::protocol {
 
 Json to_json(const Launch& launch) {
   return {{"op", "launch"},
@@ -16,7 +16,7 @@ Json to_json(const Launch& launch) {
 }
 
 std::optional<Launch> launch_from(const Json& json) {
-  auto manifest = manifest_from(member(json, "manifest"));
+  auto manifest = store::manifest_from(member(json, "manifest"));
   if (!manifest) return std::nullopt;
   return Launch{.home = {.state = text_of(json, "state")},
                 .manifest = std::move(*manifest),
@@ -27,11 +27,11 @@ std::optional<Launch> launch_from(const Json& json) {
                 .shared_helpers = texts_of(json, "shared_helpers")};
 }
 
-Json to_json(const Clearance& clearance) {
-  return {{"seq", clearance.seq}, {"warnings", clearance.warnings}};
+Json to_json(const StartPermit& permit) {
+  return {{"seq", permit.seq}, {"warnings", permit.warnings}};
 }
 
-Clearance clearance_from(const Json& json) {
+StartPermit permit_from(const Json& json) {
   return {number_of(json, "seq"), texts_of(json, "warnings")};
 }
 
@@ -40,4 +40,4 @@ bool needs_only_an_entry(const task::Contract& contract) {
          contract.after.empty() && contract.guard.mode != task::GuardMode::Stage;
 }
 
-}  // namespace palms::store
+}  // namespace palms::protocol

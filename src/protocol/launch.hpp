@@ -25,7 +25,7 @@
 #include "store/manifest.hpp"
 #include "task/contract.hpp"
 
-namespace palms::store {
+namespace palms::protocol {
 
 // The places of the files that a keeper inherits.
 enum class Passed : std::size_t {
@@ -33,7 +33,7 @@ enum class Passed : std::size_t {
   Endpoint,  // none in standalone mode
   Incoming,
   Outgoing,
-  Clearance,
+  StartPermit,
   Lifeline,  // with lifetime "caller": it reaches its end when the caller is gone
   Input,     // under the prefix: the caller's standard input
   Output,    // under the prefix: those of the caller's output streams that are plain files
@@ -45,8 +45,8 @@ enum class Passed : std::size_t {
 enum class Passthrough { None, OneStream, TwoStreams };
 
 struct Launch {
-  Home home;
-  Manifest manifest;
+  store::Home home;
+  store::Manifest manifest;
   task::Contract contract;  // unmasked, so never stored
   Passthrough passthrough = Passthrough::None;
   std::vector<std::string> ignored_signals;  // under the prefix
@@ -59,16 +59,16 @@ std::optional<Launch> launch_from(const Json& json);
 
 // The caller's word that the run is in the database, and may start. It is all that comes through
 // its pipe. A keeper that gets none leaves, and nothing has run.
-struct Clearance {
+struct StartPermit {
   std::int64_t seq = 0;  // the run's place in the order of starting
   std::vector<std::string> warnings;
 };
 
-Json to_json(const Clearance& clearance);
-Clearance clearance_from(const Json& json);
+Json to_json(const StartPermit& permit);
+StartPermit permit_from(const Json& json);
 
 // Whether the reservation can neither refuse the run nor change how it starts. Its keeper may then
-// get the launch early, and prepare all but the execution while it waits for the clearance.
+// get the launch early, and prepare all but the execution while it waits for the permit.
 bool needs_only_an_entry(const task::Contract& contract);
 
-}  // namespace palms::store
+}  // namespace palms::protocol

@@ -6,14 +6,14 @@
 #include "base/json.hpp"
 #include "os/endpoint.hpp"
 
-namespace palms::store {
+namespace palms::protocol {
 namespace {
 
 constexpr Millis longest_retry_pause{1000};
 
 }  // namespace
 
-Link::Link(os::Loop& loop, Run run, std::unique_ptr<Channel> channel)
+Link::Link(os::Loop& loop, store::Run run, std::unique_ptr<Channel> channel)
     : loop_(loop), run_(std::move(run)), channel_(std::move(channel)), retry_(loop) {
   channel_ ? listen() : connect();
 }
@@ -21,9 +21,9 @@ Link::Link(os::Loop& loop, Run run, std::unique_ptr<Channel> channel)
 void Link::connect() {
   const auto folder = run_.folder();
   auto socket = os::connect_endpoint(folder.path());
-  auto sighted = folder.look();
-  if (sighted.as != Sighted::As::Live) {
-    record_ = std::move(sighted.outcome);
+  auto probe = folder.look();
+  if (probe.as != store::RunProbe::As::Live) {
+    record_ = std::move(probe.outcome);
     vanished_ = !record_;
     if (on_change) on_change();
     return;
@@ -81,4 +81,4 @@ void Link::stop(task::Status status, const std::string& by, const std::string& r
   send({{"op", "stop"}, {"status", task::name_of(status)}, {"by", by}, {"reason", reason}});
 }
 
-}  // namespace palms::store
+}  // namespace palms::protocol

@@ -12,14 +12,14 @@
 #include "protocol/channel.hpp"
 #include "store/run.hpp"
 
-namespace palms::store {
+namespace palms::protocol {
 
 class Link {
  public:
   // `channel` leads to a keeper that this process started. Without one, the link connects.
-  Link(os::Loop& loop, Run run, std::unique_ptr<Channel> channel = nullptr);
+  Link(os::Loop& loop, store::Run run, std::unique_ptr<Channel> channel = nullptr);
 
-  const Run& run() const { return run_; }
+  const store::Run& run() const { return run_; }
   // The latest that the keeper or the folder has told.
   const std::optional<task::Record>& record() const { return record_; }
   bool ended() const { return record_ && record_->ended(); }
@@ -52,7 +52,7 @@ class Link {
   void take(const Json& message);
 
   os::Loop& loop_;
-  Run run_;
+  store::Run run_;
   std::unique_ptr<Channel> channel_;
   std::vector<std::string> sent_;  // packed
   os::Timer retry_;
@@ -64,4 +64,4 @@ class Link {
   std::string unreachable_;
 };
 
-}  // namespace palms::store
+}  // namespace palms::protocol

@@ -6,10 +6,8 @@
 
 #include "shell/unwrap.hpp"
 
-namespace palms::agents {
+namespace palms::shell {
 namespace {
-
-using task::is_listed;
 
 bool sends_a_signal(std::string_view program, std::span<const std::string> arguments) {
   // To pkill, -s names a session, and -l and -L list no signals.
@@ -25,9 +23,9 @@ bool sends_a_signal(std::string_view program, std::span<const std::string> argum
   return true;
 }
 
-bool is_kill(const task::SimpleCommand& command) {
+bool is_kill(const SimpleCommand& command) {
   if (command.words.empty()) return false;
-  const auto program = task::bare_program_name(command.words.front());
+  const auto program = bare_program_name(command.words.front());
   return is_listed(program, "kill pkill killall taskkill stop-process") &&
          sends_a_signal(program, std::span(command.words).subspan(1));
 }
@@ -35,7 +33,7 @@ bool is_kill(const task::SimpleCommand& command) {
 }  // namespace
 
 bool runs_kill(std::string_view script) {
-  return std::ranges::any_of(task::unwrapped(task::simple_commands(script)), is_kill);
+  return std::ranges::any_of(unwrapped(simple_commands(script)), is_kill);
 }
 
-}  // namespace palms::agents
+}  // namespace palms::shell

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace palms::task {
+namespace palms::shell {
 namespace {
 
 constexpr int deepest_substitution = 16;
@@ -236,9 +236,7 @@ std::vector<SimpleCommand> simple_commands(std::string_view script) {
   return commands;
 }
 
-std::vector<SimpleCommand> simple_commands(const Contract& contract) {
-  const auto& argv = contract.command;
-  if (argv.empty()) return simple_commands(contract.script);
+std::vector<SimpleCommand> commands_in(const std::vector<std::string>& argv) {
   if (argv.size() >= 3 && is_listed(program_in(argv[0]), "sh bash dash zsh ksh") &&
       argv[1].starts_with('-') && argv[1].ends_with('c')) {
     return simple_commands(argv[2]);
@@ -256,4 +254,4 @@ std::string_view program_in(std::string_view path) {
   return path.substr(path.find_last_of("/\\") + 1);
 }
 
-}  // namespace palms::task
+}  // namespace palms::shell

@@ -5,9 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "task/contract.hpp"
-
-namespace palms::task {
+namespace palms::shell {
 
 // One simple command of a script, with its quoting removed and only braces expanded.
 struct SimpleCommand {
@@ -22,8 +20,8 @@ struct SimpleCommand {
 // are comments and here-documents; a command substitution becomes a command of its own.
 std::vector<SimpleCommand> simple_commands(std::string_view script);
 
-// The contract's script, or that of `sh -c SCRIPT` and the like; else its command alone.
-std::vector<SimpleCommand> simple_commands(const Contract& contract);
+// The script of `sh -c SCRIPT` and the like; else the command alone.
+std::vector<SimpleCommand> commands_in(const std::vector<std::string>& argv);
 
 // `list` has spaces between its words.
 bool is_listed(std::string_view word, std::string_view list);
@@ -31,4 +29,4 @@ bool is_listed(std::string_view word, std::string_view list);
 // The last part of a path, as any system writes it.
 std::string_view program_in(std::string_view path);
 
-}  // namespace palms::task
+}  // namespace palms::shell

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace palms::task {
+namespace palms::shell {
 namespace {
 
 using Argv = std::span<const std::string>;
@@ -118,4 +118,4 @@ std::string bare_program_name(std::string_view path) {
   return name;
 }
 
-}  // namespace palms::task
+}  // namespace palms::shell

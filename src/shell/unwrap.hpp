@@ -7,7 +7,7 @@
 
 #include "shell/script.hpp"
 
-namespace palms::task {
+namespace palms::shell {
 
 // The commands that `commands` come to, in order. A wrapper's redirections come before what it
 // runs, as a command without words.
@@ -16,4 +16,4 @@ std::vector<SimpleCommand> unwrapped(const std::vector<SimpleCommand>& commands)
 // In lower case, without its folder or ".exe".
 std::string bare_program_name(std::string_view path);
 
-}  // namespace palms::task
+}  // namespace palms::shell

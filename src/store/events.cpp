@@ -25,7 +25,7 @@ Events parse_events(std::string_view text) {
     if (event == "started") {
       const os::ProcessId child{number_of(json, "pid"),
                                 static_cast<std::uint64_t>(number_of(json, "pid_started"))};
-      events.birth = Birth{child, text_of(json, "realm"), *at};
+      events.start = ProcessStart{child, text_of(json, "realm"), *at};
     } else if (event == "ready") {
       events.ready = true;
     } else if (event == "joined") {
@@ -39,9 +39,9 @@ EventWriter::EventWriter(const std::string& path) {
   if (auto file = os::File::open(path, os::File::Mode::Append)) file_ = std::move(*file);
 }
 
-void EventWriter::born(const Birth& birth) {
-  append("started", fmt::format("pid {}", birth.child.pid), birth.at,
-         {{"pid", birth.child.pid}, {"pid_started", birth.child.started}, {"realm", birth.realm}});
+void EventWriter::started(const ProcessStart& start) {
+  append("started", fmt::format("pid {}", start.child.pid), start.at,
+         {{"pid", start.child.pid}, {"pid_started", start.child.started}, {"realm", start.realm}});
 }
 
 void EventWriter::ready() {

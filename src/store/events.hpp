@@ -14,7 +14,7 @@
 
 namespace palms::store {
 
-struct Birth {
+struct ProcessStart {
   os::ProcessId child;
   std::string realm;
   WallTime at;
@@ -26,7 +26,7 @@ struct Joined {
 };
 
 struct Events {
-  std::optional<Birth> birth;
+  std::optional<ProcessStart> start;
   bool ready = false;
   std::vector<Joined> joined;
   std::vector<task::HistoryEntry> history;
@@ -43,7 +43,7 @@ class EventWriter {
   // Whether the file exists, which is how readers know that a keeper took the run over.
   explicit operator bool() const { return static_cast<bool>(file_); }
 
-  void born(const Birth& birth);
+  void started(const ProcessStart& start);
   void ready();
   void stop(const task::Stop& stop);
   // These two can be repeated without end, so only the first thousand are kept.

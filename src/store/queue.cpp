@@ -10,7 +10,6 @@
 #include "base/text.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
-#include "runner/local/lost_tree.hpp"
 
 namespace palms::store {
 namespace {
@@ -137,14 +136,15 @@ void QueueWalk::search_all_folders() {
 
 std::optional<RunAhead> QueueWalk::if_unfinished(const std::string& run_id) const {
   const RunFolder folder(home_, run_id);
-  const auto sighted = folder.look();
-  if (sighted.as == Sighted::As::Live) {
+  const auto probe = folder.look();
+  if (probe.as == RunProbe::As::Live) {
     const bool tentative = !folder.was_taken_over();
     if (read_place(folder).value_or(Place()).arrival > arrival_) return std::nullopt;
     return RunAhead{.run_id = run_id, .tentative = tentative};
   }
-  const bool lost = sighted.outcome && sighted.outcome->status == task::Status::Lost;
-  if (const auto child = lost ? living_child(folder) : std::nullopt) return RunAhead{run_id, child};
+  const bool lost = probe.outcome && probe.outcome->status == task::Status::Lost;
+  if (const auto child = lost ? folder.living_child() : std::nullopt)
+    return RunAhead{run_id, child};
   return std::nullopt;
 }
 

@@ -11,8 +11,8 @@
 
 #include "base/result.hpp"
 #include "os/process.hpp"
-#include "store/run_folder.hpp"
 #include "store/index/sqlite.hpp"
+#include "store/run_folder.hpp"
 
 namespace palms::store {
 

@@ -1,8 +1,8 @@
 // One run, as its folder and the database know it.
 #pragma once
 
-#include "store/run_folder.hpp"
 #include "store/index/run_index.hpp"
+#include "store/run_folder.hpp"
 
 namespace palms::store {
 

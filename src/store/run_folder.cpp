@@ -122,8 +122,8 @@ bool RunFolder::is_live() const {
   return !os::exists(outcome_path()) && is_held();
 }
 
-Sighted RunFolder::look() const {
-  using enum Sighted::As;
+RunProbe RunFolder::look() const {
+  using enum RunProbe::As;
   if (auto outcome = read_outcome()) return {Ended, std::move(outcome)};
   if (is_held()) return {Live};
   // The keeper may have written the outcome and freed the lock between the two steps above.
@@ -152,6 +152,17 @@ Events RunFolder::events() const {
   return parse_events(read_run_file(events_path()));
 }
 
+std::optional<os::ProcessId> RunFolder::child() const {
+  const auto start = events().start;
+  if (!start || start->realm != os::pid_scope() || start->child.pid <= 1) return std::nullopt;
+  return start->child;
+}
+
+std::optional<os::ProcessId> RunFolder::living_child() const {
+  const auto process = child();
+  return process && os::is_running(*process) ? process : std::nullopt;
+}
+
 std::vector<LiveNotice> RunFolder::live_notices() const {
   return parse_live_notices(read_run_file(file("notices.json")));
 }
@@ -165,10 +176,10 @@ task::Record RunFolder::live_record() const {
   const auto seen = events();
   auto record = record_outline(known);
   const bool waits = !known.queue.empty() || !known.contract.after.empty();
-  if (seen.birth) {
+  if (seen.start) {
     record.status = seen.ready ? task::Status::Ready : task::Status::Running;
-    record.started_at = seen.birth->at;
-    record.duration = std::max(os::wall_now() - seen.birth->at, Millis(0));
+    record.started_at = seen.start->at;
+    record.duration = std::max(os::wall_now() - seen.start->at, Millis(0));
   } else if (waits) {
     record.status = task::Status::Queued;
   }
@@ -187,13 +198,13 @@ task::Record RunFolder::lost_record() const {
   const auto seen = events();
   auto record = record_outline(known);
   record.status = task::Status::Lost;
-  if (seen.birth) {
+  if (seen.start) {
     // How long it is known to have run: up to its last sign of life.
     auto last = seen.history.back().at;
     if (const auto log = os::info_of(log_path(path_)))
       last = std::max(last, std::chrono::floor<Millis>(log->modified));
-    record.started_at = seen.birth->at;
-    record.duration = std::max(last - seen.birth->at, Millis(0));
+    record.started_at = seen.start->at;
+    record.duration = std::max(last - seen.start->at, Millis(0));
     recover_output(path_, known.contract.output_policy, record);
   }
   record.summary = task::summarise_end(known.contract, record, {});

@@ -19,7 +19,7 @@ namespace palms::store {
 // Ends the name of a folder that is being removed.
 constexpr std::string_view removed_suffix = ".removed";
 
-struct Sighted {
+struct RunProbe {
   enum class As {
     Live,
     Ended,
@@ -46,7 +46,7 @@ class RunFolder {
   void remove_log() const;
 
   // How the run stands. Whoever finds the lock free and no outcome makes the outcome LOST.
-  Sighted look() const;
+  RunProbe look() const;
   // Whether look() would say Live, without reading the outcome.
   bool is_live() const;
   // Whether a keeper has had it, so that its command may have run.
@@ -54,6 +54,10 @@ class RunFolder {
 
   std::optional<Manifest> manifest() const;
   Events events() const;
+  // The process of its command, only when that is from this boot and this set of pids.
+  std::optional<os::ProcessId> child() const;
+  // The same, while it runs. It needs no keeper.
+  std::optional<os::ProcessId> living_child() const;
   std::vector<LiveNotice> live_notices() const;
   // The record of a live run, as far as the folder tells it.
   task::Record live_record() const;

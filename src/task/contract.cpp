@@ -195,6 +195,11 @@ Contract stored_contract(const Json& stored) {
   return contract;
 }
 
+std::vector<shell::SimpleCommand> commands_of(const Contract& contract) {
+  return contract.command.empty() ? shell::simple_commands(contract.script)
+                                  : shell::commands_in(contract.command);
+}
+
 std::string command_line(const Contract& contract) {
   return contract.command.empty() ? contract.script : shell_join(contract.command);
 }

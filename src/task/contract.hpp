@@ -11,6 +11,7 @@
 #include "base/json_fwd.hpp"
 #include "base/result.hpp"
 #include "base/time.hpp"
+#include "shell/script.hpp"
 
 namespace palms::task {
 
@@ -106,5 +107,8 @@ Contract stored_contract(const Json& stored);
 
 // The script, or the command as a shell would read it.
 std::string command_line(const Contract& contract);
+
+// The simple commands of its script, or of its command.
+std::vector<shell::SimpleCommand> commands_of(const Contract& contract);
 
 }  // namespace palms::task

@@ -42,17 +42,17 @@ bool missed_input(std::string_view open_line, std::string_view latest_line) {
 
 std::string remote_program(const Contract& contract, const std::vector<std::string>& running) {
   auto names = running;
-  for (const auto& command : unwrapped(simple_commands(contract))) {
-    if (!command.words.empty()) names.push_back(bare_program_name(command.words[0]));
+  for (const auto& command : shell::unwrapped(commands_of(contract))) {
+    if (!command.words.empty()) names.push_back(shell::bare_program_name(command.words[0]));
   }
   const auto found = std::ranges::find_if(names, [](const std::string& name) {
-    return is_listed(name, "ssh mosh docker docker-compose podman kubectl srun sbatch adb");
+    return shell::is_listed(name, "ssh mosh docker docker-compose podman kubectl srun sbatch adb");
   });
   return found == names.end() ? std::string() : *found;
 }
 
 bool pipe_hides_codes(const Contract& contract) {
-  return std::ranges::any_of(simple_commands(contract), &SimpleCommand::piped) &&
+  return std::ranges::any_of(commands_of(contract), &shell::SimpleCommand::piped) &&
          command_line(contract).find("pipefail") == std::string::npos;
 }
 

@@ -27,18 +27,18 @@ constexpr std::array<Row, 6> transitions = [] {
   return std::array<Row, 6>{{
       //               Started                NotStarted         BecameReady          StopAsked               Declared           Exited               TreeGone
       /* Pending  */ {{to(Running, Announce), to(Ended, Finish), no,                  to(Ended, StopUnborn),  to(Pending, Note), no,                  no}},
-      /* Running  */ {{no,                    no,                to(Ready, Announce), to(Stopping, StopTree), to(Running, Note), to(Sweeping, Sweep), no}},
-      /* Ready    */ {{no,                    no,                no,                  to(Stopping, StopTree), to(Ready, Note),   to(Sweeping, Sweep), no}},
-      /* Stopping */ {{no,                    no,                no,                  no,                     no,                to(Sweeping, Sweep), no}},
-      /* Sweeping */ {{no,                    no,                no,                  no,                     no,                no,                  to(Ended, Finish)}},
+      /* Running  */ {{no,                    no,                to(Ready, Announce), to(Stopping, StopTree), to(Running, Note), to(CleaningUp, CleanUp), no}},
+      /* Ready    */ {{no,                    no,                no,                  to(Stopping, StopTree), to(Ready, Note),   to(CleaningUp, CleanUp), no}},
+      /* Stopping */ {{no,                    no,                no,                  no,                     no,                to(CleaningUp, CleanUp), no}},
+      /* CleaningUp */ {{no,                    no,                no,                  no,                     no,                no,                  to(Ended, Finish)}},
       /* Ended    */ {{no,                    no,                no,                  no,                     no,                no,                  no}},
   }};
   // clang-format on
 }();
 
-bool covers(const Declaration& declaration, const event::Exited& exited) {
+bool covers(const ExpectedKill& declaration, const event::Exited& exited) {
   return exited.at <= declaration.until && exited.exit.crash.empty() &&
-         (declaration.scope == Declaration::Scope::AnyEnd || looks_killed(exited.exit));
+         (declaration.scope == ExpectedKill::Scope::AnyEnd || looks_killed(exited.exit));
 }
 
 }  // namespace
@@ -53,20 +53,20 @@ Effect Lifecycle::on(const Event& event) {
 
 void Lifecycle::remember(const Event& event) {
   if (const auto* not_started = std::get_if<event::NotStarted>(&event)) {
-    course_.not_started = *not_started;
+    history_.not_started = *not_started;
   } else if (std::holds_alternative<event::BecameReady>(event)) {
-    course_.was_ready = true;
+    history_.was_ready = true;
   } else if (const auto* asked = std::get_if<event::StopAsked>(&event)) {
-    course_.stop = asked->stop;
+    history_.stop = asked->stop;
   } else if (const auto* declared = std::get_if<event::Declared>(&event)) {
     std::erase_if(declarations_,
-                  [&](const Declaration& old) { return old.id == declared->declaration.id; });
+                  [&](const ExpectedKill& old) { return old.id == declared->declaration.id; });
     if (declarations_.size() == most_declarations) declarations_.erase(declarations_.begin());
     declarations_.push_back(declared->declaration);
   } else if (const auto* exited = std::get_if<event::Exited>(&event)) {
-    course_.exit = exited->exit;
+    history_.exit = exited->exit;
     for (const auto& declaration : declarations_) {  // the newest one names the author
-      if (covers(declaration, *exited)) course_.declared = declaration.stop;
+      if (covers(declaration, *exited)) history_.declared = declaration.stop;
     }
   }
 }
@@ -77,13 +77,13 @@ Status Lifecycle::live_status() const {
 }
 
 void Lifecycle::shorten_declaration(const std::string& id, Millis until) {
-  const auto found = std::ranges::find(declarations_, id, &Declaration::id);
+  const auto found = std::ranges::find(declarations_, id, &ExpectedKill::id);
   if (found != declarations_.end()) found->until = std::min(found->until, until);
 }
 
 std::optional<Stop> Lifecycle::declared_at(Millis time) const {
   const auto found = std::find_if(declarations_.rbegin(), declarations_.rend(),
-                                  [&](const Declaration& open) { return time <= open.until; });
+                                  [&](const ExpectedKill& open) { return time <= open.until; });
   return found == declarations_.rend() ? std::nullopt : std::optional(found->stop);
 }
 

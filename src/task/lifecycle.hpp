@@ -21,7 +21,7 @@ struct Exit {
 };
 
 // An announcement that somebody is about to end the run by other means than PALMS.
-struct Declaration {
+struct ExpectedKill {
   enum class Scope {
     AnyEnd,   // `stop --expect`: every end but a success or a crash
     KillEnd,  // a kill command: only the signals and codes that a kill gives
@@ -33,7 +33,7 @@ struct Declaration {
   Millis until{};  // on the clock of Exited::at
 };
 
-enum class Phase { Pending, Running, Ready, Stopping, Sweeping, Ended };
+enum class Phase { Pending, Running, Ready, Stopping, CleaningUp, Ended };
 
 namespace event {
 struct Started {};
@@ -46,7 +46,7 @@ struct StopAsked {
   Stop stop;
 };
 struct Declared {
-  Declaration declaration;
+  ExpectedKill declaration;
 };
 struct Exited {
   Exit exit;
@@ -64,12 +64,12 @@ enum class Effect {
   Note,        // write the declaration down
   StopTree,    // write the stop down, then signal
   StopUnborn,  // write the stop down, then finish
-  Sweep,       // deal with what is left of the tree
+  CleanUp,     // deal with what is left of the tree
   Finish,      // drain the output, write the outcome, tell
 };
 
 // All that the verdict needs to know of a run's life.
-struct Course {
+struct RunHistory {
   std::optional<event::NotStarted> not_started;
   bool was_ready = false;
   std::optional<Stop> stop;      // the first one, and only if it came before the exit
@@ -82,7 +82,7 @@ class Lifecycle {
   Effect on(const Event& event);
 
   Phase phase() const { return phase_; }
-  const Course& course() const { return course_; }
+  const RunHistory& history() const { return history_; }
   // Queued, Running or Ready.
   Status live_status() const;
 
@@ -95,8 +95,8 @@ class Lifecycle {
   void remember(const Event& event);
 
   Phase phase_ = Phase::Pending;
-  Course course_;
-  std::vector<Declaration> declarations_;
+  RunHistory history_;
+  std::vector<ExpectedKill> declarations_;
 };
 
 // Whether a kill command could have caused this exit.

@@ -42,8 +42,8 @@ std::string describe_failure(const Contract& contract, const Record& record,
     case Verdict::Unmet::FailurePattern:
       return fmt::format(
           "failed after {}: it exited with code {}, but line {} matched failure_pattern: {}", took,
-          code, circumstances.sightings.failure->number,
-          sentence_ending(circumstances.sightings.failure->line));
+          code, circumstances.matches.failure->number,
+          sentence_ending(circumstances.matches.failure->line));
     case Verdict::Unmet::SuccessPattern:
       return fmt::format(
           "failed after {}: it exited with code {}, but no line matched success_pattern \"{}\"",
@@ -101,7 +101,7 @@ std::string describe_asides(const Contract& contract, const Record& record,
                             const Circumstances& circumstances) {
   const auto& criteria = contract.exit_criteria;
   std::string text;
-  if (const auto line = circumstances.sightings.stop_line; line && !record.stop)
+  if (const auto line = circumstances.matches.stop_line; line && !record.stop)
     text += fmt::format("; line {} matched stop_pattern, but the exit came before the stop", *line);
   if (!criteria.kill_on_timeout && record.duration > criteria.max_duration.value_or(Millis::max()))
     text += fmt::format("; it overran the {} that it was given",
@@ -116,19 +116,20 @@ std::string describe_asides(const Contract& contract, const Record& record,
 }  // namespace
 
 std::string label_of(const Contract& contract) {
-  auto commands = simple_commands(contract);
-  std::erase_if(commands, [](const SimpleCommand& command) {
-    return command.words.empty() || is_listed(command.words[0], "cd set export source .");
+  auto commands = commands_of(contract);
+  std::erase_if(commands, [](const shell::SimpleCommand& command) {
+    return command.words.empty() || shell::is_listed(command.words[0], "cd set export source .");
   });
-  if (commands.size() != 1 || is_listed(commands[0].words[0], "exit exec kill [ [[ :")) {
+  if (commands.size() != 1 || shell::is_listed(commands[0].words[0], "exit exec kill [ [[ :")) {
     return contract.task_id.empty() ? "The script" : one_line(contract.task_id, 60);
   }
   const auto& words = commands[0].words;
-  std::string label(program_in(words[0]));
+  std::string label(shell::program_in(words[0]));
   // Only a tool's own verbs: other arguments are the user's data, and could read as a verdict.
-  if (is_listed(label,
-                "cargo npm pnpm yarn npx bun go git make docker dotnet mvn gradle gradlew pip "
-                "uv bazel kubectl terraform")) {
+  if (shell::is_listed(
+          label,
+          "cargo npm pnpm yarn npx bun go git make docker dotnet mvn gradle gradlew pip "
+          "uv bazel kubectl terraform")) {
     for (std::size_t i = 1; i < words.size() && !words[i].starts_with('-'); ++i) {
       label.append(" ").append(words[i]);
       if (words[i] != "run" && words[i] != "compose") break;

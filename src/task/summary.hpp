@@ -13,7 +13,7 @@ namespace palms::task {
 // What the keeper knows of an end beyond the record.
 struct Circumstances {
   Verdict::Unmet unmet = Verdict::Unmet::Nothing;
-  Sightings sightings;
+  PatternMatches matches;
   std::string cause;        // why it did not start or was never ready, or the fault of a crash
   std::string code_signal;  // the name of signal n, where the exit code is 128 + n
   std::string counts;       // a sentence on errors, warnings or tests

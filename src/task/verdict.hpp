@@ -1,4 +1,4 @@
-// Decides how a run ended, from its course and its contract.
+// Decides how a run ended, from its history and its contract.
 #pragma once
 
 #include <cstdint>
@@ -10,15 +10,15 @@
 
 namespace palms::task {
 
-struct Sighting {
+struct MatchedLine {
   std::uint64_t number = 0;
   std::string line;
 };
 
 // What the contract's patterns found in all of the output.
-struct Sightings {
+struct PatternMatches {
   bool success = false;
-  std::optional<Sighting> failure;
+  std::optional<MatchedLine> failure;
   std::optional<std::uint64_t> stop_line;  // it decides nothing: only a stop that took effect does
 };
 
@@ -31,7 +31,7 @@ struct Verdict {
   std::optional<Stop> stop;  // present exactly when the state is Killed
 };
 
-// For a course whose lifecycle has ended.
-Verdict judge(const Contract& contract, const Course& course, const Sightings& sightings);
+// For a history whose lifecycle has ended.
+Verdict judge(const Contract& contract, const RunHistory& history, const PatternMatches& matches);
 
 }  // namespace palms::task

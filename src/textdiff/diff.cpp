@@ -8,7 +8,7 @@
 #include <span>
 #include <unordered_map>
 
-namespace palms::guard {
+namespace palms::textdiff {
 namespace {
 
 using Symbols = std::vector<std::uint32_t>;
@@ -242,4 +242,4 @@ std::string unified_diff(std::string_view from, std::string_view to) {
   return out;
 }
 
-}  // namespace palms::guard
+}  // namespace palms::textdiff

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace palms::guard {
+namespace palms::textdiff {
 
 // Each line has its line end, so that joining them gives the text back.
 using Lines = std::vector<std::string_view>;
@@ -42,4 +42,4 @@ bool is_binary(std::string_view bytes);
 // The hunks as `diff -u` prints them, without the two lines that name the files.
 std::string unified_diff(std::string_view from, std::string_view to);
 
-}  // namespace palms::guard
+}  // namespace palms::textdiff

@@ -8,7 +8,7 @@
 
 #include "textdiff/diff.hpp"
 
-namespace palms::guard {
+namespace palms::textdiff {
 namespace {
 
 // Empty for a text with no line end, or with both kinds.
@@ -143,4 +143,4 @@ std::string with_line_ends(std::string_view text, bool crlf) {
   return converted;
 }
 
-}  // namespace palms::guard
+}  // namespace palms::textdiff

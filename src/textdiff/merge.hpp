@@ -7,7 +7,7 @@
 
 #include "base/result.hpp"
 
-namespace palms::guard {
+namespace palms::textdiff {
 
 enum class OnCollision { Refuse, TakeOurs };
 
@@ -19,4 +19,4 @@ Result<std::string> merge_texts(std::string_view base, std::string_view ours,
 // `text` with CRLF, or with LF, at the end of each line.
 std::string with_line_ends(std::string_view text, bool crlf);
 
-}  // namespace palms::guard
+}  // namespace palms::textdiff

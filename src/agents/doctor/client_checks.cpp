@@ -34,7 +34,8 @@ bool is_in(const Json& list, std::string_view text) {
   return list.is_array() && std::find(list.begin(), list.end(), Json(text)) != list.end();
 }
 
-void gather_hooks(const Document& config, const setup::ConfigFile& file, Links& links) {
+void gather_hooks(const config_edit::Document& config, const setup::ConfigFile& file,
+                  Links& links) {
   for (const auto& hook : setup::configured_hooks(config, file)) {
     links.programs.insert(hook.program);
     links.hook_program = hook.program;
@@ -44,7 +45,7 @@ void gather_hooks(const Document& config, const setup::ConfigFile& file, Links& 
 }
 
 // Each client has switches of its own, and no other client's file has those keys.
-void gather_switches(const Document& config, Links& links) {
+void gather_switches(const config_edit::Document& config, Links& links) {
   if (config.at({"disableAllHooks"}) == Json(true) ||
       config.at({"hooksConfig", "enabled"}) == Json(false) ||
       config.at({"features", "hooks"}) == Json(false)) {
@@ -62,7 +63,7 @@ Result<> gather_links(const setup::ConfigFile& file, Links& links) {
     if (links.plugin) links.programs.insert(*links.plugin);
     return {};
   }
-  const auto config = Document::parse(file.path, *text, file.syntax);
+  const auto config = config_edit::Document::parse(file.path, *text, file.syntax);
   PALMS_TRY(config);
   if (file.server) links.server = setup::configured_server(*config, *file.server);
   if (links.server) links.programs.insert(links.server->program);
@@ -137,7 +138,7 @@ class ClientExam {
                   "correct that, and " + set_up_);
     }
     std::vector<std::string> keys;
-    for (const auto& edit : rewrite->edits) keys.push_back(dotted(edit.path));
+    for (const auto& edit : rewrite->edits) keys.push_back(config_edit::dotted(edit.path));
     if (file.plugin) keys.emplace_back("the plugin");
     if (rewrite->text == text) {
       note("config", Health::Ok, file.path);

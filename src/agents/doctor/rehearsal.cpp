@@ -30,7 +30,7 @@ std::string Outcome::describe() const {
                      said.empty() ? " and printed nothing" : ": " + said);
 }
 
-Rehearsal::Rehearsal() : family_(loop_, [] {}), environment_(os::environment()) {
+Rehearsal::Rehearsal() : tree_(loop_, [] {}), environment_(os::environment()) {
   // Inside the state folder where that works, so that a trial meets the same file system.
   const auto home = store::Home::locate();
   ready_ = home.prepare().and_then([&] { return prepare(home.state); });
@@ -58,7 +58,7 @@ Result<> Rehearsal::prepare(const std::string& place) {
 
 void Rehearsal::end_processes() {
   client::run_until(loop_, ending_limit, [&] {
-    const auto members = family_.members();
+    const auto members = tree_.members();
     for (const auto& member : members) os::send_signal(member.id, "SIGKILL");
     return members.empty();
   });
@@ -81,7 +81,7 @@ Result<Outcome> Rehearsal::run(const Trial& trial) {
   environment["PALMS_HOME"] = environment_["PALMS_HOME"];
   // Shared, since the exit of a program that was given up on comes after this call.
   const auto exit_code = std::make_shared<std::optional<std::int64_t>>();
-  PALMS_TRY(family_.start(
+  PALMS_TRY(tree_.start(
       {trial.arguments, environment, workspace_, &input->read_end, &*output, &*errors},
       [](os::ProcessId) {}, [exit_code](const os::Exit& exit) { *exit_code = exit.code; }));
   if (!client::run_until(loop_, trial_limit, [&] { return exit_code->has_value(); })) {

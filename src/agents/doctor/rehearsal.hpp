@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/result.hpp"
-#include "os/family.hpp"
 #include "os/loop.hpp"
+#include "os/process_tree.hpp"
 #include "os/system.hpp"
 
 namespace palms::agents::doctor {
@@ -28,7 +28,7 @@ struct Outcome {
   std::string describe() const;
 };
 
-// A process has at most one, since it is that process's Family.
+// A process has at most one, since it is that process's ProcessTree.
 class Rehearsal {
  public:
   Rehearsal();
@@ -50,7 +50,7 @@ class Rehearsal {
   void end_processes();
 
   os::Loop loop_;
-  os::Family family_;
+  os::ProcessTree tree_;
   Result<> ready_;
   std::string folder_;
   std::string workspace_;

@@ -7,15 +7,15 @@
 #include "agents/hooks/text.hpp"
 #include "agents/hooks/wake.hpp"
 #include "agents/hooks/watch_post.hpp"
-#include "shell/kill_command.hpp"
+#include "client/control/declare.hpp"
 #include "client/guard/claims.hpp"
+#include "client/guard/hooks.hpp"
 #include "client/identity/conversation.hpp"
 #include "client/identity/conversation_promise.hpp"
-#include "client/control/declare.hpp"
-#include "client/guard/hooks.hpp"
 #include "client/query/inspect.hpp"
 #include "client/wait/notices.hpp"
 #include "guard/claims/shell_writes.hpp"
+#include "shell/kill_command.hpp"
 
 namespace palms::agents::hooks {
 namespace {
@@ -35,7 +35,7 @@ Runs runs_to_recall(client::Session& session) {
 }
 
 client::NoticeOptions without_promised(client::Session& session, client::NoticeOptions options) {
-  options.spare = [&session](const client::Run& run, const store::Sighted&) {
+  options.spare = [&session](const client::Run& run, const store::RunProbe&) {
     return client::is_promised(run, session.caller());
   };
   return options;
@@ -54,7 +54,8 @@ Answer before_shell_call(Hook& hook, const std::vector<std::string>& written) {
   const auto& tool = hook.event.tool;
   if (hook.client && !hook.event.subagent.empty())
     client::announce_shell_call(hook.session, hook.client->id, tool.command);
-  if (runs_kill(tool.command)) client::declare_kill(hook.session, tool.call_id, tool.command);
+  if (shell::runs_kill(tool.command))
+    client::declare_kill(hook.session, tool.call_id, tool.command);
   client::shell_call_begins(hook.session, tool.call_id, tool.command, written);
   return {};
 }
@@ -64,7 +65,7 @@ void after_shell_call(Hook& hook) {
   // A command in the background may not yet have asked who its caller is.
   if (!hook.event.subagent.empty() && !tool.in_background)
     client::withdraw_shell_call(hook.session, tool.command);
-  if (runs_kill(tool.command)) client::close_kill(hook.session, tool.call_id);
+  if (shell::runs_kill(tool.command)) client::close_kill(hook.session, tool.call_id);
   if (!tool.in_background) client::shell_call_ends(hook.session, tool.call_id);
 }
 
@@ -115,7 +116,7 @@ Answer object_to_stop(Hook& hook) {
   }
   if (bad.empty()) return {};
   auto options = one_batch();
-  options.spare = [&](const client::Run& run, const store::Sighted&) {
+  options.spare = [&](const client::Run& run, const store::RunProbe&) {
     return std::ranges::find(bad, run.row.run_id) == bad.end();
   };
   (void)client::add_notices(hook.session, hook.told, options);
@@ -153,8 +154,8 @@ Answer act(Hook& hook) {
     case Moment::Stop: return before_stop(hook);
     case Moment::SubagentStop:
       if (event.subagent.empty()) break;
-      client::bequeath_edits(hook.session, event.conversation);
-      client::bequeath(hook.session, event.conversation);
+      client::transfer_edits(hook.session, event.conversation);
+      client::transfer_runs(hook.session, event.conversation);
       break;
     case Moment::End: break;
   }

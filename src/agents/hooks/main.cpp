@@ -5,7 +5,6 @@
 #include <exception>
 #include <optional>
 
-#include "config_edit/json_reader.hpp"
 #include "agents/hooks/actions.hpp"
 #include "agents/hooks/adapter.hpp"
 #include "agents/hooks/wake.hpp"
@@ -14,6 +13,7 @@
 #include "agents/off_switch.hpp"
 #include "base/json.hpp"
 #include "client/identity/conversation.hpp"
+#include "config_edit/json_reader.hpp"
 #include "os/signals.hpp"
 #include "os/system.hpp"
 
@@ -27,7 +27,7 @@ constexpr Millis hook_patience{400};
 
 Result<Json> read_payload() {
   const auto text = os::standard_input().read_all(max_request_bytes);
-  if (text) return read_json(*text, Syntax::Json);
+  if (text) return config_edit::read_json(*text, config_edit::Syntax::Json);
   // A client reports a hook that leaves a part of its input unread.
   std::array<char, 65536> rest{};
   while (os::standard_input().read(rest).value_or(0) > 0) {

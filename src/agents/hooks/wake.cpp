@@ -15,9 +15,9 @@
 #include "os/detach.hpp"
 #include "os/endpoint.hpp"
 #include "os/exit_watch.hpp"
-#include "os/family.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/process_tree.hpp"
 #include "os/system.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
@@ -44,9 +44,9 @@ std::optional<WatchPost> take_post(client::Session& session) {
   return post ? std::optional(std::move(*post)) : std::nullopt;
 }
 
-bool was_stopped_by(const std::string& caller, const store::Sighted& sighted) {
-  if (!sighted.outcome || !sighted.outcome->stop) return false;
-  const auto& by = sighted.outcome->stop->by;
+bool was_stopped_by(const std::string& caller, const store::RunProbe& probe) {
+  if (!probe.outcome || !probe.outcome->stop) return false;
+  const auto& by = probe.outcome->stop->by;
   return by == caller || by.starts_with(caller + " (") || by.starts_with(caller + "/");
 }
 
@@ -58,8 +58,8 @@ client::Reply await_news(client::Session& session, WatchPost& post, os::ProcessI
   const os::Listener dismissal(session.loop(), post.folder, std::move(post.endpoint),
                                [&](os::File) { give_up(); });
   auto options = one_batch();
-  options.spare = [&](const client::Run& run, const store::Sighted& sighted) {
-    return client::is_promised(run, session.caller()) || was_stopped_by(session.caller(), sighted);
+  options.spare = [&](const client::Run& run, const store::RunProbe& probe) {
+    return client::is_promised(run, session.caller()) || was_stopped_by(session.caller(), probe);
   };
   auto reply = client::await_notices(session, {.while_live = true}, options);
   // A dismissal may have come together with the notice.
@@ -84,7 +84,7 @@ std::string codex_program(const os::Process& client) {
 bool queue_message(const std::string& codex, const std::string& thread,
                    const std::string& message) {
   os::Loop loop;
-  os::Family family(loop, [] {});
+  os::ProcessTree family(loop, [] {});
   std::optional<os::Exit> exit;
   const auto child = family.start(
       {.arguments = {codex, "queue", "--thread", thread, "--message", message},

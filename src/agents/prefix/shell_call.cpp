@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "shell/kill_command.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "client/control/declare.hpp"
-#include "client/start/launch.hpp"
+#include "client/control/stop.hpp"
 #include "client/query/present.hpp"
 #include "client/reply.hpp"
-#include "client/control/stop.hpp"
+#include "client/start/launch.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"
 #include "os/takeover.hpp"
+#include "shell/kill_command.hpp"
 
 namespace palms::agents {
 namespace {
@@ -43,7 +43,7 @@ ShellCall::ShellCall(std::string command)
 
 std::optional<int> ShellCall::run(const std::vector<std::string>& shell_arguments) {
   // Before the launch, so that it cannot cover this very call.
-  if (runs_kill(command_)) {
+  if (shell::runs_kill(command_)) {
     declaration_id_ = os::random_name(8);
     client::declare_kill(session_, declaration_id_, command_);
   }
@@ -62,11 +62,11 @@ bool ShellCall::launch(const std::vector<std::string>& shell_arguments) {
                           .lifetime = task::Lifetime::Caller,
                           .leftovers = task::Leftovers::Keep};
   const bool one_stream = os::is_same_file(os::standard_output(), os::standard_error());
-  auto launched = client::launch(
-      session_, std::move(contract),
-      {.passthrough = one_stream ? store::Passthrough::OneStream : store::Passthrough::TwoStreams,
-       .recorded_script = command_,
-       .before_handover = [this] { watch_signals(); }});
+  auto launched = client::launch(session_, std::move(contract),
+                                 {.passthrough = one_stream ? protocol::Passthrough::OneStream
+                                                            : protocol::Passthrough::TwoStreams,
+                                  .recorded_script = command_,
+                                  .before_handover = [this] { watch_signals(); }});
   if (!launched) return false;
   link_ = std::move(launched->link);
   link_->on_message = [this](const Json& message) { on_message(message); };
@@ -100,11 +100,11 @@ bool ShellCall::is_outsider(std::int64_t pid) const {
   if (pid == 0) return true;
   const auto sender = os::find_process(pid);
   if (!sender) return false;
-  const auto birth = link_->run().folder().events().birth;
-  if (!birth) return true;
+  const auto start = link_->run().folder().events().start;
+  if (!start) return true;
   const auto ancestors = os::ancestors_of(*sender);
-  return sender->session != birth->child.pid &&
-         std::ranges::find(ancestors, birth->child, &os::Process::id) == ancestors.end();
+  return sender->session != start->child.pid &&
+         std::ranges::find(ancestors, start->child, &os::Process::id) == ancestors.end();
 }
 
 void ShellCall::on_message(const Json& message) {

@@ -9,8 +9,8 @@
 
 #include "agents/prefix/ending.hpp"
 #include "agents/prefix/relay.hpp"
-#include "client/wait/link.hpp"
 #include "client/session.hpp"
+#include "client/wait/link.hpp"
 #include "os/signals.hpp"
 
 namespace palms::agents {

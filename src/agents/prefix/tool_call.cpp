@@ -46,7 +46,7 @@ std::string users_shell(std::string_view dialect, const os::Environment& environ
 
 std::optional<std::string> tool_call_command(std::string_view script) {
   if (script.find(" && pwd -P >") == std::string_view::npos) return std::nullopt;
-  const auto commands = task::simple_commands(script);
+  const auto commands = shell::simple_commands(script);
   if (commands.size() < 2) return std::nullopt;
   const auto& last = commands.back();
   const auto& words = commands[commands.size() - 2].words;

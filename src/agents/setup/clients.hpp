@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "config_edit/syntax.hpp"
 #include "base/json.hpp"
 #include "base/result.hpp"
 #include "base/time.hpp"
+#include "config_edit/syntax.hpp"
 
 namespace palms::agents::setup {
 
@@ -29,7 +29,7 @@ struct ServerForm {
 
 struct ConfigFile {
   std::string path;
-  Syntax syntax = Syntax::Json;
+  config_edit::Syntax syntax = config_edit::Syntax::Json;
   std::optional<ServerForm> server;
   std::string hooks_of;  // the client whose hooks go here
   Millis hook_timeout_unit{1000};

@@ -33,7 +33,7 @@ Json without_secrets(Json value, std::string_view key) {
 }
 
 // A server gets a line for each of its settings; any other value has one line.
-std::string side_of(const std::optional<Json>& value, const KeyPath& path, char sign) {
+std::string side_of(const std::optional<Json>& value, const config_edit::KeyPath& path, char sign) {
   if (!value) return {};
   const auto shown = without_secrets(*value, path.back());
   if (path.back() != server_name) return fmt::format("{} {}\n", sign, dump_json(shown));
@@ -61,7 +61,7 @@ std::string diff_of(const ConfigFile& file, const std::string& before, const Rew
   for (const auto& [path, old_value, new_value] : rewrite.edits) {
     const bool only_tidies = !new_value && old_value->is_structured() && old_value->empty();
     if (only_tidies) continue;
-    diff += fmt::format("@@ {} @@\n{}{}", dotted(path), side_of(old_value, path, '-'),
+    diff += fmt::format("@@ {} @@\n{}{}", config_edit::dotted(path), side_of(old_value, path, '-'),
                         side_of(new_value, path, '+'));
   }
   return diff;

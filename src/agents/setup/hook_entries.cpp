@@ -9,6 +9,8 @@
 #include "os/places.hpp"
 
 namespace palms::agents::setup {
+using config_edit::operator/;
+
 namespace {
 
 // The words of one simple command; none for anything more, which is then the user's own.
@@ -35,13 +37,14 @@ std::vector<std::string> words_of_hook(std::string_view command) {
 
 // Calls `use` with the path of each item, if there is a list at `path`.
 template <typename Use>
-void each_index(const Document& config, const KeyPath& path, const Use& use) {
+void each_index(const config_edit::Document& config, const config_edit::KeyPath& path,
+                const Use& use) {
   const auto& list = config.at(path);
   for (std::size_t i = 0; list.is_array() && i < list.size(); ++i) use(path / std::to_string(i));
 }
 
-KeyPath group_of(const ConfiguredHook& hook) {
-  return parent_path(parent_path(hook.path));
+config_edit::KeyPath group_of(const ConfiguredHook& hook) {
+  return config_edit::parent_path(config_edit::parent_path(hook.path));
 }
 
 Json handler_for(const hooks::Entry& entry, const ConfigFile& file, const std::string& program) {
@@ -52,26 +55,28 @@ Json handler_for(const hooks::Entry& entry, const ConfigFile& file, const std::s
   return handler;
 }
 
-Result<> drop_hook(Document& config, const ConfiguredHook& hook) {
+Result<> drop_hook(config_edit::Document& config, const ConfiguredHook& hook) {
   PALMS_TRY(config.require({"hooks", hook.event()}, Json::value_t::array));
-  const bool alone = config.at(parent_path(hook.path)).size() == 1;
+  const bool alone = config.at(config_edit::parent_path(hook.path)).size() == 1;
   return config.erase(alone ? group_of(hook) : hook.path);
 }
 
-Result<> append_hook(Document& config, const hooks::Entry& entry, const Json& handler) {
+Result<> append_hook(config_edit::Document& config, const hooks::Entry& entry,
+                     const Json& handler) {
   auto group = Json::object();
   if (!entry.matcher.empty()) group["matcher"] = entry.matcher;
   group["hooks"] = Json::array({handler});
-  const KeyPath list{"hooks", entry.event};
+  const config_edit::KeyPath list{"hooks", entry.event};
   if (!config.has(list)) return config.set(list, Json::array({group}));
   return config.set(list / std::to_string(config.at(list).size()), group);
 }
 
 }  // namespace
 
-std::vector<ConfiguredHook> configured_hooks(const Document& config, const ConfigFile& file) {
+std::vector<ConfiguredHook> configured_hooks(const config_edit::Document& config,
+                                             const ConfigFile& file) {
   std::vector<ConfiguredHook> found;
-  const auto consider = [&](const KeyPath& path) {
+  const auto consider = [&](const config_edit::KeyPath& path) {
     auto command = text_of(config.at(path), "command");
     const auto words = words_of_hook(trim(command));
     if (words.size() >= 3 && is_palms(words[0]) && words[1] == "hook" &&
@@ -81,13 +86,15 @@ std::vector<ConfiguredHook> configured_hooks(const Document& config, const Confi
   };
   if (!config.at({"hooks"}).is_object()) return found;
   for (const auto& event : config.at({"hooks"}).items()) {
-    each_index(config, {"hooks", event.key()},
-               [&](const KeyPath& group) { each_index(config, group / "hooks", consider); });
+    each_index(config, {"hooks", event.key()}, [&](const config_edit::KeyPath& group) {
+      each_index(config, group / "hooks", consider);
+    });
   }
   return found;
 }
 
-Result<> put_hooks(Document& config, const ConfigFile& file, const std::string& program) {
+Result<> put_hooks(config_edit::Document& config, const ConfigFile& file,
+                   const std::string& program) {
   auto missing = hooks::entries_for(file.hooks_of);
   for (const auto& entry : missing) {
     PALMS_TRY(config.require({"hooks", entry.event}, Json::value_t::array));
@@ -113,7 +120,7 @@ Result<> put_hooks(Document& config, const ConfigFile& file, const std::string& 
   return {};
 }
 
-Result<> take_hooks(Document& config, const ConfigFile& file) {
+Result<> take_hooks(config_edit::Document& config, const ConfigFile& file) {
   for (auto present = configured_hooks(config, file); !present.empty(); present.pop_back()) {
     PALMS_TRY(drop_hook(config, present.back()));
   }

@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "config_edit/document.hpp"
 #include "agents/setup/clients.hpp"
+#include "config_edit/document.hpp"
 
 namespace palms::agents::setup {
 
 // A hook whose whole command is `palms hook CLIENT`, with or without flags.
 struct ConfiguredHook {
-  KeyPath path;  // "hooks", the event, the group's index, "hooks", its own index
+  config_edit::KeyPath path;  // "hooks", the event, the group's index, "hooks", its own index
   std::string command;
   std::string program;
   std::vector<std::string> arguments;
@@ -20,10 +20,12 @@ struct ConfiguredHook {
 };
 
 // In the order of the file.
-std::vector<ConfiguredHook> configured_hooks(const Document& config, const ConfigFile& file);
+std::vector<ConfiguredHook> configured_hooks(const config_edit::Document& config,
+                                             const ConfigFile& file);
 
 // Updates PALMS's hooks where they stand, drops those it no longer needs, and appends the rest.
-Result<> put_hooks(Document& config, const ConfigFile& file, const std::string& program);
-Result<> take_hooks(Document& config, const ConfigFile& file);
+Result<> put_hooks(config_edit::Document& config, const ConfigFile& file,
+                   const std::string& program);
+Result<> take_hooks(config_edit::Document& config, const ConfigFile& file);
 
 }  // namespace palms::agents::setup

@@ -15,7 +15,7 @@ namespace {
 // Claude Code cuts a prefix at its last " -" and quotes what comes before, so the path is bare.
 constexpr std::string_view prefix_flag = " --shell";
 
-KeyPath prefix_path() {
+config_edit::KeyPath prefix_path() {
   return {"env", prefix_variable};
 }
 
@@ -25,12 +25,12 @@ std::optional<std::string> prefix_program(std::string_view prefix) {
   return is_palms(prefix) ? std::optional<std::string>(prefix) : std::nullopt;
 }
 
-std::string prefix_in(const Document& config) {
+std::string prefix_in(const config_edit::Document& config) {
   return text_of(config.at({"env"}), prefix_variable);
 }
 
 // Returns a note when it leaves the prefix out.
-Result<std::string> put_prefix(Document& config, const ConfigFile& file) {
+Result<std::string> put_prefix(config_edit::Document& config, const ConfigFile& file) {
   PALMS_TRY(config.require(prefix_path(), Json::value_t::string));
   const bool in_file = !prefix_in(config).empty();
   const auto present = in_file ? prefix_in(config) : file.inherited_prefix;
@@ -44,7 +44,7 @@ Result<std::string> put_prefix(Document& config, const ConfigFile& file) {
       prefix_variable, in_file ? file.path : "your environment");
 }
 
-Result<> take_entries(Document& config, const ConfigFile& file) {
+Result<> take_entries(config_edit::Document& config, const ConfigFile& file) {
   if (file.prefix && configured_prefix(config)) {
     PALMS_TRY(config.require(prefix_path(), Json::value_t::string));
     PALMS_TRY(config.erase(prefix_path()));
@@ -53,19 +53,19 @@ Result<> take_entries(Document& config, const ConfigFile& file) {
   return file.server ? take_server(config, *file.server) : Result<>();
 }
 
-bool has_entries(const Document& config, const ConfigFile& file) {
+bool has_entries(const config_edit::Document& config, const ConfigFile& file) {
   return (file.server && configured_server(config, *file.server)) ||
          (!file.hooks_of.empty() && !configured_hooks(config, file).empty()) ||
          (file.prefix && configured_prefix(config));
 }
 
-Result<Document> stripped(const ConfigFile& file, const std::string& text,
-                          const Document* original) {
-  auto config = Document::parse(file.path, text, file.syntax);
+Result<config_edit::Document> stripped(const ConfigFile& file, const std::string& text,
+                                       const config_edit::Document* original) {
+  auto config = config_edit::Document::parse(file.path, text, file.syntax);
   PALMS_TRY(config);
   PALMS_TRY(take_entries(*config, file));
   for (const auto& edit : std::vector(config->edits())) {
-    for (auto path = parent_path(edit.path); !path.empty(); path.pop_back()) {
+    for (auto path = config_edit::parent_path(edit.path); !path.empty(); path.pop_back()) {
       if (!config->is_bare(path) || (original && original->has(path))) break;
       PALMS_TRY(config->erase(path));
     }
@@ -74,7 +74,8 @@ Result<Document> stripped(const ConfigFile& file, const std::string& text,
 }
 
 // Whether a set-up of `original` and a removal after it would lead to `text`.
-bool comes_from(const ConfigFile& file, const std::string& text, const Document& original) {
+bool comes_from(const ConfigFile& file, const std::string& text,
+                const config_edit::Document& original) {
   auto alone = file;
   alone.inherited_prefix.clear();
   const auto installed = with_palms(alone, original.text(), "palms");
@@ -96,7 +97,7 @@ Result<Rewrite> plugin_in_place_of(const ConfigFile& file, const std::string& te
 Result<Rewrite> with_palms(const ConfigFile& file, const std::string& text,
                            const std::string& program) {
   if (file.plugin) return plugin_in_place_of(file, text, program);
-  auto config = Document::parse(file.path, text, file.syntax);
+  auto config = config_edit::Document::parse(file.path, text, file.syntax);
   PALMS_TRY(config);
   const bool had_palms = has_entries(*config, file);
   if (file.server) PALMS_TRY(put_server(*config, *file.server, program));
@@ -121,7 +122,7 @@ Result<Rewrite> without_palms(const ConfigFile& file, const std::string& text,
   return rewrite;
 }
 
-std::optional<std::string> configured_prefix(const Document& config) {
+std::optional<std::string> configured_prefix(const config_edit::Document& config) {
   return prefix_program(prefix_in(config));
 }
 

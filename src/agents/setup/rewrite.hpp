@@ -6,15 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "config_edit/document.hpp"
 #include "agents/setup/clients.hpp"
 #include "agents/setup/config_io.hpp"
+#include "config_edit/document.hpp"
 
 namespace palms::agents::setup {
 
 struct Rewrite {
   std::string text;
-  std::vector<Edit> edits;
+  std::vector<config_edit::Edit> edits;
   std::string note;        // what was left out, and why
   bool had_palms = false;  // before the rewrite
 };
@@ -29,7 +29,7 @@ Result<Rewrite> without_palms(const ConfigFile& file, const std::string& text,
                               const Content& backup);
 
 // The program of a prefix or a plugin that is PALMS's.
-std::optional<std::string> configured_prefix(const Document& config);
+std::optional<std::string> configured_prefix(const config_edit::Document& config);
 std::optional<std::string> plugin_program(std::string_view text);
 
 }  // namespace palms::agents::setup

@@ -6,10 +6,12 @@
 #include "agents/setup/program.hpp"
 
 namespace palms::agents::setup {
+using config_edit::operator/;
+
 namespace {
 
-KeyPath server_path(const ServerForm& form) {
-  return KeyPath{form.section} / server_name;
+config_edit::KeyPath server_path(const ServerForm& form) {
+  return config_edit::KeyPath{form.section} / server_name;
 }
 
 constexpr Millis call_limit = std::chrono::hours(24);
@@ -33,7 +35,7 @@ Json united(const Json& list, const Json& more) {
   return all;
 }
 
-Result<> update_server(Document& config, const ServerForm& form, Json wanted) {
+Result<> update_server(config_edit::Document& config, const ServerForm& form, Json wanted) {
   const auto path = server_path(form);
   PALMS_TRY(config.require(path / form.environment, Json::value_t::object));
   if (timeouts_agree(config.at(path), form)) {
@@ -69,7 +71,8 @@ Json server_entry(const ServerForm& form, const std::string& program) {
 
 }  // namespace
 
-std::optional<ConfiguredServer> configured_server(const Document& config, const ServerForm& form) {
+std::optional<ConfiguredServer> configured_server(const config_edit::Document& config,
+                                                  const ServerForm& form) {
   const auto& entry = config.at(server_path(form));
   auto words = texts_of(entry, form.command_is_list ? "command" : "args");
   if (!form.command_is_list) words.insert(words.begin(), text_of(entry, "command"));
@@ -82,7 +85,8 @@ std::optional<ConfiguredServer> configured_server(const Document& config, const 
   return server;
 }
 
-Result<> put_server(Document& config, const ServerForm& form, const std::string& program) {
+Result<> put_server(config_edit::Document& config, const ServerForm& form,
+                    const std::string& program) {
   const auto path = server_path(form);
   PALMS_TRY(config.require(path, Json::value_t::object));
   if (!config.has(path)) return config.set(path, server_entry(form, program));
@@ -93,7 +97,7 @@ Result<> put_server(Document& config, const ServerForm& form, const std::string&
       Errc::Exists));
 }
 
-Result<> take_server(Document& config, const ServerForm& form) {
+Result<> take_server(config_edit::Document& config, const ServerForm& form) {
   if (!configured_server(config, form)) return {};
   PALMS_TRY(config.require(server_path(form), Json::value_t::object));
   return config.erase(server_path(form));

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "config_edit/document.hpp"
 #include "agents/setup/clients.hpp"
+#include "config_edit/document.hpp"
 #include "os/system.hpp"
 
 namespace palms::agents::setup {
@@ -17,10 +17,12 @@ struct ConfiguredServer {
 };
 
 // Empty unless the entry is PALMS's.
-std::optional<ConfiguredServer> configured_server(const Document& config, const ServerForm& form);
+std::optional<ConfiguredServer> configured_server(const config_edit::Document& config,
+                                                  const ServerForm& form);
 
 // Keeps what the user has added to the entry, and a timeout that PALMS_CALL_LIMIT_MS agrees with.
-Result<> put_server(Document& config, const ServerForm& form, const std::string& program);
-Result<> take_server(Document& config, const ServerForm& form);
+Result<> put_server(config_edit::Document& config, const ServerForm& form,
+                    const std::string& program);
+Result<> take_server(config_edit::Document& config, const ServerForm& form);
 
 }  // namespace palms::agents::setup

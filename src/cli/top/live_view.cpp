@@ -5,8 +5,8 @@
 
 #include "cli/top/board.hpp"
 #include "cli/top/screen.hpp"
-#include "client/wait/link.hpp"
 #include "client/control/stop.hpp"
+#include "client/wait/link.hpp"
 #include "os/keyboard.hpp"
 #include "os/system.hpp"
 #include "store/index/state.hpp"

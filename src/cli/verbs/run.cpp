@@ -1,9 +1,9 @@
 // `palms run` and `palms start`, which differ only in how long they wait.
+#include "client/start/run.hpp"
 #include "cli/contract_flags.hpp"
 #include "cli/deliver.hpp"
 #include "cli/live_line.hpp"
 #include "cli/verbs.hpp"
-#include "client/start/run.hpp"
 
 namespace palms::cli {
 namespace {

@@ -1,8 +1,8 @@
 // `palms send`.
+#include "client/control/send.hpp"
 #include "base/json.hpp"
 #include "cli/deliver.hpp"
 #include "cli/verbs.hpp"
-#include "client/control/send.hpp"
 #include "os/system.hpp"
 
 namespace palms::cli {

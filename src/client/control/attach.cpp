@@ -33,7 +33,7 @@ Result<std::unique_ptr<Attachment>> Attachment::open(Session& session, const std
                               "it with --interactive pty",
                               run_id));
   }
-  if (os::variable(std::string(store::run_id_variable).c_str()) == run_id)
+  if (os::variable(std::string(runner::run_id_variable).c_str()) == run_id)
     return refuse(Errc::BadInput, "this is its own terminal; attach from another");
 
   auto attachment = std::make_unique<Attachment>(session, *run, mode == task::Interactive::Pty);

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "client/wait/link.hpp"
 #include "client/query/recent.hpp"
+#include "client/wait/link.hpp"
 #include "os/terminal.hpp"
 
 namespace palms::client {

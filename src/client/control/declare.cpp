@@ -10,8 +10,8 @@
 #include "base/text.hpp"
 #include "client/wait/link.hpp"
 #include "output/masker.hpp"
-#include "store/manifest.hpp"
 #include "store/index/state.hpp"
+#include "store/manifest.hpp"
 
 namespace palms::client {
 namespace {

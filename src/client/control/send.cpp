@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "client/wait/link.hpp"
 #include "client/wait/pending.hpp"
-#include "client/wait/vigil.hpp"
+#include "client/wait/run_waiter.hpp"
 #include "os/system.hpp"
 #include "store/log/lines.hpp"
 #include "task/keys.hpp"

@@ -7,7 +7,7 @@
 
 #include "base/json.hpp"
 #include "client/wait/link.hpp"
-#include "client/wait/vigil.hpp"
+#include "client/wait/run_waiter.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"
 #include "runner/local/lost_tree.hpp"
@@ -36,7 +36,7 @@ void send_stop(Session& session, Link& link, const StopOptions& options) {
 Result<> end_lost_tree(Session& session, const Run& run) {
   const auto config = session.config();
   if (!config) return fail(config.error());
-  if (store::LostTree(run.home, run.folder(), (*config)->shared_helpers).end()) return {};
+  if (runner::LostTree(run.home, run.folder(), (*config)->shared_helpers).end()) return {};
   return fail(Errc::Denied,
               fmt::format("some processes of the lost run {} could not be ended", run.row.run_id));
 }
@@ -95,15 +95,15 @@ Result<Reply> stop_all(Session& session, const std::vector<Run>& runs, const Sto
 
 bool still_runs(const Run& run) {
   const auto folder = run.folder();
-  const auto sighted = folder.look();
-  if (!sighted.outcome) return sighted.as == store::Sighted::As::Live;
-  return sighted.outcome->status == task::Status::Lost && store::living_child(folder);
+  const auto probe = folder.look();
+  if (!probe.outcome) return probe.as == store::RunProbe::As::Live;
+  return probe.outcome->status == task::Status::Lost && folder.living_child();
 }
 
 }  // namespace
 
 bool encloses_this_process(const Run& run) {
-  const auto child = store::living_child(run.folder());
+  const auto child = run.folder().living_child();
   if (!child) return false;
   auto lineage = os::ancestors_of(os::own_process());
   lineage.push_back(os::own_process());

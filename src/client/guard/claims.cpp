@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "client/wait/link.hpp"
-#include "client/query/present.hpp"
 #include "client/control/stop.hpp"
+#include "client/query/present.hpp"
+#include "client/wait/link.hpp"
 #include "guard/claims/claim.hpp"
 #include "guard/workspace/paths.hpp"
 #include "os/system.hpp"
@@ -32,7 +32,7 @@ struct Claimant {
 
 // A run that still waits for its turn has read nothing that could go stale.
 bool waits_for_its_turn(const store::RunFolder& folder, const store::Manifest& manifest) {
-  return (!manifest.queue.empty() || !manifest.contract.after.empty()) && !folder.events().birth;
+  return (!manifest.queue.empty() || !manifest.contract.after.empty()) && !folder.events().start;
 }
 
 // The edit is the run's own write: that very shell call, or an agent that the run started.

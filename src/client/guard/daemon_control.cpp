@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/json.hpp"
-#include "client/guard/daemon_line.hpp"
+#include "client/guard/daemon_connection.hpp"
 #include "client/wait/link.hpp"
 #include "guard/daemon/protocol.hpp"
 #include "os/exit_watch.hpp"
@@ -28,7 +28,7 @@ DaemonStatus daemon_status_from(const Json& message) {
   return status;
 }
 
-Result<std::optional<DaemonStatus>> status_over(Result<std::unique_ptr<DaemonLine>> line) {
+Result<std::optional<DaemonStatus>> status_over(Result<std::unique_ptr<DaemonConnection>> line) {
   if (!line && line.error().code == Errc::NotFound) return std::nullopt;
   PALMS_TRY(line);
   std::optional<DaemonStatus> status;
@@ -45,20 +45,20 @@ Result<std::optional<DaemonStatus>> status_over(Result<std::unique_ptr<DaemonLin
 }  // namespace
 
 Result<std::optional<DaemonStatus>> daemon_status(Session& session) {
-  return status_over(DaemonLine::connect(session.loop(), store::Home::locate()));
+  return status_over(DaemonConnection::connect(session.loop(), store::Home::locate()));
 }
 
 Result<std::optional<DaemonStatus>> start_daemon(Session& session) {
   const auto home = store::Home::locate();
   PALMS_TRY(home.prepare());
-  auto status = status_over(DaemonLine::connect_or_start(session.loop(), home));
+  auto status = status_over(DaemonConnection::connect_or_start(session.loop(), home));
   if (!status || *status) return status;
   return fail(Errc::Internal, "the daemon ended as soon as it started; run `palms doctor`");
 }
 
 Result<bool> stop_daemon(Session& session) {
   const auto home = store::Home::locate();
-  const auto line = DaemonLine::connect(session.loop(), home);
+  const auto line = DaemonConnection::connect(session.loop(), home);
   if (!line && line.error().code == Errc::NotFound) return false;
   // One that is suspended, or out of reach, is known by what it wrote when it started.
   const auto known = guard::daemon::stored_identity(home);

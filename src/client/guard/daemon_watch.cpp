@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/json.hpp"
-#include "client/guard/daemon_line.hpp"
+#include "client/guard/daemon_connection.hpp"
 #include "guard/coverage.hpp"
 #include "guard/daemon/protocol.hpp"
 #include "os/fs.hpp"
@@ -25,12 +25,12 @@ bool is_repository(const std::string& workspace) {
          (git->kind == os::FileInfo::Kind::File || os::exists(os::join(workspace, ".git/HEAD")));
 }
 
-Result<> send_watch(Session& session, const store::Launch& launch) {
-  auto line = DaemonLine::connect(session.loop(), launch.home);
+Result<> send_watch(Session& session, const protocol::Launch& launch) {
+  auto line = DaemonConnection::connect(session.loop(), launch.home);
   if (!line) {
     if (os::find_program("git", os::variable("PATH")).empty())
       return fail(Errc::NotFound, "there is no git on the PATH");
-    line = DaemonLine::connect_or_start(session.loop(), launch.home);
+    line = DaemonConnection::connect_or_start(session.loop(), launch.home);
   }
   PALMS_TRY(line);
   const auto& manifest = launch.manifest;
@@ -41,7 +41,7 @@ Result<> send_watch(Session& session, const store::Launch& launch) {
 }
 
 // The last answer, whose op is "working" when time ran out after it. Null when there was none.
-Json ask_for_changes(Session& session, DaemonLine& line, const std::string& run_id) {
+Json ask_for_changes(Session& session, DaemonConnection& line, const std::string& run_id) {
   Json answer;
   const auto is_answer = [&](const Json& message) {
     if (text_of(message, "run_id") != run_id) return false;
@@ -60,7 +60,7 @@ Json reach_for_changes(Session& session, const Run& run) {
   // The line from the run's start may lead to a daemon that another has since replaced.
   for (bool fresh = false; !daemon.too_slow && !fresh; daemon.line.reset()) {
     fresh = !daemon.line;
-    if (fresh) daemon.line = DaemonLine::connect(session.loop(), run.home).value_or(nullptr);
+    if (fresh) daemon.line = DaemonConnection::connect(session.loop(), run.home).value_or(nullptr);
     if (!daemon.line) break;
     auto answer = ask_for_changes(session, *daemon.line, run.row.run_id);
     if (daemon.line->closed() && text_of(answer, "op") != "caught_up") continue;
@@ -72,7 +72,7 @@ Json reach_for_changes(Session& session, const Run& run) {
 
 }  // namespace
 
-std::optional<std::string> ask_to_watch(Session& session, const store::Launch& launch) {
+std::optional<std::string> ask_to_watch(Session& session, const protocol::Launch& launch) {
   if (launch.contract.guard.mode == task::GuardMode::Off ||
       !is_repository(launch.manifest.workspace))
     return std::nullopt;

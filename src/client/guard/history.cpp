@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "client/guard/guard.hpp"
+#include "client/guard/guard_session.hpp"
 #include "guard/workspace/paths.hpp"
 
 namespace palms::client {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "client/guard/guard.hpp"
+#include "client/guard/guard_session.hpp"
+#include "guard/journal/roster.hpp"
+#include "guard/journal/tracked_files.hpp"
 #include "guard/workspace/git.hpp"
 #include "guard/workspace/paths.hpp"
-#include "guard/journal/roster.hpp"
-#include "guard/journal/trails.hpp"
 #include "os/system.hpp"
 
 namespace palms::client {
@@ -69,7 +69,7 @@ void shell_call_begins(Session& session, const std::string& call_id, const std::
   if (journal == nullptr) return;
   // What was written before this call cannot be its doing.
   session.guard().recheck();
-  if (guard::may_write_files(task::simple_commands(script)))
+  if (guard::may_write_files(shell::simple_commands(script)))
     (void)journal->shell_began({session.workspace(), session.caller()}, call_id, paths);
 }
 
@@ -82,9 +82,9 @@ void turn_changes(Session& session) {
   if (auto* journal = session.guard().busy_journal()) (void)journal->caller_rests(session.caller());
 }
 
-void bequeath_edits(Session& session, const std::string& heir) {
+void transfer_edits(Session& session, const std::string& heir) {
   if (auto* journal = session.guard().busy_journal())
-    (void)journal->bequeath(session.caller(), heir);
+    (void)journal->transfer_runs(session.caller(), heir);
 }
 
 }  // namespace palms::client

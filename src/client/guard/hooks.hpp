@@ -22,6 +22,6 @@ void shell_call_ends(Session& session, const std::string& call_id);
 void turn_changes(Session& session);
 
 // This subagent has finished, and `heir` is to hear of its edits' conflicts.
-void bequeath_edits(Session& session, const std::string& heir);
+void transfer_edits(Session& session, const std::string& heir);
 
 }  // namespace palms::client

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "client/guard/guard.hpp"
+#include "client/guard/guard_session.hpp"
 #include "client/query/present.hpp"
 
 namespace palms::client {
@@ -32,9 +32,9 @@ std::optional<Run> run_to_name(Session& session, const guard::Conflict& conflict
   return best;
 }
 
-void tell_conflict(Session& session, Reply& reply, const Run& run, store::Sighted sighted) {
-  auto record = present(session, run,
-                        sighted.outcome ? std::move(*sighted.outcome) : run.folder().live_record());
+void tell_conflict(Session& session, Reply& reply, const Run& run, store::RunProbe probe) {
+  auto record =
+      present(session, run, probe.outcome ? std::move(*probe.outcome) : run.folder().live_record());
   if (record.last_conflict == 0) return;  // the edit is back
   record.output.clear();
   reply.receipts.push_back({.run_id = run.row.run_id, .conflicts = record.last_conflict});
@@ -69,9 +69,9 @@ void add_conflict_notices(Session& session, Reply& reply, const NoticeOptions& o
     }
     const auto run = run_to_name(session, entry.conflict, only);
     if (!run) continue;
-    auto sighted = run->folder().look();
-    if (!options.spare || !options.spare(*run, sighted))
-      tell_conflict(session, reply, *run, std::move(sighted));
+    auto probe = run->folder().look();
+    if (!options.spare || !options.spare(*run, probe))
+      tell_conflict(session, reply, *run, std::move(probe));
   }
 }
 

@@ -8,12 +8,12 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "client/guard/guard.hpp"
-#include "client/query/inspect.hpp"
+#include "client/guard/guard_session.hpp"
 #include "client/guard/stage.hpp"
-#include "guard/workspace/paths.hpp"
+#include "client/query/inspect.hpp"
 #include "guard/journal/repair.hpp"
 #include "guard/journal/versions.hpp"
+#include "guard/workspace/paths.hpp"
 
 namespace palms::client {
 namespace {

@@ -6,15 +6,14 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "client/guard/guard.hpp"
+#include "client/guard/guard_session.hpp"
 #include "client/query/present.hpp"
-#include "guard/workspace/paths.hpp"
 #include "guard/stage/apply.hpp"
 #include "guard/stage/seal.hpp"
 #include "guard/stage/show.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
-#include "runner/local/lost_tree.hpp"
 
 namespace palms::client {
 namespace {
@@ -31,7 +30,7 @@ std::vector<std::string> writes_among(const guard::Changes& changes) {
 }
 
 bool lost_command_lives(const Run& run) {
-  return store::living_child(run.folder()).has_value();
+  return run.folder().living_child().has_value();
 }
 
 // A keeper that died could not seal the stage.
@@ -154,7 +153,7 @@ Result<> act_on_stage(Session& session, const guard::StageFolder& stage, Resolve
   }
   if (action == Discard || action == KeepEdit)
     return report_settled(guard::discard_stage(stage, selection), "discarded", resolution);
-  const auto care = action == KeepTask ? guard::Care::Overrule : guard::Care::Merge;
+  const auto care = action == KeepTask ? guard::ApplyMode::Overrule : guard::ApplyMode::Merge;
   return report_settled(guard::apply_stage(stage, selection, care, changer_for(session)), "applied",
                         resolution);
 }

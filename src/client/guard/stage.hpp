@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "client/query/lookup.hpp"
 #include "client/guard/resolve.hpp"
+#include "client/query/lookup.hpp"
 #include "task/record.hpp"
 
 namespace palms::client {

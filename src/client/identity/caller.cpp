@@ -43,7 +43,7 @@ std::string identify_caller(const std::string& sent_id,
 }
 
 std::string process_key(os::ProcessId id) {
-  return fmt::format("{} {} {}", id.pid, id.started, hash_of(os::process_realm()).substr(0, 12));
+  return fmt::format("{} {} {}", id.pid, id.started, hash_of(os::pid_scope()).substr(0, 12));
 }
 
 bool key_is_running(std::string_view key) {

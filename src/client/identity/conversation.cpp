@@ -12,12 +12,12 @@
 #include "base/text.hpp"
 #include "client/identity/caller.hpp"
 #include "os/system.hpp"
+#include "shell/script.hpp"
 #include "store/followers.hpp"
-#include "store/roles.hpp"
-#include "store/run_folder.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
-#include "shell/script.hpp"
+#include "store/roles.hpp"
+#include "store/run_folder.hpp"
 
 namespace palms::client {
 namespace {
@@ -42,7 +42,7 @@ std::string digest_of_words(std::span<const std::string> words) {
 
 std::string digest_of_script(std::string_view script) {
   std::vector<std::string> words;
-  for (const auto& command : task::simple_commands(script))
+  for (const auto& command : shell::simple_commands(script))
     words.insert(words.end(), command.words.begin(), command.words.end());
   return digest_of_words(words);
 }
@@ -55,7 +55,7 @@ void add_shell_digests(std::set<std::string>& digests, const os::Process& proces
   const bool is_prefix = arguments.size() == 3 && arguments[1] == "--shell";
   if (!os::is_shell(process) && !is_prefix) return;
   digests.insert(digest_of_script(arguments.back()));
-  for (const auto& command : task::simple_commands(arguments.back())) {
+  for (const auto& command : shell::simple_commands(arguments.back())) {
     if (command.words.size() == 2 && command.words[0] == "eval")
       digests.insert(digest_of_script(command.words[1]));
   }
@@ -234,7 +234,7 @@ void withdraw_shell_call(Session& session, const std::string& command) {
   });
 }
 
-void bequeath(Session& session, const std::string& heir) {
+void transfer_runs(Session& session, const std::string& heir) {
   const auto& caller = session.caller();
   const auto state = session.state();
   if (!state || caller == heir) return;

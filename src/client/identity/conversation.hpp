@@ -55,6 +55,6 @@ void announce_shell_call(Session& session, os::ProcessId client, const std::stri
 void withdraw_shell_call(Session& session, const std::string& command);
 
 // This session's caller has finished: `heir` gets its live runs and what it has not been told.
-void bequeath(Session& session, const std::string& heir);
+void transfer_runs(Session& session, const std::string& heir);
 
 }  // namespace palms::client

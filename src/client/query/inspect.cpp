@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "client/wait/ends.hpp"
-#include "client/guard/guard.hpp"
-#include "client/wait/link.hpp"
+#include "client/guard/guard_session.hpp"
 #include "client/query/present.hpp"
+#include "client/wait/ends.hpp"
+#include "client/wait/link.hpp"
 #include "store/index/state.hpp"
 
 namespace palms::client {
@@ -69,25 +69,25 @@ class Listing {
 
   // Those that have ended unseen are left for add_ended.
   void add_or_settle(const std::vector<store::RunRow>& rows) {
-    std::vector<std::pair<Run, store::Sighted>> stale;
+    std::vector<std::pair<Run, store::RunProbe>> stale;
     for (auto row = rows.begin(); row != rows.end() && !full(); ++row) {
       Run run{state_.home(), *row};
-      auto sighted = run.folder().look();
-      if (needs_settling(run, sighted)) {
-        stale.emplace_back(std::move(run), std::move(sighted));
-      } else if (auto record = sighted.outcome ? *sighted.outcome : run.folder().live_record();
+      auto probe = run.folder().look();
+      if (needs_settling(run, probe)) {
+        stale.emplace_back(std::move(run), std::move(probe));
+      } else if (auto record = probe.outcome ? *probe.outcome : run.folder().live_record();
                  shows(run, record)) {
         add(run, std::move(record));
       }
     }
     if (stale.empty()) return;
     const auto settled = state_.write([&](store::Sqlite& database) {
-      for (const auto& [run, sighted] : stale) settle(database, run, sighted);
+      for (const auto& [run, probe] : stale) settle(database, run, probe);
     });
     // On a full disk they stay live in the database, and must be listed all the same.
-    for (auto& [run, sighted] : stale) {
-      if (!settled && !options_.live_only && sighted.outcome && shows(run, *sighted.outcome))
-        add(run, std::move(*sighted.outcome));
+    for (auto& [run, probe] : stale) {
+      if (!settled && !options_.live_only && probe.outcome && shows(run, *probe.outcome))
+        add(run, std::move(*probe.outcome));
     }
   }
 

@@ -8,8 +8,8 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "client/wait/link.hpp"
 #include "client/query/lookup.hpp"
+#include "client/wait/link.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
 

@@ -9,7 +9,7 @@ namespace palms::client {
 namespace {
 
 bool is_void(const store::Home& home, const std::string& run_id) {
-  return store::RunFolder(home, run_id).look().as == store::Sighted::As::Void;
+  return store::RunFolder(home, run_id).look().as == store::RunProbe::As::Void;
 }
 
 // A run given another `cwd` has its name in that workspace. A guess could stop the wrong run, so

@@ -42,9 +42,9 @@ std::tuple<int, Millis, std::string_view> place_of(const Glance& glance) {
 class Overview::Processes {
  public:
   // Empty when the command does not run.
-  std::vector<os::Process> tree_of(const store::Birth& birth, bool has_keeper) {
-    const auto command = os::find_process(birth.child.pid);
-    if (birth.realm != os::process_realm() || !command || command->id != birth.child) return {};
+  std::vector<os::Process> tree_of(const store::ProcessStart& start, bool has_keeper) {
+    const auto command = os::find_process(start.child.pid);
+    if (start.realm != os::pid_scope() || !command || command->id != start.child) return {};
     if (all_.empty()) all_ = os::all_processes();
     // Orphans fall to the keeper, so from there the tree has those too.
     auto tree = os::descendants_of({has_keeper ? command->parent : command->id.pid}, all_);
@@ -79,12 +79,12 @@ Result<std::vector<Glance>> Overview::look() {
 
 void Overview::update(Known& known, const store::RunFolder& folder, Processes& processes) {
   auto& glance = known.glance;
-  auto sighted = folder.look();
-  if (sighted.as == store::Sighted::As::Void) {
+  auto probe = folder.look();
+  if (probe.as == store::RunProbe::As::Void) {
     known = {};
     return;
   }
-  glance.record = sighted.outcome ? std::move(*sighted.outcome) : folder.live_record();
+  glance.record = probe.outcome ? std::move(*probe.outcome) : folder.live_record();
   glance.record.output.clear();
   const auto load_before = std::exchange(glance.load, std::nullopt);
   if (glance.record.status == task::Status::Queued) return;
@@ -98,8 +98,8 @@ void Overview::update(Known& known, const store::RunFolder& folder, Processes& p
   }
   if (!live && glance.record.status != task::Status::Lost) return;
 
-  const auto birth = folder.events().birth;
-  const auto tree = birth ? processes.tree_of(*birth, live) : std::vector<os::Process>();
+  const auto start = folder.events().start;
+  const auto tree = start ? processes.tree_of(*start, live) : std::vector<os::Process>();
   if (tree.empty()) return;
   Load load{.cpu_percent = load_before.value_or(Load()).cpu_percent};
   Millis cpu{};
@@ -107,7 +107,7 @@ void Overview::update(Known& known, const store::RunFolder& folder, Processes& p
     cpu += process.cpu;
     load.memory_bytes += process.memory_bytes;
   }
-  const auto age = os::wall_now() - birth->at;
+  const auto age = os::wall_now() - start->at;
   if (const auto span = age - known.sampled_at; span >= shortest_cpu_span) {
     // An orphan that ends takes its time out of the sum.
     load.cpu_percent = std::max(cpu - std::exchange(known.cpu, cpu), Millis(0)) * 100 / span;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "client/guard/daemon_watch.hpp"
-#include "client/guard/guard.hpp"
+#include "client/guard/guard_session.hpp"
 #include "client/guard/stage.hpp"
 #include "guard/daemon/protocol.hpp"
 #include "os/fs.hpp"
@@ -21,7 +21,8 @@ std::string call_to_send(const Session& session, const std::string& run_id) {
 void add_survivors(Session& session, const Run& run, task::Record& record) {
   const auto config = session.config();
   if (!config) return;
-  record.leftovers = store::LostTree(run.home, run.folder(), (*config)->shared_helpers).survivors();
+  record.leftovers =
+      runner::LostTree(run.home, run.folder(), (*config)->shared_helpers).survivors();
   if (record.leftovers.empty()) return;
   record.summary += " Its command still runs, unsupervised, until it ends or is stopped.";
   record.next = call_to_stop(session, record.run_id);

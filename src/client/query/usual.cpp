@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "store/run_folder.hpp"
 #include "store/index/state.hpp"
+#include "store/run_folder.hpp"
 
 namespace palms::client {
 namespace {

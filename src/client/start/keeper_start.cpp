@@ -30,7 +30,7 @@ void hold_lifeline(const store::RunFolder& folder, os::File lifeline) {
 }  // namespace
 
 Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(os::Loop& loop,
-                                                            const store::Launch& launch,
+                                                            const protocol::Launch& launch,
                                                             bool standalone) {
   std::unique_ptr<WaitingKeeper> keeper(
       new WaitingKeeper(loop, {launch.home, launch.manifest.run_id}));
@@ -41,24 +41,24 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(os::Loop& loop,
   const auto make_pipe = [] { return os::Pipe::make(os::Pipe::Use::BothOurs); };
   auto inward = make_pipe();
   auto outward = make_pipe();
-  auto clearance = os::Pipe::make(os::Pipe::Use::Neither);
+  auto permit = os::Pipe::make(os::Pipe::Use::Neither);
   auto lifeline = launch.contract.lifetime == task::Lifetime::Caller ? make_pipe() : os::Pipe();
   PALMS_TRY(endpoint);
-  for (const auto* pipe : {&inward, &outward, &clearance, &lifeline}) PALMS_TRY(*pipe);
+  for (const auto* pipe : {&inward, &outward, &permit, &lifeline}) PALMS_TRY(*pipe);
   const auto quiet_marks = standalone ? os::File() : store::open_quiet_marks(launch.home);
-  const bool passes_input = launch.passthrough != store::Passthrough::None;
+  const bool passes_input = launch.passthrough != protocol::Passthrough::None;
   // A pipe in the keeper's hands would keep its reader waiting for an end.
   const auto if_plain = [&](const os::File& stream) {
     return passes_input && os::is_regular_file(stream) ? &stream : &none;
   };
   PALMS_TRY(os::start_detached(
       {std::string(store::keeper_role), launch.manifest.run_id},
-      {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end,
-       &clearance->read_end, &lifeline->read_end, passes_input ? &os::standard_input() : &none,
+      {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end, &permit->read_end,
+       &lifeline->read_end, passes_input ? &os::standard_input() : &none,
        if_plain(os::standard_output()), if_plain(os::standard_error()), &quiet_marks}));
-  keeper->channel_ = std::make_unique<store::Channel>(loop, std::move(outward->read_end),
-                                                      std::move(inward->write_end));
-  keeper->clearance_ = std::move(clearance->write_end);
+  keeper->channel_ = std::make_unique<protocol::Channel>(loop, std::move(outward->read_end),
+                                                         std::move(inward->write_end));
+  keeper->permit_ = std::move(permit->write_end);
   keeper->lifeline_ = std::move(lifeline->write_end);
   return keeper;
 }
@@ -66,24 +66,24 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(os::Loop& loop,
 WaitingKeeper::~WaitingKeeper() {
   if (launched_ || os::remove_tree(folder_.path()) || !channel_) return;
   // Windows keeps a folder while a file in it is open, so the keeper has to leave first.
-  clearance_.close();
+  permit_.close();
   channel_.reset();
   const auto deadline = os::awake_now() + longest_leaving;
   while (!os::remove_tree(folder_.path()) && os::awake_now() < deadline) os::pause_for(Millis(5));
 }
 
-void WaitingKeeper::brief(const store::Launch& launch) {
-  if (!std::exchange(briefed_, true)) channel_->send(store::to_json(launch));
+void WaitingKeeper::brief(const protocol::Launch& launch) {
+  if (!std::exchange(briefed_, true)) channel_->send(protocol::to_json(launch));
 }
 
-std::unique_ptr<Link> WaitingKeeper::launch(const store::Launch& launch, store::RunRow row,
+std::unique_ptr<Link> WaitingKeeper::launch(const protocol::Launch& launch, store::RunRow row,
                                             std::vector<std::string> warnings) {
   launched_ = true;
   if (lifeline_) hold_lifeline(folder_, std::move(lifeline_));
   brief(launch);
   // Should the keeper be gone, the link finds that out.
-  (void)clearance_.write(pack(to_json(store::Clearance{row.seq, std::move(warnings)})));
-  clearance_.close();
+  (void)permit_.write(pack(to_json(protocol::StartPermit{row.seq, std::move(warnings)})));
+  permit_.close();
   return std::make_unique<Link>(loop_, Run{launch.home, std::move(row)}, std::move(channel_));
 }
 

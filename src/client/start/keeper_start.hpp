@@ -13,15 +13,16 @@ namespace palms::client {
 class WaitingKeeper {
  public:
   // A standalone keeper gets no socket, and does without its folder where that cannot be made.
-  static Result<std::unique_ptr<WaitingKeeper>> start(os::Loop& loop, const store::Launch& launch,
+  static Result<std::unique_ptr<WaitingKeeper>> start(os::Loop& loop,
+                                                      const protocol::Launch& launch,
                                                       bool standalone);
 
   // Unless it was launched, the keeper leaves and the folder is removed.
   ~WaitingKeeper();
 
   // Tells it what to run, once. It runs nothing before launch().
-  void brief(const store::Launch& launch);
-  std::unique_ptr<Link> launch(const store::Launch& launch, store::RunRow row,
+  void brief(const protocol::Launch& launch);
+  std::unique_ptr<Link> launch(const protocol::Launch& launch, store::RunRow row,
                                std::vector<std::string> warnings);
 
  private:
@@ -30,8 +31,8 @@ class WaitingKeeper {
 
   os::Loop& loop_;
   store::RunFolder folder_;
-  std::unique_ptr<store::Channel> channel_;
-  os::File clearance_;
+  std::unique_ptr<protocol::Channel> channel_;
+  os::File permit_;
   os::File lifeline_;
   bool briefed_ = false;
   bool launched_ = false;

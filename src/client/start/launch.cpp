@@ -6,16 +6,16 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "client/control/stop.hpp"
 #include "client/guard/daemon_watch.hpp"
-#include "client/start/keeper_start.hpp"
 #include "client/query/present.hpp"
 #include "client/reply.hpp"
+#include "client/start/keeper_start.hpp"
 #include "client/start/reserve.hpp"
-#include "client/control/stop.hpp"
 #include "guard/stage/copy.hpp"
-#include "os/family.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/process_tree.hpp"
 #include "os/shell.hpp"
 #include "os/system.hpp"
 #include "store/followers.hpp"
@@ -24,7 +24,7 @@
 namespace palms::client {
 namespace {
 
-store::Launch describe(Session& session, task::Contract contract, const LaunchOptions& options) {
+protocol::Launch describe(Session& session, task::Contract contract, const LaunchOptions& options) {
   const bool here = contract.cwd.empty();
   contract.cwd = here ? session.folder() : os::join(session.folder(), contract.cwd);
   if (!here) contract.cwd = os::real_path(contract.cwd).value_or(contract.cwd);
@@ -41,7 +41,7 @@ store::Launch describe(Session& session, task::Contract contract, const LaunchOp
       .workspace = here ? session.workspace() : workspace_of(contract.cwd),
       .caller = session.caller(),
       .created = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()),
-      .from_prefix = options.passthrough != store::Passthrough::None,
+      .from_prefix = options.passthrough != protocol::Passthrough::None,
       .contract = store::masked(std::move(recorded), store::secrets_of(contract))};
   manifest.hash = store::contract_hash(contract, manifest.run_id);
   return {.manifest = std::move(manifest),
@@ -49,7 +49,7 @@ store::Launch describe(Session& session, task::Contract contract, const LaunchOp
           .passthrough = options.passthrough};
 }
 
-Error refusal(Session& session, const store::Launch& launch, const Reservation& reservation) {
+Error refusal(Session& session, const protocol::Launch& launch, const Reservation& reservation) {
   const auto& id = reservation.run.run_id;
   if (reservation.kind == Reservation::Kind::RequestDiffers) {
     return {Errc::Exists,
@@ -63,7 +63,7 @@ Error refusal(Session& session, const store::Launch& launch, const Reservation& 
                       one_line(launch.contract.task_id, 100), id, call_to_wait(session, id))};
 }
 
-Result<> supersede(Session& session, const store::Launch& launch, const std::string& run_id) {
+Result<> supersede(Session& session, const protocol::Launch& launch, const std::string& run_id) {
   const auto stopped = stop(session, run_id,
                             {.reason = fmt::format("replaced by run {}", launch.manifest.run_id),
                              .status = task::Status::Superseded});
@@ -75,7 +75,7 @@ Result<> supersede(Session& session, const store::Launch& launch, const std::str
 }
 
 // A name is resolved once, here, so a later run of that name changes nothing.
-Result<> resolve_after(Session& session, store::Launch& launch) {
+Result<> resolve_after(Session& session, protocol::Launch& launch) {
   for (const auto& id : launch.contract.after) {
     const auto run = find_run(session, id, launch.manifest.workspace).or_else([&](const Error&) {
       return find_run(session, id);
@@ -88,7 +88,7 @@ Result<> resolve_after(Session& session, store::Launch& launch) {
   return {};
 }
 
-Result<Launched> launch_recorded(Session& session, store::Launch launch,
+Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
                                  const LaunchOptions& options) {
   const auto state = session.state();
   if (!state) return fail(state.error());
@@ -103,7 +103,7 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch,
   for (std::string replaced;; replaced = reservation.run.run_id) {
     const auto& waiter = session.token();
     PALMS_TRY((*state)->write_lasting([&](store::Sqlite& database) {
-      if (store::needs_only_an_entry(launch.contract)) (*keeper)->brief(launch);
+      if (protocol::needs_only_an_entry(launch.contract)) (*keeper)->brief(launch);
       reservation = reserve(database, launch, waiter, replaced);
     }));
     if (reservation.kind != Reservation::Kind::Replace) break;
@@ -128,7 +128,7 @@ Result<Launched> launch_recorded(Session& session, store::Launch launch,
   return launched;
 }
 
-Result<Launched> launch_standalone(Session& session, store::Launch launch, const Error& cause) {
+Result<Launched> launch_standalone(Session& session, protocol::Launch launch, const Error& cause) {
   for (const auto& place : os::temporary_places()) {
     launch.home.state = os::join(place, "palms-" + launch.manifest.run_id);
     if (os::make_folder(launch.home.state)) break;

@@ -1,47 +1,47 @@
 #include "client/start/reserve.hpp"
 
 #include "client/query/lookup.hpp"
-#include "store/queue.hpp"
 #include "store/index/subscriptions.hpp"
+#include "store/queue.hpp"
 
 namespace palms::client {
 namespace {
 
 using Kind = Reservation::Kind;
 
-bool is_equal(const store::Launch& launch, const store::RunRow& run) {
+bool is_equal(const protocol::Launch& launch, const store::RunRow& run) {
   return store::contract_hash(launch.contract, run.run_id) == run.hash;
 }
 
-std::optional<Reservation> by_request(store::Sqlite& database, const store::Launch& launch) {
+std::optional<Reservation> by_request(store::Sqlite& database, const protocol::Launch& launch) {
   if (launch.contract.request_id.empty()) return std::nullopt;
   auto run = store::run_by_request(database, launch.contract.request_id);
-  if (!run || store::RunFolder(launch.home, run->run_id).look().as == store::Sighted::As::Void)
+  if (!run || store::RunFolder(launch.home, run->run_id).look().as == store::RunProbe::As::Void)
     return std::nullopt;
   return Reservation{is_equal(launch, *run) ? Kind::Join : Kind::RequestDiffers, std::move(*run)};
 }
 
-std::optional<Reservation> by_name(store::Sqlite& database, const store::Launch& launch,
+std::optional<Reservation> by_name(store::Sqlite& database, const protocol::Launch& launch,
                                    const std::string& ignored) {
   const auto& contract = launch.contract;
   if (contract.task_id.empty()) return std::nullopt;
   auto run = latest_named(database, launch.home, launch.manifest.workspace, contract.task_id);
   if (!run || run->run_id == ignored) return std::nullopt;
   const store::RunFolder folder(launch.home, run->run_id);
-  const auto sighted = folder.look();
-  if (sighted.as == store::Sighted::As::Live) {
+  const auto probe = folder.look();
+  if (probe.as == store::RunProbe::As::Live) {
     if (contract.replace) return Reservation{Kind::Replace, std::move(*run)};
     return Reservation{is_equal(launch, *run) ? Kind::Join : Kind::NameTaken, std::move(*run)};
   }
-  const bool lost = sighted.outcome && sighted.outcome->status == task::Status::Lost;
+  const bool lost = probe.outcome && probe.outcome->status == task::Status::Lost;
   if (lost && contract.replace) return Reservation{Kind::Replace, std::move(*run)};
   return std::nullopt;
 }
 
 }  // namespace
 
-Reservation reserve(store::Sqlite& database, const store::Launch& launch, const std::string& waiter,
-                    const std::string& ignored) {
+Reservation reserve(store::Sqlite& database, const protocol::Launch& launch,
+                    const std::string& waiter, const std::string& ignored) {
   const auto& manifest = launch.manifest;
   auto found = by_request(database, launch);
   if (!found) found = by_name(database, launch, ignored);

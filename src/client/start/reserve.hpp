@@ -23,7 +23,7 @@ struct Reservation {
 
 // A new or joined run gets the caller as a subscriber. `ignored` is a run that was replaced
 // already.
-Reservation reserve(store::Sqlite& database, const store::Launch& launch, const std::string& waiter,
-                    const std::string& ignored);
+Reservation reserve(store::Sqlite& database, const protocol::Launch& launch,
+                    const std::string& waiter, const std::string& ignored);
 
 }  // namespace palms::client

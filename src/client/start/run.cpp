@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "client/start/launch.hpp"
-#include "client/wait/vigil.hpp"
+#include "client/wait/run_waiter.hpp"
 #include "os/fs.hpp"
 #include "os/process.hpp"
 
@@ -34,13 +34,13 @@ Result<Reply> run(Session& session, const task::Contract& contract, const WaitOp
   const bool waits_for_end =
       options.until == WaitOptions::Until::End && options.timeout != Millis(0);
   for (int attempt = 1;; ++attempt) {
-    Vigil vigil(session, options, true);
+    RunWaiter waiter(session, options, true);
     auto launched = launch(session, contract, {.may_run_standalone = waits_for_end});
     if (!launched) return fail(launched.error());
     const auto home = launched->link->run().home;
     const bool attached = launched->joined && !launched->link->over();
-    vigil.add(std::move(launched->link), !launched->joined, contract.ready.any());
-    auto reply = vigil.keep();
+    waiter.add(std::move(launched->link), !launched->joined, contract.ready.any());
+    auto reply = waiter.keep();
     if (!reply && reply.error().code == Errc::NotFound) {
       if (launched->joined && attempt < most_launch_attempts) continue;
       return fail(Errc::Internal,

@@ -1,18 +1,16 @@
 #include "client/wait/ends.hpp"
 
-#include "runner/local/lost_tree.hpp"
-
 namespace palms::client {
 
-bool needs_settling(const Run& run, const store::Sighted& sighted) {
-  if (sighted.as == store::Sighted::As::Void) return true;
-  if (!sighted.outcome || run.row.standing != store::Standing::Live) return false;
-  return sighted.outcome->status != task::Status::Lost || !store::living_child(run.folder());
+bool needs_settling(const Run& run, const store::RunProbe& probe) {
+  if (probe.as == store::RunProbe::As::Void) return true;
+  if (!probe.outcome || run.row.index_state != store::IndexState::Live) return false;
+  return probe.outcome->status != task::Status::Lost || !run.folder().living_child();
 }
 
-void settle(store::Sqlite& database, const Run& run, const store::Sighted& sighted) {
-  if (!needs_settling(run, sighted)) return;
-  if (sighted.outcome) return store::note_end(database, run.row, *sighted.outcome);
+void settle(store::Sqlite& database, const Run& run, const store::RunProbe& probe) {
+  if (!needs_settling(run, probe)) return;
+  if (probe.outcome) return store::note_end(database, run.row, *probe.outcome);
   store::forget_run(database, run.row);
 }
 

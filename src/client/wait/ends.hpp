@@ -7,9 +7,9 @@ namespace palms::client {
 
 // Inside a write transaction. A LOST run stays among the live ones while its command runs, so
 // that `list` and `stop --mine` find it.
-void settle(store::Sqlite& database, const Run& run, const store::Sighted& sighted);
+void settle(store::Sqlite& database, const Run& run, const store::RunProbe& probe);
 
 // Whether `settle` has anything to write.
-bool needs_settling(const Run& run, const store::Sighted& sighted);
+bool needs_settling(const Run& run, const store::RunProbe& probe);
 
 }  // namespace palms::client

@@ -11,7 +11,7 @@
 
 namespace palms::client {
 
-using store::Link;
+using protocol::Link;
 using Links = std::vector<std::unique_ptr<Link>>;
 
 // Runs the loop until `done`, and says whether that came before the timeout.

@@ -20,7 +20,7 @@ struct NoticeOptions {
   // nothing to tell. A LOST run may then go unseen until a look that is not in passing.
   bool in_passing = false;
   // Picks runs to pass over, as if the caller had not subscribed to them. May be empty.
-  std::function<bool(const Run&, const store::Sighted&)> spare;
+  std::function<bool(const Run&, const store::RunProbe&)> spare;
 };
 
 // Adds this caller's pending notices to `reply`, oldest first, but none that `reply` already tells.

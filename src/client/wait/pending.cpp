@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "client/wait/ends.hpp"
 #include "client/guard/notices.hpp"
 #include "client/query/present.hpp"
-#include "store/quiet.hpp"
+#include "client/wait/ends.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
+#include "store/quiet.hpp"
 
 namespace palms::client {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::size_t most_looks_in_passing = 32;
 
 struct Candidate {
   Run run;
-  store::Sighted sighted;
+  store::RunProbe probe;
   std::vector<store::LiveNotice> live;
   bool tells_end = false;
 
@@ -42,7 +42,7 @@ void work_out(Session& session, Candidate& candidate, const store::Subscription&
   candidate.live =
       untold_notices(candidate.run.folder(), subscription.told_notices, subscription.told_end);
   // The agent's client tells of its own shell calls.
-  candidate.tells_end = candidate.sighted.outcome && !subscription.told_end &&
+  candidate.tells_end = candidate.probe.outcome && !subscription.told_end &&
                         !candidate.run.row.from_prefix && !session.is_rival(subscription.waiter);
 }
 
@@ -59,11 +59,11 @@ void claim(Session& session, store::State& state, const Reply& reply,
       work_out(session, candidate, after_reply(subscription, reply, row.run_id));
       if (candidate.size() > 0) {
         subscription.teller = token;
-      } else if (row.from_prefix && candidate.sighted.outcome) {
+      } else if (row.from_prefix && candidate.probe.outcome) {
         subscription.open = false;
       }
       store::save_subscription(database, row.seq, caller, subscription);
-      settle(database, candidate.run, candidate.sighted);
+      settle(database, candidate.run, candidate.probe);
     }
   });
 }
@@ -73,7 +73,7 @@ void deliver(Session& session, Reply& reply, Candidate& candidate, std::size_t& 
   const auto& run = candidate.run;
   auto record =
       present(session, run,
-              candidate.sighted.outcome ? *candidate.sighted.outcome : run.folder().live_record());
+              candidate.probe.outcome ? *candidate.probe.outcome : run.folder().live_record());
   auto output = std::exchange(record.output, {});
   Receipt receipt{.run_id = run.row.run_id, .end = candidate.tells_end};
   for (auto& live : candidate.live) {
@@ -139,19 +139,19 @@ Result<Outlook> add_pending(Session& session, Reply& reply, const NoticeOptions&
     Candidate candidate{.run = {(*state)->home(), std::move(entry.run)}};
     const auto folder = candidate.run.folder();
     if (folder.is_live()) {
-      candidate.sighted.as = store::Sighted::As::Live;
+      candidate.probe.as = store::RunProbe::As::Live;
     } else if (count >= options.limit) {
       reply.more += candidate.run.row.from_prefix ? 0 : 1;
       continue;
     } else {
-      candidate.sighted = folder.look();
+      candidate.probe = folder.look();
     }
-    if (options.spare && options.spare(candidate.run, candidate.sighted)) continue;
-    const bool live = candidate.sighted.as == store::Sighted::As::Live;
+    if (options.spare && options.spare(candidate.run, candidate.probe)) continue;
+    const bool live = candidate.probe.as == store::RunProbe::As::Live;
     if (live && !candidate.run.row.from_prefix) outlook.live.push_back(candidate.run);
     const auto subscription = after_reply(entry.subscription, reply, folder.run_id());
     work_out(session, candidate, subscription);
-    const bool to_clear = !live && (!candidate.sighted.outcome || candidate.run.row.from_prefix);
+    const bool to_clear = !live && (!candidate.probe.outcome || candidate.run.row.from_prefix);
     if (count >= options.limit) {
       reply.more += candidate.size();
     } else if (candidate.size() > 0 || to_clear) {
@@ -172,7 +172,7 @@ void add_live_notices(Session& session, Reply& reply, const std::vector<Run>& ru
   for (const auto& run : runs) {
     // As if live: the end is for the wait itself to tell.
     if (run.recorded() && !run.folder().live_notices().empty())
-      candidates.push_back({run, {store::Sighted::As::Live}});
+      candidates.push_back({run, {store::RunProbe::As::Live}});
   }
   if (candidates.empty()) return;
   claim_and_deliver(session, **session.state(), reply, candidates,

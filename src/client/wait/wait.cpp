@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/wait/vigil.hpp"
+#include "client/wait/run_waiter.hpp"
 #include "output/pattern.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
@@ -34,7 +34,7 @@ Result<Reply> wait(Session& session, const std::vector<std::string>& ids,
     if (!pattern)
       return fail(Errc::BadInput, "pattern is not a valid RE2 pattern: " + pattern.error().message);
   }
-  Vigil vigil(session, options, false);
+  RunWaiter waiter(session, options, false);
   std::vector<Run> runs;
   for (const auto& id : ids) {
     auto run = find_run(session, id);
@@ -48,10 +48,10 @@ Result<Reply> wait(Session& session, const std::vector<std::string>& ids,
     const auto manifest = run.folder().manifest();
     const bool starting =
         manifest && manifest->contract.ready.any() && !run.folder().events().ready;
-    vigil.add(std::make_unique<Link>(session.loop(), std::move(run)), false,
-              starting && options.pattern.empty());
+    waiter.add(std::make_unique<Link>(session.loop(), std::move(run)), false,
+               starting && options.pattern.empty());
   }
-  return vigil.keep();
+  return waiter.keep();
 }
 
 }  // namespace palms::client

@@ -10,13 +10,13 @@
 #include "base/text.hpp"
 #include "guard/claims/glob.hpp"
 #include "guard/claims/shell_paths.hpp"
-#include "textdiff/diff.hpp"
 #include "guard/workspace/paths.hpp"
 #include "os/file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/path_case.hpp"
 #include "shell/unwrap.hpp"
+#include "textdiff/diff.hpp"
 
 namespace palms::guard {
 namespace {
@@ -45,9 +45,9 @@ constexpr Interpreter interpreters[] = {
 
 // The words that name the program which a command runs, and the script which that one reads.
 std::vector<std::string> script_words(std::span<const std::string> words) {
-  const auto launcher = task::bare_program_name(words.front());
-  const bool has_verb = words.size() > 2 && task::is_listed(words[1], "run exec") &&
-                        task::is_listed(launcher, "uv poetry pipenv pdm bundle pnpm go deno bun");
+  const auto launcher = shell::bare_program_name(words.front());
+  const bool has_verb = words.size() > 2 && shell::is_listed(words[1], "run exec") &&
+                        shell::is_listed(launcher, "uv poetry pipenv pdm bundle pnpm go deno bun");
   if (has_verb) {
     auto found = script_words(words.subspan(2));
     found.push_back(words[2]);
@@ -60,7 +60,7 @@ std::vector<std::string> script_words(std::span<const std::string> words) {
   const auto program =
       launcher == "." ? launcher : launcher.substr(0, launcher.find_last_not_of("0123456789.") + 1);
   const auto* interpreter = std::ranges::find_if(
-      interpreters, [&](const auto& known) { return task::is_listed(program, known.names); });
+      interpreters, [&](const auto& known) { return shell::is_listed(program, known.names); });
   for (std::size_t at = 1; interpreter != std::end(interpreters) && at < words.size(); ++at) {
     const auto& word = words[at];
     if (word == "-m" && at + 1 < words.size()) {
@@ -73,9 +73,9 @@ std::vector<std::string> script_words(std::span<const std::string> words) {
       found.push_back(word);
       break;
     }
-    if (task::is_listed(word, interpreter->valued_options)) {
+    if (shell::is_listed(word, interpreter->valued_options)) {
       ++at;
-    } else if (task::is_listed(word, "- --eval --print") ||
+    } else if (shell::is_listed(word, "- --eval --print") ||
                (!word.starts_with("--") &&
                 interpreter->inline_letters.find(word.back()) != std::string_view::npos)) {
       break;
@@ -104,7 +104,7 @@ class NameFinder {
  public:
   void read_contract(const task::Contract& contract) {
     std::set<std::string> folders{contract.cwd};
-    read_commands(task::simple_commands(contract), contract.cwd, folders);
+    read_commands(task::commands_of(contract), contract.cwd, folders);
     read_text(contract.script, folders);
     for (const auto& word : contract.command) read_text(word, folders);
     // Whole as well, since those after `sh -c SCRIPT` belong to none of the script's commands.
@@ -152,7 +152,7 @@ class NameFinder {
   }
 
   void add_scripts(const std::string& folder, const std::vector<std::string>& words) {
-    const bool by_shell = task::is_listed(task::bare_program_name(words.front()), shell_programs);
+    const bool by_shell = shell::is_listed(shell::bare_program_name(words.front()), shell_programs);
     for (const auto& word :
          script_words(std::span(words).first(std::min(words.size(), longest_name)))) {
       if (scripts_.size() >= most_scripts) return;
@@ -163,10 +163,10 @@ class NameFinder {
     }
   }
 
-  void read_commands(const std::vector<task::SimpleCommand>& commands, const std::string& start,
+  void read_commands(const std::vector<shell::SimpleCommand>& commands, const std::string& start,
                      std::set<std::string>& folders) {
     ShellFolder shell(start);
-    for (const auto& command : task::unwrapped(commands)) {
+    for (const auto& command : shell::unwrapped(commands)) {
       if (lookups_ >= most_lookups) return;
       const auto folder = shell.visit(command);
       if (folders.size() < most_scripts) folders.insert(folder);
@@ -194,12 +194,12 @@ class NameFinder {
     const auto file = os::File::open(script.path, os::File::Mode::Read);
     bytes.resize(file ? file->read(bytes).value_or(0) : 0);
     const auto text = decode_text(bytes).value_or(bytes);
-    if (is_binary(text)) return;
+    if (textdiff::is_binary(text)) return;
     std::set<std::string> folders{script.folder, os::parent_of(script.path)};
     const auto first_line = trim(std::string_view(text).substr(0, text.find('\n')));
     if (script.by_shell || script.path.ends_with(".sh") ||
         (first_line.starts_with("#!") && first_line.find("sh") != std::string_view::npos)) {
-      read_commands(task::simple_commands(text), script.folder, folders);
+      read_commands(shell::simple_commands(text), script.folder, folders);
     }
     read_text(text, folders);
   }

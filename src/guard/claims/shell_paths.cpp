@@ -19,9 +19,9 @@ using Paths = std::vector<std::string>;
 std::optional<std::string> without_variables(const std::string& folder, const std::string& word) {
   if (word.empty()) return std::nullopt;
   const auto first = word.substr(0, word.find('/'));
-  if (task::is_listed(first, "~ $HOME ${HOME}"))
+  if (shell::is_listed(first, "~ $HOME ${HOME}"))
     return os::home_folder() + word.substr(first.size());
-  if (task::is_listed(first, "$PWD ${PWD}")) return folder + word.substr(first.size());
+  if (shell::is_listed(first, "$PWD ${PWD}")) return folder + word.substr(first.size());
   // Some frameworks put a dollar in the names of files.
   if (word.find('$') == std::string::npos || os::exists(os::join(folder, word))) return word;
   return std::nullopt;
@@ -45,12 +45,12 @@ Paths matches_in(const Paths& folders, std::string_view pattern) {
 
 }  // namespace
 
-std::string ShellFolder::visit(const task::SimpleCommand& command) {
+std::string ShellFolder::visit(const shell::SimpleCommand& command) {
   auto scope = command.scope;
   while (!by_scope_.contains(scope)) scope.pop_back();
   auto folder = by_scope_.at(scope);
   const auto& words = command.words;
-  if (words.empty() || !task::is_listed(words.front(), "cd pushd popd")) return folder;
+  if (words.empty() || !shell::is_listed(words.front(), "cd pushd popd")) return folder;
   if (words.front() == "popd" || words.back() == "-") {
     by_scope_[command.scope] = previous_;
   } else if (const auto to = paths_of_word(folder, words.size() > 1 ? words.back() : "~");

@@ -20,7 +20,7 @@ class ShellFolder {
 
   // Where `command` runs. Call it for each command, in order. A `cd` to a computed folder is taken
   // to stay where it is.
-  std::string visit(const task::SimpleCommand& command);
+  std::string visit(const shell::SimpleCommand& command);
 
  private:
   std::map<std::string, std::string> by_scope_;

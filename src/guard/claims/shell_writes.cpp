@@ -20,7 +20,7 @@ struct Invocation {
 
   bool has(std::string_view names) const {
     return std::ranges::any_of(
-        options, [&](const auto& option) { return task::is_listed(option.first, names); });
+        options, [&](const auto& option) { return shell::is_listed(option.first, names); });
   }
 };
 
@@ -32,7 +32,7 @@ Invocation invocation_of(std::span<const std::string> words, std::string_view va
   for (std::size_t at = 1; at < words.size(); ++at) {
     const auto& word = words[at];
     const auto add = [&](const std::string& name, std::string value) {
-      if (value.empty() && task::is_listed(name, valued) && at + 1 < words.size())
+      if (value.empty() && shell::is_listed(name, valued) && at + 1 < words.size())
         value = words[++at];
       call.options[name] = std::move(value);
     };
@@ -46,7 +46,7 @@ Invocation invocation_of(std::span<const std::string> words, std::string_view va
     } else {
       for (std::size_t letter = 1; letter < word.size(); ++letter) {
         const auto name = word.substr(letter, 1);
-        const bool takes_rest = task::is_listed(name, valued) || task::is_listed(name, glued);
+        const bool takes_rest = shell::is_listed(name, valued) || shell::is_listed(name, glued);
         add(name, takes_rest ? word.substr(letter + 1) : "");
         if (takes_rest) break;
       }
@@ -61,19 +61,19 @@ bool is_a_folder(const Result<os::FileInfo>& info) {
 
 class WriteFinder {
  public:
-  void read(const task::SimpleCommand& command, const std::string& folder) {
+  void read(const shell::SimpleCommand& command, const std::string& folder) {
     folder_ = folder;
     add_words(command.redirected_to);
     if (command.words.empty()) return;
     const auto& words = command.words;
-    const auto program = task::bare_program_name(words.front());
+    const auto program = shell::bare_program_name(words.front());
     if (program == "tee") {
       add_words(invocation_of(words, "").operands);
-    } else if (task::is_listed(program, "sed gsed")) {
+    } else if (shell::is_listed(program, "sed gsed")) {
       read_editor(invocation_of(words, "e f l expression file", "i I"), "e f expression file");
     } else if (program == "perl") {
       read_editor(invocation_of(words, "e E", "i M m F x"), "e E");
-    } else if (task::is_listed(program, "cp mv")) {
+    } else if (shell::is_listed(program, "cp mv")) {
       read_transfer(invocation_of(words, "t S target-directory suffix"), program == "mv");
     }
   }
@@ -145,7 +145,7 @@ class WriteFinder {
 std::vector<std::string> files_written_by(std::string_view script, const std::string& folder) {
   ShellFolder shell(folder);
   WriteFinder finder;
-  for (const auto& command : task::unwrapped(task::simple_commands(script))) {
+  for (const auto& command : shell::unwrapped(shell::simple_commands(script))) {
     if (finder.is_full()) break;
     finder.read(command, shell.visit(command));
   }

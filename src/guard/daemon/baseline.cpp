@@ -5,8 +5,8 @@
 #include <charconv>
 #include <span>
 
-#include "textdiff/merge.hpp"
 #include "guard/workspace/user_file.hpp"
+#include "textdiff/merge.hpp"
 
 namespace palms::guard::daemon {
 namespace {
@@ -31,7 +31,7 @@ std::string KnownFile::blob_id() const {
 }
 
 std::optional<std::string> KnownFile::from_blob(std::string blob_bytes) const {
-  if (blob_bytes.size() != size) blob_bytes = with_line_ends(blob_bytes, true);
+  if (blob_bytes.size() != size) blob_bytes = textdiff::with_line_ends(blob_bytes, true);
   if (blob_bytes.size() != size) return std::nullopt;
   return blob_bytes;
 }

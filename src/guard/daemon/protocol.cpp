@@ -26,14 +26,14 @@ std::string lock_in(const store::Home& home) {
 }
 
 void store_identity(const store::Home& home, os::ProcessId id) {
-  const Json identity{{"pid", id.pid}, {"started", id.started}, {"realm", os::process_realm()}};
+  const Json identity{{"pid", id.pid}, {"started", id.started}, {"realm", os::pid_scope()}};
   (void)os::write_file(identity_path(home), dump_json(identity) + "\n");
 }
 
 std::optional<os::ProcessId> stored_identity(const store::Home& home) {
   const auto text = os::read_file(identity_path(home), 4096).value_or("");
   const auto identity = parse_json(text).value_or(Json());
-  if (number_of(identity, "pid") <= 0 || text_of(identity, "realm") != os::process_realm())
+  if (number_of(identity, "pid") <= 0 || text_of(identity, "realm") != os::pid_scope())
     return std::nullopt;
   return os::ProcessId{number_of(identity, "pid"),
                        static_cast<std::uint64_t>(number_of(identity, "started"))};

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "guard/journal/blame.hpp"
 #include "guard/coverage.hpp"
+#include "guard/journal/blame.hpp"
 #include "os/system.hpp"
 
 namespace palms::guard::daemon {
@@ -32,10 +32,10 @@ void WatchedRun::note_gap(const std::string& warning) {
 task::PathList WatchedRun::changed_files() const {
   task::PathList list;
   // What changed while it was queued did not change while it ran.
-  const auto birth = changed.empty() ? std::nullopt : folder.events().birth;
-  if (!birth) return list;
+  const auto started = changed.empty() ? std::nullopt : folder.events().start;
+  if (!started) return list;
   for (const auto& [path, change] : changed) {
-    if (change.at < birth->at - file_clock_tick) continue;
+    if (change.at < started->at - file_clock_tick) continue;
     if (++list.count <= most_listed_changes) list.paths.push_back(valid_utf8(path));
   }
   return list;

@@ -19,7 +19,7 @@ class RunEnd {
 
   std::function<void()> on_end_;
   os::Timer timer_;
-  std::optional<store::Link> link_;
+  std::optional<protocol::Link> link_;
 };
 
 }  // namespace palms::guard::daemon

@@ -39,7 +39,7 @@ Server::Server(os::Loop& loop, store::Home home, Copies& copies)
 
 void Server::add_peer(os::File socket) {
   const auto place =
-      peers_.insert(std::make_shared<store::Channel>(loop_, std::move(socket))).first;
+      peers_.insert(std::make_shared<protocol::Channel>(loop_, std::move(socket))).first;
   (*place)->listen([this, place](const Json& message) { on_message(*place, message); },
                    [this, place] { peers_.erase(place); });
 }
@@ -144,11 +144,11 @@ void Server::await_idleness() {
 Json Server::status() {
   auto listed = Json::array();
   for (auto& workspace : workspaces_) {
-    const auto standing = workspace.standing();
+    const auto status = workspace.status();
     listed.push_back({{"path", workspace.root()},
-                      {"ready", standing.stage == Tracker::Stage::Ready},
-                      {"files", standing.files},
-                      {"folders", standing.folders},
+                      {"ready", status.stage == Tracker::Stage::Ready},
+                      {"files", status.files},
+                      {"folders", status.folders},
                       {"runs", runs_in(workspace)}});
   }
   return {{"op", "status"},

@@ -31,11 +31,11 @@ class Server {
   void leave();
 
  private:
-  using Peer = std::shared_ptr<store::Channel>;
+  using Peer = std::shared_ptr<protocol::Channel>;
   struct Run {
     Workspace* workspace = nullptr;
     std::unique_ptr<RunEnd> end;  // none once it has ended
-    std::vector<std::weak_ptr<store::Channel>> waiters;
+    std::vector<std::weak_ptr<protocol::Channel>> waiters;
   };
 
   void on_message(const Peer& peer, const Json& message);

@@ -164,7 +164,7 @@ std::optional<Millis> Tracker::due() const {
   return std::min(ending_at_, next_look_.value_or(ending_at_));
 }
 
-Tracker::Standing Tracker::standing() const {
+Tracker::Status Tracker::status() const {
   return {stage_, stage_ == Stage::Ready && !due() && tree_.fully_watched(),
           baseline_.files().size(), tree_.watched_folders()};
 }

@@ -37,7 +37,7 @@ class Tracker {
  public:
   enum class Stage { Cold, Ready, Failed };
 
-  struct Standing {
+  struct Status {
     Stage stage = Stage::Cold;
     bool at_rest = false;  // a run during which nothing is reported need not be told of
     std::size_t files = 0;
@@ -50,7 +50,7 @@ class Tracker {
   std::vector<Finished> step(News news);
   // When a step is needed though there is no news, on the clock of os::awake_now.
   std::optional<Millis> due() const;
-  Standing standing() const;
+  Status status() const;
 
  private:
   struct Pending {

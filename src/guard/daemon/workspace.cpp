@@ -47,25 +47,25 @@ Workspace::~Workspace() {
   thread_.join();
 }
 
-Tracker::Standing Workspace::standing() {
+Tracker::Status Workspace::status() {
   const std::scoped_lock lock(mutex_);
-  return standing_;
+  return status_;
 }
 
 bool Workspace::is_spent() {
   if (watcher_) (*watcher_)->drain();
-  return standing().stage == Tracker::Stage::Failed || identity_ != identity_of(root_);
+  return status().stage == Tracker::Stage::Failed || identity_ != identity_of(root_);
 }
 
 void Workspace::start_run(const std::string& run_id) {
   untold_.push_back(run_id);
-  if (!standing().at_rest) post([](News&) {});
+  if (!status().at_rest) post([](News&) {});
 }
 
 std::optional<task::PathList> Workspace::end_run(const std::string& run_id) {
   if (watcher_) (*watcher_)->drain();
   if (std::erase(untold_, run_id) > 0) return task::PathList();
-  const bool cold = standing().stage == Tracker::Stage::Cold;
+  const bool cold = status().stage == Tracker::Stage::Cold;
   post([&](News& news) { news.ended.push_back(run_id); });
   return cold ? std::optional(task::PathList()) : std::nullopt;
 }
@@ -81,7 +81,7 @@ void Workspace::post(const std::function<void(News&)>& add) {
     const std::scoped_lock lock(mutex_);
     std::ranges::move(std::exchange(untold_, {}), std::back_inserter(news_.started));
     add(news_);
-    standing_.at_rest = false;
+    status_.at_rest = false;
   }
   has_news_.notify_one();
 }
@@ -115,8 +115,8 @@ void Workspace::work(Tree::Setting setting) {
 
 std::optional<News> Workspace::await_news(const Tracker& tracker, std::vector<Finished> finished) {
   std::unique_lock lock(mutex_);
-  standing_ = tracker.standing();
-  standing_.at_rest = standing_.at_rest && news_.empty();
+  status_ = tracker.status();
+  status_.at_rest = status_.at_rest && news_.empty();
   std::ranges::move(finished, std::back_inserter(finished_));
   if (!finished.empty()) waker_.wake();
   const auto has_work = [&] { return abandoned_ || !news_.empty(); };

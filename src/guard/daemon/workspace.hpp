@@ -34,7 +34,7 @@ class Workspace {
   ~Workspace();  // waits for its thread, unless it has stopped
 
   const std::string& root() const { return root_; }
-  Tracker::Standing standing();
+  Tracker::Status status();
   // Whether its baseline is of no use to a new run: git failed, or the folder was replaced.
   bool is_spent();
 
@@ -63,7 +63,7 @@ class Workspace {
   std::mutex mutex_;  // for the three members after it
   News news_;
   std::vector<Finished> finished_;
-  Tracker::Standing standing_;
+  Tracker::Status status_;
   std::condition_variable has_news_;
   std::atomic<bool> abandoned_ = false;
   std::atomic<bool> stopped_ = false;

@@ -16,7 +16,7 @@ constexpr std::array<std::string_view, 4> reading_git_commands{"status", "diff",
 constexpr std::array<std::string_view, 5> reading_palms_verbs{"wait", "list", "show", "log",
                                                               "events"};
 
-bool only_reads(const task::SimpleCommand& command) {
+bool only_reads(const shell::SimpleCommand& command) {
   const auto among = [](const auto& names, std::string_view name) {
     return std::ranges::find(names, name) != names.end();
   };
@@ -55,7 +55,7 @@ std::optional<Blame> blame_for(const Edit& edit, Period write, std::span<const R
   return std::nullopt;
 }
 
-bool may_write_files(const std::vector<task::SimpleCommand>& script) {
+bool may_write_files(const std::vector<shell::SimpleCommand>& script) {
   return script.empty() || !std::ranges::all_of(script, only_reads);
 }
 

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "guard/journal/marks.hpp"
+#include "guard/journal/edited_hunks.hpp"
+#include "shell/script.hpp"
 #include "task/contract.hpp"
 #include "task/record.hpp"
-#include "shell/script.hpp"
 
 namespace palms::guard {
 
@@ -45,6 +45,6 @@ std::optional<Blame> blame_for(const Edit& edit, Period write, std::span<const R
                                std::span<const Period> shell_calls);
 
 // False only for a script of well-known commands that read, print or wait.
-bool may_write_files(const std::vector<task::SimpleCommand>& script);
+bool may_write_files(const std::vector<shell::SimpleCommand>& script);
 
 }  // namespace palms::guard

@@ -1,6 +1,6 @@
 #include "guard/journal/conflicts.hpp"
 
-#include "guard/journal/trails.hpp"
+#include "guard/journal/tracked_files.hpp"
 
 #define PALMS_CONFLICTS "SELECT id, path, kind, base, edited, written, runs"
 

@@ -3,16 +3,16 @@
 
 #include "guard/coverage.hpp"
 #include "guard/journal/journal.hpp"
-#include "guard/journal/pass.hpp"
-#include "guard/workspace/paths.hpp"
 #include "guard/journal/shell_calls.hpp"
+#include "guard/journal/transaction.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/system.hpp"
 
 namespace palms::guard {
 namespace {
 
 // Warns the runs that were at work before `began`.
-void note_agents_edit(Pass& pass, const std::string& path, WallTime began) {
+void note_agents_edit(JournalTransaction& pass, const std::string& path, WallTime began) {
   for (const auto& run : pass.roster.guarded(path)) {
     if (run.at_work && run.at_work->from <= began)
       note_edit({pass.home(), run.run_id}, relative_to(run.workspace, path));
@@ -20,7 +20,7 @@ void note_agents_edit(Pass& pass, const std::string& path, WallTime began) {
 }
 
 // Returns the file's version, unless it cannot be kept or is in the middle of an edit.
-std::optional<std::int64_t> follow_for_call(Pass& pass, const std::string& caller,
+std::optional<std::int64_t> follow_for_call(JournalTransaction& pass, const std::string& caller,
                                             const std::string& path) {
   const auto now = read_snapshot(path);
   if (!now) return std::nullopt;
@@ -35,7 +35,8 @@ std::optional<std::int64_t> follow_for_call(Pass& pass, const std::string& calle
   return version;
 }
 
-void take_shell_write(Pass& pass, const std::string& caller, const ShellWrite& write) {
+void take_shell_write(JournalTransaction& pass, const std::string& caller,
+                      const ShellWrite& write) {
   const auto version = follow_for_call(pass, caller, write.path);
   if (!version || *version == write.version) return;
   pass.database.run("UPDATE marks SET caller = ? WHERE path = ? AND base >= ? AND caller = ''",
@@ -46,7 +47,7 @@ void take_shell_write(Pass& pass, const std::string& caller, const ShellWrite& w
 }  // namespace
 
 Result<> Journal::before_edit(const std::string& caller, const std::string& path) {
-  return update_file(path, [&](Pass& pass) {
+  return update_file(path, [&](JournalTransaction& pass) {
     const auto now = read_snapshot(path);
     if (!now) return give_up(pass, path, now.error());
     auto trail = load_trail(pass.database, path);
@@ -59,7 +60,7 @@ Result<> Journal::before_edit(const std::string& caller, const std::string& path
 }
 
 Result<> Journal::after_edit(const std::string& caller, const std::string& path) {
-  return update_file(path, [&](Pass& pass) {
+  return update_file(path, [&](JournalTransaction& pass) {
     const auto now = read_snapshot(path);
     auto trail = load_trail(pass.database, path);
     if (!now) give_up(pass, path, now.error());
@@ -87,7 +88,7 @@ Result<> Journal::edit_failed(const std::string& caller, const std::string& path
 Result<> Journal::shell_began(const Scope& scope, const std::string& call,
                               std::span<const std::string> paths) {
   Roster roster(runs_);
-  return update(roster, [&](Pass& pass) {
+  return update(roster, [&](JournalTransaction& pass) {
     std::vector<ShellWrite> writes;
     // First, since what was written before this call cannot be its doing.
     for (const auto& path : paths) {
@@ -101,7 +102,7 @@ Result<> Journal::shell_began(const Scope& scope, const std::string& call,
 
 Result<> Journal::shell_ended(const std::string& caller, const std::string& call) {
   Roster roster(runs_);
-  return update(roster, [&](Pass& pass) {
+  return update(roster, [&](JournalTransaction& pass) {
     end_shell_call(pass.database, caller, call);
     for (const auto& planned : take_shell_writes(pass.database, caller, call))
       take_shell_write(pass, caller, planned);
@@ -116,7 +117,7 @@ Result<> Journal::caller_rests(const std::string& caller) {
   });
 }
 
-Result<> Journal::bequeath(const std::string& caller, const std::string& heir) {
+Result<> Journal::transfer_runs(const std::string& caller, const std::string& heir) {
   return write([&](store::Sqlite& sqlite) {
     sqlite.run("UPDATE marks SET caller = ? WHERE caller = ?", heir, caller);
     sqlite.run("UPDATE trails SET editor = ? WHERE reread AND editor = ?", heir, caller);

@@ -1,9 +1,9 @@
 #include "guard/journal/journal.hpp"
 
-#include "guard/journal/conflicts.hpp"
 #include "guard/coverage.hpp"
+#include "guard/journal/conflicts.hpp"
 #include "guard/journal/schema.hpp"
-#include "guard/journal/pass.hpp"
+#include "guard/journal/transaction.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "store/followers.hpp"
@@ -27,7 +27,7 @@ Result<Snapshot> read_settled(const std::string& path, const std::string& known_
   return read_snapshot(path);
 }
 
-void take_sighting(Pass& pass, const Sighting& sighting) {
+void take_sighting(JournalTransaction& pass, const Sighting& sighting) {
   const auto& now = sighting.now;
   auto trail = load_trail(pass.database, sighting.path);
   if (trail) {
@@ -48,7 +48,7 @@ void take_sighting(Pass& pass, const Sighting& sighting) {
   pass.finish(std::move(*trail));
 }
 
-void look_again(Pass& pass, const std::string& path, bool last_look) {
+void look_again(JournalTransaction& pass, const std::string& path, bool last_look) {
   auto trail = load_trail(pass.database, path);
   if (!trail) return;
   const bool guarded = !pass.roster.guarded(path).empty();
@@ -59,7 +59,7 @@ void look_again(Pass& pass, const std::string& path, bool last_look) {
   pass.finish(std::move(*trail));
 }
 
-void close_finished_business(Pass& pass, const Scope& scope) {
+void close_finished_business(JournalTransaction& pass, const Scope& scope) {
   if (!pass.database.query("SELECT 1 FROM trails UNION ALL SELECT 1 FROM conflicts").next())
     return close_all_business(pass.home());
   for (const auto& part : {Scope{.workspace = scope.workspace}, Scope{.caller = scope.caller}}) {
@@ -90,10 +90,10 @@ Result<> Journal::write(const store::State::Work& work) {
   return written;
 }
 
-Result<> Journal::update(Roster& roster, const std::function<void(Pass&)>& work) {
+Result<> Journal::update(Roster& roster, const std::function<void(JournalTransaction&)>& work) {
   std::set<std::string> audience;
   const auto written = write([&](store::Sqlite& sqlite) {
-    Pass pass(sqlite, home(), roster);
+    JournalTransaction pass(sqlite, home(), roster);
     work(pass);
     pass.trim();
     audience = pass.audience();
@@ -111,7 +111,8 @@ void Journal::note_damage() {
              "the write guard's journal was damaged; earlier edits are not covered");
 }
 
-Result<> Journal::update_file(const std::string& path, const std::function<void(Pass&)>& work) {
+Result<> Journal::update_file(const std::string& path,
+                              const std::function<void(JournalTransaction&)>& work) {
   Roster roster(runs_);
   auto done = update(roster, work);
   if (done) return {};
@@ -122,7 +123,7 @@ Result<> Journal::update_file(const std::string& path, const std::function<void(
 
 Result<> Journal::record(std::span<const Sighting> sightings) {
   if (sightings.empty()) return {};
-  return update_file(sightings.front().path, [&](Pass& pass) {
+  return update_file(sightings.front().path, [&](JournalTransaction& pass) {
     for (const auto& sighting : sightings) take_sighting(pass, sighting);
   });
 }
@@ -145,7 +146,7 @@ Result<> Journal::recheck(const Scope& scope, bool last_look) {
   do {
     const auto batch = rest.first(std::min(rest.size(), rechecks_per_pass));
     rest = rest.subspan(batch.size());
-    PALMS_TRY(update(roster, [&](Pass& pass) {
+    PALMS_TRY(update(roster, [&](JournalTransaction& pass) {
       for (const auto& path : batch) look_again(pass, path, last_look);
       if (rest.empty() && quiet) close_finished_business(pass, scope);
     }));
@@ -157,7 +158,7 @@ Result<> Journal::change_file(const std::string& path, const Snapshot& current,
                               const Content& content, std::optional<int> permissions) {
   Roster roster(runs_);
   // Committed before the file is touched, so that a crash in between loses nothing.
-  PALMS_TRY(update(roster, [&](Pass& pass) {
+  PALMS_TRY(update(roster, [&](JournalTransaction& pass) {
     auto trail = load_trail(pass.database, path);
     if (!trail) trail = pass.begin(path, current);
     if (trail->read_at <= current.read_at) pass.advance(*trail, current, Origin::Write);
@@ -165,7 +166,7 @@ Result<> Journal::change_file(const std::string& path, const Snapshot& current,
   }));
   // Inside a transaction, so that no other look takes the new version for somebody else's.
   std::optional<Result<>> replaced;
-  const auto recorded = update(roster, [&](Pass& pass) {
+  const auto recorded = update(roster, [&](JournalTransaction& pass) {
     auto trail = load_trail(pass.database, path);
     if (!trail) trail = pass.begin(path, current);
     if (!replaced) replaced = replace_user_file(path, current, content, permissions);

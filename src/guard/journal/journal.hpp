@@ -30,7 +30,7 @@ struct Sighting {
   std::optional<Content> previous;
 };
 
-class Pass;
+class JournalTransaction;
 class Roster;
 
 class Journal {
@@ -55,7 +55,7 @@ class Journal {
   // The caller has no edit or shell call under way, whatever hooks were left out.
   Result<> caller_rests(const std::string& caller);
   // `heir` takes the caller's place as the one to hear of its edits' conflicts.
-  Result<> bequeath(const std::string& caller, const std::string& heir);
+  Result<> transfer_runs(const std::string& caller, const std::string& heir);
 
   // Reads again the files that hooks saw edited, and forgets what no live run can harm. A write
   // that may be an unfinished edit is left for later, unless this is a run's `last_look`.
@@ -76,9 +76,10 @@ class Journal {
  private:
   store::State& database();
   // Runs `work` in a transaction, then announces the conflicts that it opened.
-  Result<> update(Roster& roster, const std::function<void(Pass&)>& work);
+  Result<> update(Roster& roster, const std::function<void(JournalTransaction&)>& work);
   // The same, and a failure is noted as a gap.
-  Result<> update_file(const std::string& path, const std::function<void(Pass&)>& work);
+  Result<> update_file(const std::string& path,
+                       const std::function<void(JournalTransaction&)>& work);
   void note_damage();
 
   store::State& runs_;

@@ -34,10 +34,10 @@ void add_to_loss(Loss& loss, task::Conflict::Kind kind, const Edit& edit, const 
 
 }  // namespace
 
-Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool gone,
+Judgement judge_write(Revision& revision, const std::vector<EditedHunk>& marks, bool gone,
                       const std::function<std::optional<Blame>(const Edit&)>& blame) {
   Judgement judgement;
-  std::vector<LostMark> replaced;
+  std::vector<LostHunk> replaced;
   for (const auto& mark : marks) {
     const auto nearness = gone ? Nearness{NearerTo::Before} : revision.judge(mark, marks);
     const auto side = nearness.side;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "guard/journal/blame.hpp"
-#include "guard/journal/marks.hpp"
+#include "guard/journal/edited_hunks.hpp"
 
 namespace palms::guard {
 
@@ -23,12 +23,12 @@ struct Loss {
 };
 
 struct Judgement {
-  std::optional<Loss> loss;  // of edits that count against some run
-  std::vector<Mark> marks;   // those that live on in the new version
+  std::optional<Loss> loss;       // of edits that count against some run
+  std::vector<EditedHunk> marks;  // those that live on in the new version
 };
 
 // `gone` says that the new version is an empty file, or none at all.
-Judgement judge_write(Revision& revision, const std::vector<Mark>& marks, bool gone,
+Judgement judge_write(Revision& revision, const std::vector<EditedHunk>& marks, bool gone,
                       const std::function<std::optional<Blame>(const Edit&)>& blame);
 
 // Of `loss.base` and its older bases, the one that differs least from what was written. A merge

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "textdiff/diff.hpp"
 #include "guard/journal/pieces.hpp"
+#include "textdiff/diff.hpp"
 
 namespace palms::guard {
 namespace {
@@ -36,7 +36,7 @@ std::optional<std::int64_t> margin_by(Cut cut, const Comparands& texts) {
 bool has_old_lines(const Comparands& texts) {
   std::unordered_map<std::string_view, std::array<int, 3>> counts;
   for (std::size_t text = 0; text < texts.size(); ++text) {
-    for (const auto line : lines_of(texts[text])) ++counts[trim(line)][text];
+    for (const auto line : textdiff::lines_of(texts[text])) ++counts[trim(line)][text];
   }
   counts.erase("");
   bool any_back = false;
@@ -116,7 +116,7 @@ Nearness measure(const Comparands& texts, bool binary) {
 }  // namespace
 
 Nearness nearness_of(std::string_view later, std::string_view before, std::string_view after) {
-  const bool binary = is_binary(before) || is_binary(after);
+  const bool binary = textdiff::is_binary(before) || textdiff::is_binary(after);
   const auto small_before = lower_ascii(before);
   const auto small_after = lower_ascii(after);
   if (binary || small_before == small_after) return measure({later, before, after}, binary);
@@ -147,7 +147,7 @@ bool WholeChange::keeps(std::string_view before, std::string_view after) const {
 bool WholeChange::brings_back(std::string_view before, std::string_view after) const {
   if (!word_pieces(after).empty()) return false;
   bool any_was_gone = false;
-  for (const auto line : lines_of(before)) {
+  for (const auto line : textdiff::lines_of(before)) {
     for (const auto pair : word_pairs(lower_ascii(line))) {
       const auto found = pairs_.find(pair);
       if (found == pairs_.end() || found->second[1] <= found->second[0]) return false;

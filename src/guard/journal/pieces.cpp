@@ -54,7 +54,7 @@ Pieces word_pairs(std::string_view text) {
 
 Pieces line_pieces(std::string_view text) {
   Pieces lines;
-  for (const auto line : lines_of(text)) {
+  for (const auto line : textdiff::lines_of(text)) {
     std::string visible(line);
     std::erase_if(visible, [](unsigned char byte) { return std::isspace(byte) != 0; });
     if (!visible.empty()) lines.push_back(std::hash<std::string>()(visible));

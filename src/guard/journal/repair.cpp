@@ -4,9 +4,9 @@
 
 #include <ranges>
 
+#include "guard/journal/versions.hpp"
 #include "textdiff/diff.hpp"
 #include "textdiff/merge.hpp"
-#include "guard/journal/versions.hpp"
 
 namespace palms::guard {
 namespace {
@@ -25,23 +25,25 @@ Result<Sides> sides_of(store::Sqlite& database, const Conflict& conflict) {
   return Sides{std::move(*base), std::move(*edited), std::move(*written)};
 }
 
-Result<Content> redo_edit(const Sides& sides, const Content& current, OnCollision on_collision) {
+Result<Content> redo_edit(const Sides& sides, const Content& current,
+                          textdiff::OnCollision on_collision) {
   if (current == sides.base || current == sides.edited) return sides.edited;
   if (!current || !sides.edited) {
-    if (on_collision == OnCollision::TakeOurs) return current;
+    if (on_collision == textdiff::OnCollision::TakeOurs) return current;
     return fail(Errc::Exists, current ? "the edit deleted it, and the run changed it"
                                       : "the edit changed it, and it has been deleted");
   }
   // Swapped when collisions are settled, since `current` then holds the later edit.
-  auto merged = on_collision == OnCollision::Refuse
-                    ? merge_texts(sides.base.value_or(""), *sides.edited, *current)
-                    : merge_texts(sides.base.value_or(""), *current, *sides.edited, on_collision);
+  auto merged =
+      on_collision == textdiff::OnCollision::Refuse
+          ? textdiff::merge_texts(sides.base.value_or(""), *sides.edited, *current)
+          : textdiff::merge_texts(sides.base.value_or(""), *current, *sides.edited, on_collision);
   if (!merged) return fail(merged.error());
   return Content(std::move(*merged));
 }
 
 Result<Content> redo_edits(store::Sqlite& database, std::span<const Conflict> conflicts,
-                           Result<Content> content, OnCollision on_collision) {
+                           Result<Content> content, textdiff::OnCollision on_collision) {
   for (const auto& conflict : std::views::reverse(conflicts)) {
     const auto sides = sides_of(database, conflict);
     PALMS_TRY(sides);
@@ -57,22 +59,23 @@ std::string one_diff(const std::string& name, std::string_view side, std::int64_
                                 name, from_version, side, to_version);
   if (!to) return head + "The file was deleted.\n";
   if (from == to) return head + "No change.\n";
-  if (is_binary(from.value_or("")) || is_binary(*to)) return head + "Binary files differ.\n";
-  return head + unified_diff(from.value_or(""), *to);
+  if (textdiff::is_binary(from.value_or("")) || textdiff::is_binary(*to))
+    return head + "Binary files differ.\n";
+  return head + textdiff::unified_diff(from.value_or(""), *to);
 }
 
 }  // namespace
 
 Result<Content> merged_content(store::Sqlite& database, std::span<const Conflict> conflicts,
                                const Content& current) {
-  return redo_edits(database, conflicts, current, OnCollision::Refuse);
+  return redo_edits(database, conflicts, current, textdiff::OnCollision::Refuse);
 }
 
 Result<Content> edited_content(store::Sqlite& database, std::span<const Conflict> conflicts) {
   const auto last = sides_of(database, conflicts.back());
   PALMS_TRY(last);
   return redo_edits(database, conflicts.first(conflicts.size() - 1), last->edited,
-                    OnCollision::TakeOurs);
+                    textdiff::OnCollision::TakeOurs);
 }
 
 Result<std::string> describe_changes(store::Sqlite& database, std::span<const Conflict> conflicts,

@@ -41,21 +41,21 @@ const std::optional<RunSpan>& Roster::span_of(const std::string& run_id) {
   if (!manifest) return entry->second;
   const auto& contract = manifest->contract;
   const auto end = end_of(folder);
-  const auto birth = folder.events().birth;
-  if (!birth && end != WallTime::max()) return entry->second;
+  const auto start = folder.events().start;
+  if (!start && end != WallTime::max()) return entry->second;
   entry->second = RunSpan{run_id,
                           manifest->workspace,
-                          birth ? std::optional(Period{birth->at, end}) : std::nullopt,
+                          start ? std::optional(Period{start->at, end}) : std::nullopt,
                           contract.guard.mode,
                           contract.exit_criteria.until_stopped,
-                          may_write_files(task::simple_commands(contract))};
+                          may_write_files(task::commands_of(contract))};
   return entry->second;
 }
 
 std::vector<RunSpan> Roster::guarded(const std::string& path) {
   std::vector<RunSpan> runs;
   for (const auto& row : rows()) {
-    if (row.standing != store::Standing::Live || !is_inside(row.workspace, path)) continue;
+    if (row.index_state != store::IndexState::Live || !is_inside(row.workspace, path)) continue;
     const auto& run = span_of(row.run_id);
     if (!run || run->mode == task::GuardMode::Off) continue;
     if (!run->at_work || run->at_work->to == WallTime::max()) runs.push_back(*run);
@@ -84,7 +84,7 @@ bool Roster::was_guarded(const std::string& path, WallTime time) {
 std::vector<std::string> Roster::unsettled() {
   std::vector<std::string> run_ids;
   for (const auto& row : rows()) {
-    if (row.standing == store::Standing::Live) run_ids.push_back(row.run_id);
+    if (row.index_state == store::IndexState::Live) run_ids.push_back(row.run_id);
   }
   return run_ids;
 }

@@ -47,7 +47,7 @@ class Settlement {
 
   const Changes& pending() const { return pending_; }
 
-  Result<> apply(const Change& change, Care care, const FileChanger& change_file) {
+  Result<> apply(const Change& change, ApplyMode care, const FileChanger& change_file) {
     const auto step = plan_step(stage_, pending_, change, care);
     if (!step) return hold_up(change, step.error());
     if (!step->needed) return settle(change);
@@ -104,13 +104,13 @@ std::vector<Obstacle> obstacles_to(const StageFolder& stage, const Changes& pend
   std::vector<Obstacle> obstacles;
   for (const auto& [path, change] : pending) {
     if (change.implied) continue;
-    if (const auto step = plan_step(stage, pending, change, Care::Glance); !step)
+    if (const auto step = plan_step(stage, pending, change, ApplyMode::DryRun); !step)
       obstacles.push_back({path, step.error().message});
   }
   return obstacles;
 }
 
-Result<Settled> apply_stage(const StageFolder& stage, const Selection& selection, Care care,
+Result<Settled> apply_stage(const StageFolder& stage, const Selection& selection, ApplyMode care,
                             const FileChanger& change_file) {
   if (entry_at(stage.workspace()).value_or(Entry()).kind != Entry::Kind::Folder) {
     return fail(Errc::NotFound, fmt::format("the workspace {} is gone; the staged files are in {}",

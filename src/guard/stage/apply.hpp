@@ -30,7 +30,7 @@ struct Settled {
 // The changes that could not be applied now.
 std::vector<Obstacle> obstacles_to(const StageFolder& stage, const Changes& pending);
 
-Result<Settled> apply_stage(const StageFolder& stage, const Selection& selection, Care care,
+Result<Settled> apply_stage(const StageFolder& stage, const Selection& selection, ApplyMode care,
                             const FileChanger& change_file = replace_user_file);
 Result<Settled> discard_stage(const StageFolder& stage, const Selection& selection);
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "guard/workspace/paths.hpp"
 #include "guard/stage/copy.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/draft.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "guard/workspace/paths.hpp"
 #include "guard/stage/survey.hpp"
 #include "guard/stage/ways_out.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/copy.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "base/hash.hpp"
-#include "textdiff/merge.hpp"
 #include "guard/stage/copy.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "textdiff/merge.hpp"
 
 namespace palms::guard {
 namespace {
@@ -22,7 +22,7 @@ tl::unexpected<Error> collision(std::string why) {
 
 class Planner {
  public:
-  Planner(const StageFolder& stage, const Changes& pending, const Change& change, Care care)
+  Planner(const StageFolder& stage, const Changes& pending, const Change& change, ApplyMode care)
       : stage_(stage), pending_(pending), change_(change), care_(care) {}
 
   Result<Step> plan() {
@@ -31,7 +31,7 @@ class Planner {
     step_.found = *found;
     step_.wanted = change_.staged;
     if (found->kind == Other) return collision("the workspace has a special file there");
-    if (found->kind == File && care_ == Care::Glance && found->stamp == change_.base.stamp)
+    if (found->kind == File && care_ == ApplyMode::DryRun && found->stamp == change_.base.stamp)
       return step_;
     PALMS_TRY(read_contents());
     if (found->kind == change_.staged.kind) {
@@ -64,7 +64,7 @@ class Planner {
 
   bool will_be_a_folder(const std::string& path) const {
     const auto outer = pending_.find(path);
-    return care_ == Care::Glance && outer != pending_.end() &&
+    return care_ == ApplyMode::DryRun && outer != pending_.end() &&
            outer->second.staged.kind == Folder && plan_step(stage_, pending_, outer->second, care_);
   }
 
@@ -77,7 +77,7 @@ class Planner {
       if (!current->content) return collision("it is being changed");
       step_.current = std::move(*current);
       base_ = std::move(*base);
-    } else if (care_ == Care::Glance) {
+    } else if (care_ == ApplyMode::DryRun) {
       return {};
     }
     auto staged = content_in(stage_.copy(), change_.path, change_.staged);
@@ -96,7 +96,7 @@ class Planner {
     auto& wanted = step_.wanted;
     const int changed_bits = change_.base.kind == found.kind ? change_.base.mode ^ wanted.mode : 0;
     wanted.mode = (found.mode & ~changed_bits) | (wanted.mode & changed_bits);
-    if (care_ != Care::Overrule && !is_as_copied()) {
+    if (care_ != ApplyMode::Overrule && !is_as_copied()) {
       if (found.target != wanted.target) return collision("both changed where the link leads");
       if (found.kind == File) PALMS_TRY(merge_contents());
     }
@@ -116,7 +116,7 @@ class Planner {
     if (!base_) return collision("both created it");
     if (std::max({base_->size(), ours.size(), theirs.size()}) > most_merged_bytes)
       return collision("both changed it, and it is too large to merge");
-    auto merged = merge_texts(*base_, ours, theirs);
+    auto merged = textdiff::merge_texts(*base_, ours, theirs);
     if (!merged) return fail(merged.error());
     theirs = std::move(*merged);
     return {};
@@ -129,7 +129,7 @@ class Planner {
     // Where a folder comes or goes, the old entry is deleted and a new one made. The user, or an
     // interrupted attempt, may have done the first half.
     const bool halfway = found == Absent && base != staged && (base == Folder || staged == Folder);
-    if (care_ != Care::Overrule && !halfway && !is_as_copied()) {
+    if (care_ != ApplyMode::Overrule && !halfway && !is_as_copied()) {
       if (found == Absent) return collision("it was deleted, and the run changed it");
       if (staged == Absent) return collision("it was changed, and the run deleted it");
       return collision(fmt::format("{} {}, and the run made it {}",
@@ -146,7 +146,8 @@ class Planner {
     for (const auto& name : *names) {
       const auto path = os::join(folder, name);
       const auto inner = pending_.find(path);
-      if (inner == pending_.end() || !plan_step(stage_, pending_, inner->second, Care::Glance)) {
+      if (inner == pending_.end() ||
+          !plan_step(stage_, pending_, inner->second, ApplyMode::DryRun)) {
         return collision(fmt::format("the run made it {}, and the folder still holds {}",
                                      name_of(change_.staged.kind), path));
       }
@@ -159,7 +160,7 @@ class Planner {
   const StageFolder& stage_;
   const Changes& pending_;
   const Change& change_;
-  Care care_;
+  ApplyMode care_;
   Step step_;
   Content base_;  // read only when the workspace has a file to compare it with
 };
@@ -167,7 +168,7 @@ class Planner {
 }  // namespace
 
 Result<Step> plan_step(const StageFolder& stage, const Changes& pending, const Change& change,
-                       Care care) {
+                       ApplyMode care) {
   return Planner(stage, pending, change, care).plan();
 }
 

@@ -18,8 +18,8 @@
 
 namespace palms::guard {
 
-enum class Care {
-  Glance,    // only whether it conflicts: a file with its old stamp is not read
+enum class ApplyMode {
+  DryRun,    // only whether it conflicts: a file with its old stamp is not read
   Merge,     // the step to take
   Overrule,  // the same, but the staged entry wins over an edit
 };
@@ -34,7 +34,7 @@ struct Step {
 
 // Any error is a conflict, and its message a phrase such as "both changed line 12".
 Result<Step> plan_step(const StageFolder& stage, const Changes& pending, const Change& change,
-                       Care care);
+                       ApplyMode care);
 
 // The bytes on one side of a change; none where that side is no file. `tree` is base() or copy().
 Result<Content> content_in(const std::string& tree, const std::string& path, const Entry& entry);

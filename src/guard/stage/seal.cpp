@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "guard/workspace/paths.hpp"
 #include "guard/stage/copy.hpp"
 #include "guard/stage/survey.hpp"
+#include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "textdiff/diff.hpp"
 #include "guard/stage/plan.hpp"
 #include "os/path.hpp"
+#include "textdiff/diff.hpp"
 
 namespace palms::guard {
 namespace {
@@ -44,9 +44,9 @@ std::string shown_content(const StageFolder& stage, const Change& change, const 
   const auto before = base->value_or("");
   const auto after = staged->value_or("");
   if (before == after) return "";
-  if (is_binary(before) || is_binary(after)) return where("a binary file");
+  if (textdiff::is_binary(before) || textdiff::is_binary(after)) return where("a binary file");
   return fmt::format("--- {}\n+++ {}\n{}", *base ? "a/" + name : "/dev/null",
-                     *staged ? "b/" + name : "/dev/null", unified_diff(before, after));
+                     *staged ? "b/" + name : "/dev/null", textdiff::unified_diff(before, after));
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ std::string shown_content(const StageFolder& stage, const Change& change, const 
 std::string show_change(const StageFolder& stage, const Changes& pending, const Change& change) {
   const auto name = one_line(change.path, most_shown_path_bytes);
   auto text = fmt::format("# {}: {}\n", name, headline_of(change));
-  if (const auto step = plan_step(stage, pending, change, Care::Glance); !step)
+  if (const auto step = plan_step(stage, pending, change, ApplyMode::DryRun); !step)
     text += fmt::format("# conflict: {}\n", one_line(step.error().message, most_shown_path_bytes));
   return text + shown_content(stage, change, name);
 }

@@ -10,26 +10,26 @@
 namespace palms::keeper {
 
 Criteria::Criteria(os::Loop& loop, const task::Contract& contract, Capture& capture,
-                   Noticeboard& noticeboard, AskStop ask_stop)
+                   NoticePublisher& notices, AskStop ask_stop)
     : criteria_(contract.exit_criteria),
       capture_(capture),
-      noticeboard_(noticeboard),
+      notices_(notices),
       ask_stop_(std::move(ask_stop)),
       deadline_(loop),
       silence_(loop) {
   capture.watch(criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
-    if (!closed_) sightings_.success = true;
+    if (!closed_) matches_.success = true;
     return false;
   });
   capture.watch(criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
     if (closed_) return false;
-    sightings_.failure = {number, clip(line, 200)};
+    matches_.failure = {number, clip(line, 200)};
     capture_.digest().blame(number);
     return false;
   });
   capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
     if (closed_) return false;
-    sightings_.stop_line = number;
+    matches_.stop_line = number;
     stop_reason_ = fmt::format("line {} matched stop_pattern: {}", number, clip(line, 400));
     return false;
   });
@@ -52,12 +52,12 @@ void Criteria::on_output() {
     ask_stop_(task::Status::Terminated, "stop_pattern", std::exchange(stop_reason_, {}));
 }
 
-void Criteria::close_sightings() {
+void Criteria::close_matches() {
   capture_.catch_up();
   closed_ = true;
-  if (capture_.open_line_matches(criteria_.success_pattern)) sightings_.success = true;
-  if (!sightings_.failure && capture_.open_line_matches(criteria_.failure_pattern)) {
-    sightings_.failure = {capture_.digest().lines() + 1, clip(capture_.digest().open_line(), 200)};
+  if (capture_.open_line_matches(criteria_.success_pattern)) matches_.success = true;
+  if (!matches_.failure && capture_.open_line_matches(criteria_.failure_pattern)) {
+    matches_.failure = {capture_.digest().lines() + 1, clip(capture_.digest().open_line(), 200)};
   }
 }
 
@@ -68,14 +68,14 @@ void Criteria::on_deadline() {
         fmt::format("its max_duration_ms of {} had passed", criteria_.max_duration->count()));
   }
   overdue_ = true;
-  noticeboard_.post({.kind = task::Notice::Kind::Overdue});
+  notices_.post({.kind = task::Notice::Kind::Overdue});
 }
 
 // Output only moves a timestamp, which is cheaper than setting the timer again for each chunk.
 void Criteria::check_silence() {
   const auto left = last_output_ + *criteria_.max_silence - os::awake_now();
   if (left > Millis(0)) return silence_.start(left, [this] { check_silence(); });
-  noticeboard_.post({.kind = task::Notice::Kind::Silent});
+  notices_.post({.kind = task::Notice::Kind::Silent});
 }
 
 std::string Criteria::remark() const {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "keeper/capture.hpp"
-#include "keeper/noticeboard.hpp"
+#include "keeper/notice_publisher.hpp"
 #include "os/loop.hpp"
 #include "task/contract.hpp"
 #include "task/verdict.hpp"
@@ -18,15 +18,15 @@ class Criteria {
       std::function<void(task::Status status, std::string_view by, std::string_view reason)>;
 
   Criteria(os::Loop& loop, const task::Contract& contract, Capture& capture,
-           Noticeboard& noticeboard, AskStop ask_stop);
+           NoticePublisher& notices, AskStop ask_stop);
 
   void start_clocks();
   void stop_clocks();
   void on_output();
   // PALMS is about to end the leftovers, and what they say to that is not the command's verdict.
-  void close_sightings();
+  void close_matches();
 
-  const task::Sightings& sightings() const { return sightings_; }
+  const task::PatternMatches& matches() const { return matches_; }
   // A sentence for the summary of a live run, or nothing.
   std::string remark() const;
 
@@ -36,14 +36,14 @@ class Criteria {
 
   const task::ExitCriteria& criteria_;
   Capture& capture_;
-  Noticeboard& noticeboard_;
+  NoticePublisher& notices_;
   AskStop ask_stop_;
   os::Timer deadline_;
   os::Timer silence_;
   Millis last_output_{};
   bool closed_ = false;
   bool overdue_ = false;
-  task::Sightings sightings_;
+  task::PatternMatches matches_;
   std::string stop_reason_;  // set from inside the digest, and acted on after it
 };
 

@@ -28,7 +28,7 @@ Millis longer(Millis pause, Millis longest) {
 
 }  // namespace
 
-Readiness::Readiness(os::Loop& loop, os::Family& family, const store::Launch& launch,
+Readiness::Readiness(os::Loop& loop, os::ProcessTree& tree, const protocol::Launch& launch,
                      Capture& capture, Handlers handlers)
     : ready_(launch.contract.ready),
       shown_(launch.manifest.contract.ready),
@@ -38,7 +38,7 @@ Readiness::Readiness(os::Loop& loop, os::Family& family, const store::Launch& la
       quiet_(loop),
       port_timer_(loop),
       command_timer_(loop),
-      probe_(loop, family, launch) {
+      probe_(loop, tree, launch) {
   capture.watch(ready_.pattern, [this](std::uint64_t, std::string_view) {
     matched_ = true;
     return false;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "keeper/capture.hpp"
-#include "keeper/attempt/errand.hpp"
+#include "runner/local/helper_command.hpp"
 
 namespace palms::keeper {
 
@@ -17,7 +17,7 @@ class Readiness {
     std::function<void()> on_hopeless;  // it runs on, and can never be ready
   };
 
-  Readiness(os::Loop& loop, os::Family& family, const store::Launch& launch, Capture& capture,
+  Readiness(os::Loop& loop, os::ProcessTree& tree, const protocol::Launch& launch, Capture& capture,
             Handlers handlers);
 
   void before_start();
@@ -46,7 +46,7 @@ class Readiness {
   os::Timer quiet_;
   os::Timer port_timer_;
   os::Timer command_timer_;
-  Errand probe_;
+  HelperCommand probe_;
   bool matched_ = false;
   bool passed_ = false;
   std::string port_taken_;

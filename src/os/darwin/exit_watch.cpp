@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include "os/error.hpp"
 #include "os/darwin/process_events.hpp"
+#include "os/error.hpp"
 
 namespace palms::os {
 

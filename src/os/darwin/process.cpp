@@ -145,7 +145,7 @@ void add_usage(Process& process) {
   process.memory_bytes = usage.ri_resident_size;
 }
 
-const std::string& process_realm() {
+const std::string& pid_scope() {
   static const std::string realm = [] {
     std::array<char, 64> boot{};
     std::size_t size = boot.size() - 1;

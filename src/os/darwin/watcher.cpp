@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "os/fs.hpp"
 #include "os/darwin/fsevents.hpp"
+#include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"

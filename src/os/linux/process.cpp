@@ -77,7 +77,7 @@ bool is_passing_wrapper(const Process& process) {
 
 }  // namespace
 
-const std::string& process_realm() {
+const std::string& pid_scope() {
   static const std::string realm =
       fmt::format("{} {}", trim(read_file("/proc/sys/kernel/random/boot_id", 256).value_or("")),
                   read_link("/proc/self/ns/pid").value_or(""));
@@ -127,7 +127,7 @@ Delivery send_signal(ProcessId id, std::string_view signal) {
 }
 
 bool confined_to_call() {
-  if (process_realm().ends_with(first_pid_namespace)) return false;
+  if (pid_scope().ends_with(first_pid_namespace)) return false;
   const auto self = own_process();
   if (self.id.pid != getpid()) return true;  // a container would have mounted its own /proc
   auto line = ancestors_of(self);

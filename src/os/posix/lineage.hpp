@@ -27,7 +27,7 @@ class Lineage {
   pid_t reap(int& status);
   // Each parent before its children.
   std::vector<Process> members() const;
-  // See Family::freeze.
+  // See ProcessTree::freeze.
   void freeze(const std::function<std::vector<Process>()>& choose);
 
  private:

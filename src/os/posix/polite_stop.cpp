@@ -1,5 +1,5 @@
-#include "os/family.hpp"
 #include "os/process.hpp"
+#include "os/process_tree.hpp"
 
 namespace palms::os {
 

@@ -13,13 +13,13 @@
 
 #include "base/text.hpp"
 #include "os/error.hpp"
-#include "os/posix/exec.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/posix/exec.hpp"
 #include "os/posix/pty_parts.hpp"
+#include "os/posix/unix.hpp"
 #include "os/signals.hpp"
 #include "os/stream.hpp"
-#include "os/posix/unix.hpp"
 
 namespace palms::os {
 namespace {

@@ -6,7 +6,7 @@
 #include <functional>
 #include <string>
 
-#include "os/family.hpp"
+#include "os/process_tree.hpp"
 
 namespace palms::os {
 

@@ -6,11 +6,11 @@
 #include <csignal>
 
 #include "base/text.hpp"
-#include "os/posix/exec.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
-#include "os/signals.hpp"
+#include "os/posix/exec.hpp"
 #include "os/posix/unix.hpp"
+#include "os/signals.hpp"
 
 namespace palms::os {
 namespace {

@@ -13,9 +13,9 @@
 
 #include "os/error.hpp"
 #include "os/posix/exec.hpp"
+#include "os/posix/unix.hpp"
 #include "os/signals.hpp"
 #include "os/system.hpp"
-#include "os/posix/unix.hpp"
 
 namespace palms::os {
 namespace {

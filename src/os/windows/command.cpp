@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "os/windows/create_process.hpp"
 #include "os/fs.hpp"
 #include "os/native_path.hpp"
 #include "os/path.hpp"
+#include "os/windows/create_process.hpp"
 #include "os/windows/program_search.hpp"
 #include "os/windows/pseudo_console.hpp"
 #include "os/windows_commands.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "os/family.hpp"
+#include "os/process_tree.hpp"
 #include "os/windows/win32.hpp"
 
 namespace palms::os {

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "os/windows/create_process.hpp"
 #include "os/process.hpp"
+#include "os/windows/create_process.hpp"
 
 namespace palms::os {
 namespace {

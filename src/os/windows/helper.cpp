@@ -5,10 +5,10 @@
 #include <optional>
 #include <utility>
 
+#include "os/stream.hpp"
 #include "os/windows/create_process.hpp"
 #include "os/windows/job.hpp"
 #include "os/windows/process_handle.hpp"
-#include "os/stream.hpp"
 
 namespace palms::os {
 namespace {

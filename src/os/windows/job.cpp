@@ -41,14 +41,14 @@ bool is_console_host(const Process& process) {
   return lower_ascii(process.name) == "conhost";
 }
 
-// The orphans in an inner family count as children of its head, as they would under a subreaper.
+// The orphans in an inner tree count as children of its head, as they would under a subreaper.
 // The youngest head comes first, since it is the innermost.
 void adopt_orphans(std::map<std::int64_t, Process>& processes, const OpenProcesses& members) {
   std::vector<ProcessId> heads;
   for (const auto& [id, handle] : members) heads.push_back(id);
   std::ranges::sort(heads, std::greater(), &ProcessId::started);
   for (const auto head : heads) {
-    const auto job = open_job(family_job_name(head));
+    const auto job = open_job(tree_job_name(head));
     if (!job || !processes.contains(head.pid)) continue;
     const auto inside = pids_in(job.get());
     for (auto& [pid, process] : processes) {
@@ -59,8 +59,8 @@ void adopt_orphans(std::map<std::int64_t, Process>& processes, const OpenProcess
 
 }  // namespace
 
-std::wstring family_job_name(ProcessId head) {
-  return job_name("family", head);
+std::wstring tree_job_name(ProcessId head) {
+  return job_name("tree", head);
 }
 
 std::wstring tree_job_name(ProcessId child) {

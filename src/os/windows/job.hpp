@@ -11,7 +11,7 @@
 namespace palms::os {
 
 // A name lasts as long as some handle to its job is open.
-std::wstring family_job_name(ProcessId head);
+std::wstring tree_job_name(ProcessId head);
 std::wstring tree_job_name(ProcessId child);
 
 // Its members cannot leave it, and show no dialog when they crash. An empty name makes none.

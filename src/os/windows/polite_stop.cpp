@@ -11,8 +11,8 @@
 #include <map>
 #include <set>
 
+#include "os/process_tree.hpp"
 #include "os/windows/create_process.hpp"
-#include "os/family.hpp"
 #include "os/windows/process_handle.hpp"
 
 namespace palms::os {

@@ -9,9 +9,9 @@
 #include <array>
 
 #include "os/path.hpp"
-#include "os/windows/process_handle.hpp"
 #include "os/system.hpp"
 #include "os/terminal.hpp"
+#include "os/windows/process_handle.hpp"
 #include "os/windows_paths.hpp"
 
 namespace palms::os {
@@ -107,7 +107,7 @@ Delivery terminate_process(ProcessId id, UINT code) {
 }
 
 // A start time is a calendar time here, so no other boot repeats a ProcessId.
-const std::string& process_realm() {
+const std::string& pid_scope() {
   static const std::string realm = [] {
     std::array<wchar_t, MAX_COMPUTERNAME_LENGTH + 1> name{};
     auto size = static_cast<DWORD>(name.size());

@@ -5,9 +5,9 @@
 #include <thread>
 #include <utility>
 
-#include "os/windows/pseudo_console.hpp"
 #include "os/stream.hpp"
 #include "os/system.hpp"
+#include "os/windows/pseudo_console.hpp"
 
 namespace palms::os {
 namespace {
@@ -91,7 +91,8 @@ void Pty::resize(TerminalSize size) const {
     optional_function<HRESULT(void*, COORD)>("ResizePseudoConsole")(console, console_size(size));
 }
 
-// A Family shares the console of a command that it has started. With none, nothing else closes it.
+// A ProcessTree shares the console of a command that it has started. With none, nothing else closes
+// it.
 void Pty::release_command_side() {
   parts_->command_reads.close();
   parts_->command_writes.close();

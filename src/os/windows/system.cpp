@@ -5,11 +5,11 @@
 
 #include <cstdlib>
 
-#include "os/windows/create_process.hpp"
 #include "os/native_path.hpp"
 #include "os/path.hpp"
 #include "os/places.hpp"
 #include "os/process.hpp"
+#include "os/windows/create_process.hpp"
 #include "os/windows/win32.hpp"
 
 namespace palms::os {

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "os/windows/create_process.hpp"
 #include "os/signals.hpp"
 #include "os/system.hpp"
+#include "os/windows/create_process.hpp"
 
 namespace palms::os {
 

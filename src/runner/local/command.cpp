@@ -8,7 +8,7 @@
 #include "os/shell.hpp"
 #include "runner/local/lost_tree.hpp"
 
-namespace palms::keeper {
+namespace palms::runner {
 namespace {
 
 // An editor that waits for a person. One that a script has chosen, such as `true`, is left alone.
@@ -36,10 +36,10 @@ void prevent_hangs(const task::Contract& contract, os::Environment& environment)
   environment.try_emplace("TERM", "xterm-256color");
 }
 
-void add_own_variables(const store::Launch& launch, os::Environment& environment) {
+void add_own_variables(const protocol::Launch& launch, os::Environment& environment) {
   prevent_hangs(launch.contract, environment);
   environment["PALMS_CALLER"] = launch.manifest.caller;
-  environment[std::string(store::run_id_variable)] = launch.manifest.run_id;
+  environment[std::string(run_id_variable)] = launch.manifest.run_id;
   // As `cd` would. A PWD that already leads there keeps the links in it.
   const auto pwd = environment.find("PWD");
   if (pwd != environment.end() && pwd->second != launch.contract.cwd &&
@@ -50,14 +50,14 @@ void add_own_variables(const store::Launch& launch, os::Environment& environment
 
 }  // namespace
 
-os::Program program_for(const store::Launch& launch) {
+os::Program program_for(const protocol::Launch& launch) {
   const auto& contract = launch.contract;
   os::Program program{.arguments = contract.command,
                       .environment = os::environment(),
                       .folder = contract.cwd,
                       .ignored_signals = launch.ignored_signals,
-                      .mark = std::string(store::run_id_variable) + "=" + launch.manifest.run_id};
-  if (launch.passthrough == store::Passthrough::None)
+                      .mark = std::string(run_id_variable) + "=" + launch.manifest.run_id};
+  if (launch.passthrough == protocol::Passthrough::None)
     add_own_variables(launch, program.environment);
   for (const auto& [name, value] : contract.env) {
     if (value) {
@@ -76,4 +76,4 @@ os::Program program_for(const store::Launch& launch) {
   return program;
 }
 
-}  // namespace palms::keeper
+}  // namespace palms::runner

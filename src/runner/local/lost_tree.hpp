@@ -1,24 +1,22 @@
-// What still runs of a run whose keeper is gone, as far as os::Remains finds it.
+// What still runs of a run whose keeper is gone, as far as os::OrphanFinder finds it.
 #pragma once
 
 #include <string_view>
 #include <vector>
 
-#include "os/remains.hpp"
-#include "runner/local/census.hpp"
+#include "os/orphan_finder.hpp"
+#include "runner/local/process_classifier.hpp"
 #include "store/run_folder.hpp"
 
-namespace palms::store {
+namespace palms::runner {
 
 // The variable that marks a run's processes, except under the shell prefix.
 constexpr std::string_view run_id_variable = "PALMS_RUN_ID";
 
-// The process of a run's command, while it runs. It needs no keeper.
-std::optional<os::ProcessId> living_child(const RunFolder& folder);
-
 class LostTree {
  public:
-  LostTree(const Home& home, const RunFolder& folder, std::vector<std::string> shared_helpers);
+  LostTree(const store::Home& home, const store::RunFolder& folder,
+           std::vector<std::string> shared_helpers);
 
   // For the record's `leftovers`.
   std::vector<task::Leftover> survivors();
@@ -26,12 +24,12 @@ class LostTree {
   bool end();
 
  private:
-  Census census();
+  ClassifiedProcesses classify();
 
   std::optional<os::ProcessId> child_;
-  std::optional<os::Remains> remains_;
+  std::optional<os::OrphanFinder> orphans_;
   task::Contract contract_;
-  CensusTaker taker_;
+  ProcessClassifier classifier_;
 };
 
-}  // namespace palms::store
+}  // namespace palms::runner

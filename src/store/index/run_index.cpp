@@ -31,7 +31,7 @@ RunRow run_row(const Rows& rows) {
           rows.text(3),
           rows.text(4),
           rows.number(5) != 0,
-          static_cast<Standing>(std::clamp<std::int64_t>(rows.number(6), 0, 2))};
+          static_cast<IndexState>(std::clamp<std::int64_t>(rows.number(6), 0, 2))};
 }
 
 std::vector<RunRow> run_rows(Rows rows) {
@@ -79,11 +79,11 @@ bool is_hidden(const RunRow& run, const task::Record& record) {
 }
 
 void note_end(Sqlite& database, const RunRow& run, const task::Record& record) {
-  if (run.standing != Standing::Live) return;
+  if (run.index_state != IndexState::Live) return;
   const bool hidden = is_hidden(run, record);
   const auto bytes = static_cast<std::int64_t>(
       record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes) + bare_run_bytes);
-  database.run(end_run, static_cast<std::int64_t>(hidden ? Standing::Hidden : Standing::Ended),
+  database.run(end_run, static_cast<std::int64_t>(hidden ? IndexState::Hidden : IndexState::Ended),
                (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id);
   if (database.changed_a_row()) add_to_total(database, bytes);
 }

@@ -8,14 +8,14 @@
 #include <string_view>
 #include <vector>
 
-#include "store/manifest.hpp"
 #include "store/index/sqlite.hpp"
+#include "store/manifest.hpp"
 #include "task/record.hpp"
 
 namespace palms::store {
 
 // What a caller last saw. A run that has ended unseen is still Live here.
-enum class Standing { Live, Ended, Hidden };
+enum class IndexState { Live, Ended, Hidden };
 
 struct RunRow {
   std::int64_t seq = 0;  // the order of starting
@@ -24,7 +24,7 @@ struct RunRow {
   std::string caller;
   std::string hash;
   bool from_prefix = false;
-  Standing standing = Standing::Live;
+  IndexState index_state = IndexState::Live;
 };
 
 // Replaces an entry with the same run_id, which a rebuild may have made.

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "os/fs.hpp"
+#include "store/index/run_index.hpp"
+#include "store/index/subscriptions.hpp"
 #include "store/queue.hpp"
 #include "store/quiet.hpp"
 #include "store/run_folder.hpp"
-#include "store/index/run_index.hpp"
-#include "store/index/subscriptions.hpp"
 
 namespace palms::store {
 namespace {

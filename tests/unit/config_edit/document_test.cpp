@@ -5,7 +5,7 @@
 
 #include <string>
 
-namespace palms::agents {
+namespace palms::config_edit {
 namespace {
 
 using ::testing::HasSubstr;
@@ -107,4 +107,4 @@ TEST(TomlDocument, AnEditThatWouldChangeMoreIsRefused) {
 }
 
 }  // namespace
-}  // namespace palms::agents
+}  // namespace palms::config_edit

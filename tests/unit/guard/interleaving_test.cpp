@@ -6,10 +6,10 @@
 #include <random>
 #include <set>
 
-#include "textdiff/diff.hpp"
 #include "guard/journal/repair.hpp"
-#include "guard/scene.hpp"
 #include "guard/journal/versions.hpp"
+#include "guard/scene.hpp"
+#include "textdiff/diff.hpp"
 
 namespace palms::guard {
 namespace {
@@ -68,10 +68,10 @@ class Author {
  private:
   template <typename Change>
   std::string with_line(const std::string& text, Change change) {
-    const auto lines = lines_of(text);
+    const auto lines = textdiff::lines_of(text);
     const auto at = below(lines.size());
-    return fmt::format("{}{}{}", lines_in(lines, {0, at}), change(std::string(lines[at])),
-                       lines_in(lines, {at + 1, lines.size()}));
+    return fmt::format("{}{}{}", textdiff::lines_in(lines, {0, at}), change(std::string(lines[at])),
+                       textdiff::lines_in(lines, {at + 1, lines.size()}));
   }
 
   std::mt19937 random_;
@@ -80,7 +80,7 @@ class Author {
 
 std::set<std::string> names_in_text(const std::string& text) {
   std::set<std::string> names;
-  for (const auto line : lines_of(text)) {
+  for (const auto line : textdiff::lines_of(text)) {
     if (line.starts_with('v')) names.emplace(line.substr(0, line.find('_')));
   }
   return names;

@@ -15,8 +15,8 @@
 #include "os/path.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"
-#include "store/run_folder.hpp"
 #include "store/index/run_index.hpp"
+#include "store/run_folder.hpp"
 
 namespace palms::guard {
 
@@ -50,7 +50,7 @@ class Scene {
     manifest.contract.exit_criteria.until_stopped = server;
     const store::RunFolder folder(state_->home(), manifest.run_id);
     locks_[manifest.run_id] = folder.create(manifest).value();
-    store::EventWriter(folder.events_path()).born({.child = {1, 1}, .at = os::wall_now()});
+    store::EventWriter(folder.events_path()).started({.child = {1, 1}, .at = os::wall_now()});
     must(state_->write([&](store::Sqlite& database) { store::add_run(database, manifest); }));
     return manifest.run_id;
   }

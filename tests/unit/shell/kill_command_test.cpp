@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace palms::agents {
+namespace palms::shell {
 namespace {
 
 TEST(KillCommand, IsFoundWhereverAProgramStands) {
@@ -72,4 +72,4 @@ TEST(KillCommand, FollowsWrappersToABoundedDepth) {
 }
 
 }  // namespace
-}  // namespace palms::agents
+}  // namespace palms::shell

@@ -6,7 +6,7 @@
 #include "task/hints.hpp"
 #include "task/summary.hpp"
 
-namespace palms::task {
+namespace palms::shell {
 namespace {
 
 using testing::ElementsAre;
@@ -35,23 +35,23 @@ TEST(Script, SeparatesRedirections) {
 }
 
 TEST(Script, KnowsWhenAPipeHidesExitCodes) {
-  EXPECT_TRUE(pipe_hides_codes({.script = "make | tail"}));
-  EXPECT_TRUE(pipe_hides_codes({.command = {"sh", "-c", "{ make; } | tail"}}));
-  EXPECT_FALSE(pipe_hides_codes({.script = "make || echo 'a | b'"}));
-  EXPECT_FALSE(pipe_hides_codes({.script = "set -o pipefail; make | tail"}));
+  EXPECT_TRUE(task::pipe_hides_codes({.script = "make | tail"}));
+  EXPECT_TRUE(task::pipe_hides_codes({.command = {"sh", "-c", "{ make; } | tail"}}));
+  EXPECT_FALSE(task::pipe_hides_codes({.script = "make || echo 'a | b'"}));
+  EXPECT_FALSE(task::pipe_hides_codes({.script = "set -o pipefail; make | tail"}));
 }
 
 TEST(Script, LabelsByToolAndVerb) {
-  EXPECT_EQ(label_of({.command = {"/usr/bin/cargo", "build", "--release"}}), "cargo build");
-  EXPECT_EQ(label_of({.script = "cd web && npm run build"}), "npm run build");
-  EXPECT_EQ(label_of({.script = "grep error log"}), "grep");
-  EXPECT_EQ(label_of({.script = "a; b", .task_id = "deploy"}), "deploy");
+  EXPECT_EQ(task::label_of({.command = {"/usr/bin/cargo", "build", "--release"}}), "cargo build");
+  EXPECT_EQ(task::label_of({.script = "cd web && npm run build"}), "npm run build");
+  EXPECT_EQ(task::label_of({.script = "grep error log"}), "grep");
+  EXPECT_EQ(task::label_of({.script = "a; b", .task_id = "deploy"}), "deploy");
 }
 
 TEST(Script, ARemoteProgramIsFoundBehindAWrapper) {
-  EXPECT_EQ(remote_program({.script = "sudo -u ci /usr/bin/docker run x"}, {}), "docker");
-  EXPECT_EQ(remote_program({.script = "echo ssh"}, {"sh"}), "");
+  EXPECT_EQ(task::remote_program({.script = "sudo -u ci /usr/bin/docker run x"}, {}), "docker");
+  EXPECT_EQ(task::remote_program({.script = "echo ssh"}, {"sh"}), "");
 }
 
 }  // namespace
-}  // namespace palms::task
+}  // namespace palms::shell

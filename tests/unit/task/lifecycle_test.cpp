@@ -17,7 +17,7 @@ Event stop_by(std::string by, Status status = Status::Terminated) {
   return event::StopAsked{{status, std::move(by), "", {}}};
 }
 
-Event declared_by(const std::string& by, Declaration::Scope scope, Millis until) {
+Event declared_by(const std::string& by, ExpectedKill::Scope scope, Millis until) {
   return event::Declared{{by, scope, {Status::Terminated, by, "", {}}, until}};
 }
 
@@ -26,7 +26,7 @@ Verdict verdict_after(const std::vector<Event>& events) {
   lifecycle.on(event::Started{});
   for (const auto& happened : events) lifecycle.on(happened);
   EXPECT_EQ(lifecycle.on(event::TreeGone{}), Effect::Finish);
-  return judge({}, lifecycle.course(), {});
+  return judge({}, lifecycle.history(), {});
 }
 
 // Every kind of event, some twice, in a random order; then what is sure to come in the end.
@@ -53,8 +53,8 @@ std::vector<Event> random_history(std::mt19937& random) {
       stop_by("second"),
       stop_by("deadline", Status::Timeout),
       stop_by("replacer", Status::Superseded),
-      declared_by("expect", Declaration::Scope::AnyEnd, Millis(random() % 100)),
-      declared_by("kill", Declaration::Scope::KillEnd, Millis(random() % 100))};
+      declared_by("expect", ExpectedKill::Scope::AnyEnd, Millis(random() % 100)),
+      declared_by("kill", ExpectedKill::Scope::KillEnd, Millis(random() % 100))};
   std::ranges::shuffle(events, random);
   events.erase(events.begin() + static_cast<std::ptrdiff_t>(random() % events.size()),
                events.end());
@@ -67,7 +67,7 @@ std::vector<Event> random_history(std::mt19937& random) {
 struct Written {
   int outcomes = 0;
   std::vector<Stop> stops;
-  std::vector<Declaration> declarations;
+  std::vector<ExpectedKill> declarations;
   std::optional<event::Exited> exit;
 };
 
@@ -82,7 +82,7 @@ Written play(Lifecycle& lifecycle, const std::vector<Event>& events) {
     }
     if (effect == Effect::Note)
       written.declarations.push_back(std::get<event::Declared>(happened).declaration);
-    if (effect == Effect::Sweep) written.exit = std::get<event::Exited>(happened);
+    if (effect == Effect::CleanUp) written.exit = std::get<event::Exited>(happened);
     if (effect == Effect::Finish || effect == Effect::StopUnborn) ++written.outcomes;
   }
   return written;
@@ -93,9 +93,9 @@ bool a_declaration_explains(const Written& written) {
   const auto& [exit, at] = *written.exit;
   if (exit.code == 0 || !exit.crash.empty()) return false;
   const bool by_a_kill = exit.code == 143 || exit.code == 137 || exit.code == 255;
-  return std::ranges::any_of(written.declarations, [&, when = at](const Declaration& declaration) {
+  return std::ranges::any_of(written.declarations, [&, when = at](const ExpectedKill& declaration) {
     return when <= declaration.until &&
-           (by_a_kill || declaration.scope == Declaration::Scope::AnyEnd);
+           (by_a_kill || declaration.scope == ExpectedKill::Scope::AnyEnd);
   });
 }
 
@@ -106,7 +106,7 @@ TEST(Lifecycle, AnyOrderGivesOneOutcomeAndKilledOnlyWithAStopRecord) {
     std::mt19937 random(seed);
     Lifecycle lifecycle;
     const auto written = play(lifecycle, random_history(random));
-    const auto verdict = judge({}, lifecycle.course(), {});
+    const auto verdict = judge({}, lifecycle.history(), {});
 
     EXPECT_EQ(written.outcomes, 1);
     EXPECT_LE(written.stops.size(), 1U);
@@ -128,7 +128,7 @@ TEST(Lifecycle, AStopOutranksTheExitCodeThatItCauses) {
 }
 
 TEST(Lifecycle, RepeatingADeclarationShortensItsWindow) {
-  const auto scope = Declaration::Scope::KillEnd;
+  const auto scope = ExpectedKill::Scope::KillEnd;
   const Event killed = event::Exited{{143, "SIGTERM"}, 5s};
   EXPECT_EQ(verdict_after({declared_by("call", scope, 60s), killed}).status, Status::Terminated);
   EXPECT_EQ(verdict_after({declared_by("call", scope, 60s), declared_by("call", scope, 2s), killed})

@@ -8,7 +8,7 @@
 
 #include "textdiff/diff.hpp"
 
-namespace palms::guard {
+namespace palms::textdiff {
 namespace {
 
 std::string patched(std::string_view from, std::string_view to) {
@@ -87,4 +87,4 @@ TEST(Merge, FitsAnEditBesideThousandsOfChanges) {
 }
 
 }  // namespace
-}  // namespace palms::guard
+}  // namespace palms::textdiff

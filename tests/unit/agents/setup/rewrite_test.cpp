@@ -13,14 +13,14 @@ namespace {
 
 class ConfigMaker {
  public:
-  ConfigMaker(unsigned seed, Syntax syntax) : random_(seed), syntax_(syntax) {
+  ConfigMaker(unsigned seed, config_edit::Syntax syntax) : random_(seed), syntax_(syntax) {
     newline_ = pick({"\n", "\r\n"});
     step_ = pick({"  ", "    ", "\t", ""});
   }
 
   std::string config() {
     auto text = pick({"", "", "\xEF\xBB\xBF"});
-    if (syntax_ == Syntax::Toml) return text + toml();
+    if (syntax_ == config_edit::Syntax::Toml) return text + toml();
     if (chance(20)) return text + gap("");
     Parts members = some({R"("theme": "dark")", R"("palms": "\ud83c \" // }")", R"("n": -1.50e3)"});
     if (chance(2)) members.push_back("\"env\": " + group("{}", some({R"("KEY": "é")"}), step_));
@@ -46,7 +46,7 @@ class ConfigMaker {
   }
 
   std::string gap(const std::string& indent) {
-    if (syntax_ != Syntax::Json && chance(5)) {
+    if (syntax_ != config_edit::Syntax::Json && chance(5)) {
       return pick({" // \"x\", }" + newline_ + indent, "/* ] */", " /*" + newline_ + "*/ "});
     }
     return step_.empty() || chance(8) ? pick({"", " "}) : newline_ + indent;
@@ -56,7 +56,8 @@ class ConfigMaker {
     std::string text(1, brackets[0]);
     for (const auto& item : items) {
       text.append(gap(indent + step_)).append(item);
-      if (&item != &items.back() || (syntax_ == Syntax::LooseJson && chance(2))) text += ",";
+      if (&item != &items.back() || (syntax_ == config_edit::Syntax::LooseJson && chance(2)))
+        text += ",";
     }
     return text + (items.empty() && chance(2) ? "" : gap(indent)) + brackets[1];
   }
@@ -91,13 +92,13 @@ class ConfigMaker {
   }
 
   std::mt19937 random_;
-  Syntax syntax_;
+  config_edit::Syntax syntax_;
   std::string newline_;
   std::string step_;
 };
 
-ConfigFile file_of(Syntax syntax) {
-  const bool is_toml = syntax == Syntax::Toml;
+ConfigFile file_of(config_edit::Syntax syntax) {
+  const bool is_toml = syntax == config_edit::Syntax::Toml;
   return {
       .path = "config",
       .syntax = syntax,
@@ -123,7 +124,7 @@ std::string words_and_comments(std::string text) {
   return text;
 }
 
-class GeneratedConfigs : public ::testing::TestWithParam<Syntax> {};
+class GeneratedConfigs : public ::testing::TestWithParam<config_edit::Syntax> {};
 
 TEST_P(GeneratedConfigs, SetUpIsIdempotentAndRemovalGivesTheOriginalBytes) {
   const auto file = file_of(GetParam());
@@ -144,8 +145,10 @@ TEST_P(GeneratedConfigs, SetUpIsIdempotentAndRemovalGivesTheOriginalBytes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(EverySyntax, GeneratedConfigs,
-                         ::testing::Values(Syntax::Json, Syntax::JsonWithComments,
-                                           Syntax::LooseJson, Syntax::Toml));
+                         ::testing::Values(config_edit::Syntax::Json,
+                                           config_edit::Syntax::JsonWithComments,
+                                           config_edit::Syntax::LooseJson,
+                                           config_edit::Syntax::Toml));
 
 }  // namespace
 }  // namespace palms::agents::setup

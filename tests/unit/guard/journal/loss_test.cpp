@@ -16,7 +16,7 @@ using Kind = task::Conflict::Kind;
 // Returns the version that the writer is taken to have read, or -1 when nothing is lost.
 std::int64_t base_lost_by(const std::vector<std::string>& versions, const std::string& later,
                           bool names_file = false, bool hooked = true) {
-  std::vector<Mark> marks;
+  std::vector<EditedHunk> marks;
   for (std::int64_t step = 0; step + 1 < std::ssize(versions); ++step) {
     Revision revision(versions[step], versions[step + 1]);
     marks = revision.carry(marks);
@@ -199,9 +199,9 @@ TEST(Blame, FallsOnAServerOnlyWhenItIsSureAndThereIsNoOther) {
 
 TEST(Blame, KnowsCommandsThatWriteNothing) {
   for (const auto* script : {"sleep 2; cat a.py | grep x", "git diff >/dev/null", "palms wait a"})
-    EXPECT_FALSE(may_write_files(task::simple_commands(script))) << script;
+    EXPECT_FALSE(may_write_files(shell::simple_commands(script))) << script;
   for (const auto* script : {"cat b > a.py", "git checkout a.py", "echo $(make)", "./ls"})
-    EXPECT_TRUE(may_write_files(task::simple_commands(script))) << script;
+    EXPECT_TRUE(may_write_files(shell::simple_commands(script))) << script;
 }
 
 }  // namespace

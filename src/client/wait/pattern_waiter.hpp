@@ -1,0 +1,35 @@
+// Looks for a pattern in the lines of one run that this caller has not read: in the log for those
+// that are there, and through the keeper for those to come.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "client/reply.hpp"
+#include "client/wait/link.hpp"
+
+namespace palms::client {
+
+class PatternWaiter {
+ public:
+  // `pattern` is valid.
+  PatternWaiter(Session& session, Link& link, std::string pattern);
+
+  void on_message(const Json& message);
+  bool found() const { return !matches_.lines.empty(); }
+
+  // Adds a `match` notice of all matches up to that line, whose `run` has only its id.
+  void report(Reply& reply, std::uint64_t last_line);
+
+ private:
+  void search_log(std::uint64_t last_line);
+  void add(std::uint64_t number, std::string_view line);
+
+  Link& link_;
+  std::string pattern_;
+  std::uint64_t searched_ = 0;
+  std::uint64_t last_match_ = 0;
+  store::LiveNotice matches_;
+};
+
+}  // namespace palms::client

@@ -1,0 +1,183 @@
+#include "client/wait/run_waiter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/json.hpp"
+#include "client/query/present.hpp"
+#include "client/wait/pending.hpp"
+#include "os/system.hpp"
+#include "store/followers.hpp"
+#include "store/index/state.hpp"
+#include "store/index/subscriptions.hpp"
+
+namespace palms::client {
+namespace {
+
+constexpr Millis longest_start{30000};
+constexpr Millis end_after_conflict{300};
+constexpr Millis shortest_followed_wait{100};
+
+std::string describe_interrupt(const os::SignalInfo& signal) {
+  if (signal.sender == 0) return "Ctrl-C (SIGINT) at the terminal";
+  const auto sender = os::find_process(signal.sender);
+  return fmt::format("SIGINT from pid {}{} to the waiting palms run", signal.sender,
+                     sender ? fmt::format(" ({})", sender->name) : "");
+}
+
+}  // namespace
+
+RunWaiter::RunWaiter(Session& session, const WaitOptions& options, bool starts_run)
+    : session_(session), options_(options), starts_run_(starts_run) {
+  if (!options.handle_signals) return;
+  const bool nohup = os::ignores_signal("SIGHUP");
+  signals_.emplace(
+      session.loop(),
+      std::initializer_list<std::string_view>{"SIGINT", "SIGTERM", nohup ? "" : "SIGHUP"},
+      [this](const os::SignalInfo& signal) { on_signal(signal); });
+}
+
+void RunWaiter::on_signal(const os::SignalInfo& signal) {
+  // A second Ctrl-C leaves the stop to the keeper.
+  if (signal.name != "SIGINT" || !starts_run_ || interrupt_ || watched_.empty())
+    return session_.end_wait();
+  interrupt_ = signal;
+  for (const auto& watched : watched_) {
+    watched->link->stop(task::Status::Terminated, session_.author(), describe_interrupt(signal));
+  }
+}
+
+void RunWaiter::add(std::unique_ptr<Link> link, bool is_new, bool needs_ready) {
+  auto& watched = *watched_.emplace_back(
+      std::make_unique<Watched>(Watched{std::move(link), is_new, needs_ready}));
+  watched.link->on_message = [this, &watched](const Json& message) {
+    on_message(watched, message);
+  };
+  if (!options_.pattern.empty())
+    watched.seeker = std::make_unique<PatternWaiter>(session_, *watched.link, options_.pattern);
+  if (!is_new || options_.on_progress)
+    watched.link->send({{"op", "watch"}, {"progress", static_cast<bool>(options_.on_progress)}});
+}
+
+void RunWaiter::on_message(Watched& watched, const Json& message) {
+  const auto op = text_of(message, "op");
+  const auto& record = watched.link->record();
+  // A notice that the keeper posted before it took this connection came with no message, so its
+  // first answer is a cause to look, too.
+  if (op == "notice" || op == "changed") has_news_ = true;
+  if (watched.seeker) watched.seeker->on_message(message);
+  if (!record || record->ended()) return;
+  if (text_of(message, "kind") == "prompt" || !record->prompt.empty()) prompted_ = true;
+  const bool returns_at_once = options_.timeout == Millis(0);
+  const bool until_ready =
+      options_.until == WaitOptions::Until::Ready || (watched.needs_ready && !starts_run_);
+  const bool arrived = until_ready && (!watched.needs_ready || op == "hopeless" ||
+                                       record->status == task::Status::Ready);
+  if ((op == "changed" || op == "hopeless") && !watched.arrival && !interrupt_ &&
+      (arrived || returns_at_once)) {
+    watched.arrival = record;
+  }
+  if (options_.on_progress && (op == "changed" || op == "progress")) {
+    const auto elapsed =
+        record->status == task::Status::Queued ? Millis(0) : os::wall_now() - record->started_at;
+    options_.on_progress({record->run_id, record->status, std::max(elapsed, Millis(0)),
+                          text_of(message, "line"), text_of(message, "text")});
+  }
+}
+
+bool RunWaiter::done() const {
+  const auto is_done = [&](const std::unique_ptr<Watched>& watched) {
+    return watched->link->over() || watched->arrival || (interrupt_ && watched->link->stuck());
+  };
+  const auto has_match = [](const auto& watched) {
+    return watched->seeker && watched->seeker->found();
+  };
+  return session_.wait_ended() || std::ranges::any_of(watched_, has_match) ||
+         (options_.any ? std::ranges::any_of(watched_, is_done)
+                       : std::ranges::all_of(watched_, is_done));
+}
+
+void RunWaiter::wait(Reply& reply) {
+  const auto began = os::awake_now();
+  // Whatever the timeout, a caller must learn whether its command started.
+  run_until(session_.loop(), longest_start, [&] {
+    return std::ranges::all_of(watched_, [](const auto& watched) {
+      return !watched->is_new || watched->link->record() || watched->link->over();
+    });
+  });
+  std::vector<Run> runs;
+  runs.reserve(watched_.size());
+  for (const auto& watched : watched_) runs.push_back(watched->link->run());
+  // A conflict is found by another process than the keeper. A short wait need not listen for it.
+  std::unique_ptr<store::Follower> follower;
+  os::Timer until_following(session_.loop());
+  if (options_.until_notice && !runs.empty() && runs.front().recorded()) {
+    until_following.start(shortest_followed_wait, [&] {
+      auto started = store::Follower::start(session_.loop(), runs.front().home, session_.caller(),
+                                            [this] { has_news_ = true; });
+      if (started) follower = std::move(*started);
+      has_news_ = true;
+    });
+  }
+  while (true) {
+    if ((options_.until_notice || prompted_) && std::exchange(has_news_, false)) {
+      add_live_notices(session_, reply, runs);
+      // A stale write is often a command's last act, and then one reply can tell both.
+      if (std::ranges::count(reply.notices, task::Notice::Kind::Conflict, &task::Notice::kind) > 0)
+        run_until(session_.loop(), end_after_conflict, [&] { return done(); });
+      if (!reply.notices.empty()) return;
+    }
+    auto left = options_.timeout;
+    if (left) left = std::max(*left - (os::awake_now() - began), Millis(0));
+    const auto has_news = [&] { return (options_.until_notice || prompted_) && has_news_; };
+    run_until(session_.loop(), left, [&] { return done() || has_news(); });
+    if (!has_news()) return;
+  }
+}
+
+Result<Reply> RunWaiter::keep() {
+  Reply reply;
+  wait(reply);
+  return conclude(std::move(reply));
+}
+
+Result<Reply> RunWaiter::conclude(Reply reply) {
+  std::vector<Link*> unknown;
+  for (const auto& watched : watched_) {
+    if (!watched->arrival && !watched->link->over()) unknown.push_back(watched->link.get());
+  }
+  refresh(session_.loop(), unknown);
+  for (const auto& watched : watched_) {
+    const auto& link = *watched->link;
+    if (link.vanished()) return fail(no_such_run(session_, link.run().row.run_id));
+    auto record = watched->arrival ? *watched->arrival : record_of(link);
+    const bool not_yet_ready = watched->needs_ready && record.status != task::Status::Ready;
+    if (!record.ended() && not_yet_ready) record.next = call_to_wait(session_, record.run_id);
+    if (watched->seeker) watched->seeker->report(reply, record.log.lines);
+    add_record(session_, reply, link.run(), std::move(record), !watched->is_new);
+  }
+  for (auto& notice : reply.notices) {
+    notice.run = *std::ranges::find(reply.runs, notice.run.run_id, &task::Record::run_id);
+    notice.run.output.clear();  // the reply's record has it
+  }
+  return reply;
+}
+
+void add_record(Session& session, Reply& reply, const Run& run, task::Record record,
+                bool may_be_seen) {
+  record = present(session, run, std::move(record));
+  if (record.ended() && run.recorded()) {
+    const auto& caller = session.caller();
+    const auto read = [&](store::Sqlite& database) {
+      record.already_seen = store::subscription_of(database, run.row.seq, caller).told_end;
+    };
+    if (may_be_seen) (void)(*session.state())->read(read);
+    reply.receipts.push_back(
+        {.run_id = record.run_id, .end = true, .conflicts = record.last_conflict});
+  }
+  reply.runs.push_back(std::move(record));
+}
+
+}  // namespace palms::client

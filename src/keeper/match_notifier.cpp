@@ -1,0 +1,26 @@
+#include "keeper/match_notifier.hpp"
+
+#include <utility>
+
+namespace palms::keeper {
+
+MatchNotifier::MatchNotifier(os::Loop& loop, const task::Notify& notify, Capture& capture,
+                             NoticePublisher& notices)
+    : interval_(notify.min_interval), notices_(notices), pause_(loop) {
+  capture.watch(notify.pattern, [this](std::uint64_t, std::string_view line) {
+    gathered_.add_line(line);
+    return true;
+  });
+}
+
+void MatchNotifier::on_output() {
+  if (!pause_.active()) flush();
+}
+
+void MatchNotifier::flush() {
+  if (gathered_.lines.empty()) return;
+  notices_.post(std::exchange(gathered_, {}));
+  pause_.start(interval_, [this] { flush(); });
+}
+
+}  // namespace palms::keeper

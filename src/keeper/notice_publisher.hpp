@@ -1,0 +1,30 @@
+// Posts a live run's notices: first in its folder, then to whoever waits.
+#pragma once
+
+#include <vector>
+
+#include "keeper/peers.hpp"
+#include "store/quiet.hpp"
+#include "store/run_folder.hpp"
+
+namespace palms::keeper {
+
+class NoticePublisher {
+ public:
+  NoticePublisher(const store::RunFolder& folder, store::EventWriter& events,
+                  store::QuietMark& quiet, Peers& peers)
+      : folder_(folder), events_(events), quiet_(quiet), peers_(peers) {}
+
+  void post(store::LiveNotice notice);
+  // So that nobody is told of a prompt that has been answered.
+  void withdraw_prompt();
+
+ private:
+  const store::RunFolder& folder_;
+  store::EventWriter& events_;
+  store::QuietMark& quiet_;
+  Peers& peers_;
+  std::vector<store::LiveNotice> notices_;
+};
+
+}  // namespace palms::keeper

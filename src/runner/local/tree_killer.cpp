@@ -1,0 +1,181 @@
+#include "runner/local/tree_killer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace palms::runner {
+namespace {
+
+// Enough for a `tee` behind a process substitution to write its last bytes, and for a process that
+// has just forked to become the program that it will be listed, or spared, as.
+constexpr Millis settle_time{100};
+constexpr Millis force_interval{50};
+// A killed process may need seconds to give back its memory, and for ever in a hung system call.
+constexpr Millis longest_force{10000};
+constexpr int most_scans = 1000;
+constexpr std::size_t most_listed_leftovers = 20;
+
+}  // namespace
+
+TreeKiller::TreeKiller(os::Loop& loop, os::ProcessTree& tree, const task::Contract& contract,
+                       ProcessClassifier classifier, Handlers handlers)
+    : tree_(tree),
+      contract_(contract),
+      classifier_(std::move(classifier)),
+      handlers_(std::move(handlers)),
+      timer_(loop) {}
+
+// A scan misses a process whose parent forks it and exits as the scan passes. That parent is then
+// waiting to be collected, so "nothing is left" stands only when no exit is.
+ClassifiedProcesses TreeKiller::classify() {
+  for (int scan = 1;; ++scan) {
+    auto found = classifier_.take(tree_.members(), child_);
+    if (!exited_ || !found.own.empty() || scan == most_scans || !tree_.collect()) return found;
+  }
+}
+
+void TreeKiller::prepare_stop() {
+  stopping_ = true;
+  begin_grace();
+  stage_ = Stage::Preparing;
+}
+
+void TreeKiller::stop() {
+  if (stage_ != Stage::Preparing) return;  // the grace period has run out
+  stage_ = Stage::Polite;
+  const auto found = classify();
+  for (const auto& process : found.own) stopped_names_.push_back(process.name);
+  signal_politely(found);
+  look_again();
+}
+
+void TreeKiller::after_exit(bool settle) {
+  exited_ = true;
+  if (stage_ == Stage::Stuck) stage_ = Stage::Forcing;
+  if (stage_ == Stage::Idle) {
+    if (!settle) return end_leftovers();
+    stage_ = Stage::Settling;
+    timer_.start(settle_time, [this] { end_leftovers(); });
+  }
+  look_again();
+}
+
+void TreeKiller::look_again() {
+  if (stage_ == Stage::Forcing) return force();
+  if (!exited_ || stage_ == Stage::Done || stage_ == Stage::Preparing) return;
+  const auto found = classify();
+  if (found.own.empty()) return finish(found);
+  if (stage_ == Stage::Polite) signal_orphans(found);
+}
+
+void TreeKiller::end_leftovers() {
+  const auto found = classify();
+  if (found.own.empty() || contract_.leftovers == task::Leftovers::Keep) return finish(found);
+  handlers_.before_ending_leftovers();
+  begin_grace();
+  signal_politely(found);
+}
+
+void TreeKiller::begin_grace() {
+  stage_ = Stage::Polite;
+  timer_.start(contract_.exit_criteria.stop_grace, [this] {
+    stage_ = Stage::Forcing;
+    give_up_at_ = os::awake_now() + longest_force;
+    force();
+  });
+}
+
+// Parents go first, so that a shell does not go on to its next command when a child ends.
+void TreeKiller::signal_politely(const ClassifiedProcesses& found) {
+  const auto in_group = [&](const os::Process& process) { return process.group == child_.pid; };
+  const bool as_group = std::ranges::none_of(found.spared, in_group) &&
+                        tree_.signal_group(child_, contract_.stop_signal);
+  if (as_group) tree_.signal_group(child_, "SIGCONT");
+  std::vector<os::ProcessId> others;
+  for (const auto& process : found.own) {
+    mark(process);
+    if (!as_group || !in_group(process)) others.push_back(process.id);
+  }
+  os::ask_to_end(others, contract_.stop_signal);
+}
+
+// A new process under a signalled parent may be that parent's clean-up, and has the grace period.
+// One with no parent left was forked as the signal went round, and has not heard it.
+void TreeKiller::signal_orphans(const ClassifiedProcesses& found) {
+  std::set<std::int64_t> heard;
+  std::vector<os::ProcessId> orphans;
+  for (const auto& process : found.own) {
+    if (classifier_.was_signalled(process.id) || heard.contains(process.parent)) {
+      heard.insert(process.id.pid);
+    } else {
+      mark(process);
+      orphans.push_back(process.id);
+    }
+  }
+  os::ask_to_end(orphans, contract_.stop_signal);
+}
+
+// What a stop ends did not outlive the command, so it is no leftover.
+void TreeKiller::mark(const os::Process& process) {
+  if (classifier_.mark_signalled(process.id) && !stopping_) {
+    ++killed_leftovers_;
+    list(classifier_.describe(process, true));
+  }
+}
+
+void TreeKiller::force() {
+  tree_.freeze([this] {
+    auto own = classifier_.take(tree_.members(), child_).own;
+    for (const auto& process : own) mark(process);
+    return own;
+  });
+  const auto found = classify();
+  if (exited_ && found.own.empty()) return finish(found);
+  std::size_t denied = 0;
+  for (const auto& process : found.own) {
+    mark(process);
+    if (os::send_signal(process.id, "SIGKILL") == os::Delivery::Denied) ++denied;
+  }
+  if (denied > 0 && denied == found.own.size()) return give_up(found, "it belongs to another user");
+  if (os::awake_now() >= give_up_at_) return give_up(found, "it did not end on SIGKILL");
+  timer_.start(force_interval, [this] { force(); });
+}
+
+void TreeKiller::give_up(const ClassifiedProcesses& found, std::string_view why) {
+  timer_.stop();
+  warnings_.clear();
+  if (!found.own.empty()) {
+    warnings_.push_back(fmt::format("{} could not be ended, such as pid {}: {}",
+                                    count_of(found.own.size(), "process", "processes"),
+                                    found.own.front().id.pid, why));
+  }
+  if (exited_) return finish(found);
+  stage_ = Stage::Stuck;
+  handlers_.on_stuck();
+}
+
+void TreeKiller::finish(const ClassifiedProcesses& found) {
+  timer_.stop();
+  stage_ = Stage::Done;
+  if (found.own.empty()) warnings_.clear();
+  for (const auto& process : found.own) {
+    if (!stopping_ && classifier_.was_signalled(process.id)) --killed_leftovers_;
+    std::erase_if(leftovers_, [&](const task::Leftover& old) { return old.pid == process.id.pid; });
+    list(classifier_.describe(process, false));
+  }
+  for (const auto& kept : found.kept) list(kept);
+  handlers_.on_gone();
+}
+
+// What still runs matters more than what was killed, so it has room of its own.
+void TreeKiller::list(task::Leftover leftover) {
+  const auto alike = std::ranges::count(leftovers_, leftover.killed, &task::Leftover::killed);
+  if (std::cmp_less(alike, most_listed_leftovers)) leftovers_.push_back(std::move(leftover));
+}
+
+}  // namespace palms::runner

@@ -1,0 +1,76 @@
+// Ends a run's tree: politely, then by force, and never waiting without a bound.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "os/loop.hpp"
+#include "os/process_tree.hpp"
+#include "runner/local/process_classifier.hpp"
+#include "task/contract.hpp"
+
+namespace palms::runner {
+
+class TreeKiller {
+ public:
+  struct Handlers {
+    std::function<void()> on_gone;   // the command has exited, and the rest is dealt with
+    std::function<void()> on_stuck;  // the command itself cannot be ended
+    std::function<void()> before_ending_leftovers;
+  };
+
+  TreeKiller(os::Loop& loop, os::ProcessTree& tree, const task::Contract& contract,
+             ProcessClassifier classifier, Handlers handlers);
+
+  void set_child(os::ProcessId child) { child_ = child; }
+
+  // Starts the grace period of a stop, in which nothing is signalled before stop() is called.
+  void prepare_stop();
+  // Stops the whole tree.
+  void stop();
+  // The command has exited. Unless a stop is under way, `settle` gives what outlives it a moment
+  // to end by itself.
+  void after_exit(bool settle);
+  // Some process of the tree has ended.
+  void look_again();
+
+  bool stuck() const { return stage_ == Stage::Stuck; }
+  const std::vector<task::Leftover>& leftovers() const { return leftovers_; }
+  std::uint64_t killed_leftovers() const { return killed_leftovers_; }
+  // Of the processes that a stop found.
+  const std::vector<std::string>& stopped_names() const { return stopped_names_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  enum class Stage { Idle, Settling, Preparing, Polite, Forcing, Stuck, Done };
+
+  ClassifiedProcesses classify();
+  void end_leftovers();
+  void begin_grace();
+  void signal_politely(const ClassifiedProcesses& found);
+  void signal_orphans(const ClassifiedProcesses& found);
+  void mark(const os::Process& process);
+  void force();
+  void give_up(const ClassifiedProcesses& found, std::string_view why);
+  void finish(const ClassifiedProcesses& found);
+  void list(task::Leftover leftover);
+
+  os::ProcessTree& tree_;
+  const task::Contract& contract_;
+  ProcessClassifier classifier_;
+  Handlers handlers_;
+  os::Timer timer_;
+  os::ProcessId child_;
+  Stage stage_ = Stage::Idle;
+  bool stopping_ = false;
+  bool exited_ = false;
+  Millis give_up_at_{};
+  std::vector<task::Leftover> leftovers_;
+  std::uint64_t killed_leftovers_ = 0;
+  std::vector<std::string> stopped_names_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace palms::runner
