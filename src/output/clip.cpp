@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "output/bytes.hpp"
-#include "output/stems.hpp"
+#include "output/keywords.hpp"
 
 namespace palms::output {
 namespace {
@@ -27,10 +27,10 @@ std::string clip_around(std::string_view line, std::size_t position, std::size_t
 
 std::string clip_line(std::string_view line, std::size_t max_bytes) {
   if (line.size() <= max_bytes || max_bytes < min_bytes_for_two_parts) return clip(line, max_bytes);
-  const std::size_t stem = find_stem(line);
-  const bool far = stem != std::string_view::npos && stem > max_bytes / 2;
+  const std::size_t keyword = find_keyword(line);
+  const bool far = keyword != std::string_view::npos && keyword > max_bytes / 2;
   const std::size_t start = character_start(line, far ? max_bytes / 4 : max_bytes * 3 / 4);
-  const std::size_t focus = far ? stem : line.size();
+  const std::size_t focus = far ? keyword : line.size();
   return std::string(line.substr(0, start)) +
          clip_around(line.substr(start), focus - start, max_bytes - start);
 }

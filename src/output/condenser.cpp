@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "output/page.hpp"
+#include "output/excerpt.hpp"
 #include "output/relevance.hpp"
 
 namespace palms::output {
@@ -23,11 +23,11 @@ namespace {
 constexpr double first_width = 400;
 // The very last lines rank with the errors, and the other closing lines with their context.
 constexpr double last_line_value = 0.6;
-constexpr double last_line_fade = 0.7;
+constexpr double last_line_decay = 0.7;
 constexpr double closing_value = 0.15;
 // Where the cause has no known shape, it is most likely near the end.
 constexpr double near_end_value = 0.2;
-constexpr double near_end_fade = 0.97;
+constexpr double near_end_decay = 0.97;
 constexpr double near_end_lines = 100;
 constexpr double repeat_share = 0.25;
 constexpr double cost_power = 0.25;
@@ -49,35 +49,35 @@ bool may_pad(const Budget& budget) {
 std::optional<std::string> whole_output(std::span<const NumberedLine> lines,
                                         std::size_t max_bytes) {
   if (lines.back().number != lines.size()) return std::nullopt;
-  Page page(max_bytes, lines.size());
-  const auto fits = [&](const NumberedLine& line) { return page.show(line, line.text.size()); };
-  return std::ranges::all_of(lines, fits) ? std::optional(page.text()) : std::nullopt;
+  Excerpt excerpt(max_bytes, lines.size());
+  const auto fits = [&](const NumberedLine& line) { return excerpt.add(line, line.text.size()); };
+  return std::ranges::all_of(lines, fits) ? std::optional(excerpt.text()) : std::nullopt;
 }
 
 // Shows what fits of `wanted`, which is in order of priority. Room that is left goes to the lines
 // that were clipped.
-std::string fill(Page page, std::span<const NumberedLine> wanted, bool skip_misfits) {
+std::string fill(Excerpt excerpt, std::span<const NumberedLine> wanted, bool skip_misfits) {
   const auto width = static_cast<std::size_t>(first_width);
   std::vector<NumberedLine> clipped;
   for (const auto& line : wanted) {
-    if (page.empty() ? page.squeeze(line, width) : page.show(line, width)) {
+    if (excerpt.empty() ? excerpt.add_clipped_to_fit(line, width) : excerpt.add(line, width)) {
       if (line.text.size() > width) clipped.push_back(line);
     } else if (!skip_misfits) {
       break;
     }
   }
-  for (const auto& line : clipped) page.squeeze(line, line.text.size());
-  return page.text();
+  for (const auto& line : clipped) excerpt.add_clipped_to_fit(line, line.text.size());
+  return excerpt.text();
 }
 
 double value_of_place(std::uint64_t lines_after, const Budget& budget) {
   const auto distance = static_cast<double>(lines_after);
   double value = 0;
   if (lines_after < budget.closing_lines) {
-    value = std::max(closing_value, last_line_value * std::pow(last_line_fade, distance));
+    value = std::max(closing_value, last_line_value * std::pow(last_line_decay, distance));
   }
   if (may_pad(budget) && distance < near_end_lines) {
-    value = std::max(value, near_end_value * std::pow(near_end_fade, distance));
+    value = std::max(value, near_end_value * std::pow(near_end_decay, distance));
   }
   return value;
 }
@@ -138,8 +138,9 @@ std::string condense_success(std::vector<NumberedLine> ending, const Budget& bud
   drop_blank_ending(ending);
   if (ending.empty()) return {};
   std::ranges::reverse(ending);
-  const Page page(budget.max_bytes, ending.front().number);
-  return fill(page, std::span(ending).first(std::min(ending.size(), budget.closing_lines)), false);
+  const Excerpt excerpt(budget.max_bytes, ending.front().number);
+  return fill(excerpt, std::span(ending).first(std::min(ending.size(), budget.closing_lines)),
+              false);
 }
 
 std::string condense_failure(std::vector<NumberedLine> lines, const Budget& budget) {
@@ -153,7 +154,7 @@ std::string condense_failure(std::vector<NumberedLine> lines, const Budget& budg
     if (is_blank_line(line)) blanks.push_back(line.number);
   }
   std::erase_if(lines, is_blank_line);
-  return fill(Page(budget.max_bytes, lines.back().number, blanks), by_priority(lines, budget),
+  return fill(Excerpt(budget.max_bytes, lines.back().number, blanks), by_priority(lines, budget),
               true);
 }
 

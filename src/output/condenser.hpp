@@ -2,13 +2,19 @@
 // only the command's own lines, their numbers and marks for what was left out.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
-#include "output/budget.hpp"
-#include "output/evidence.hpp"
+#include "output/retained_lines.hpp"
 
 namespace palms::output {
+
+// How much of a run's output its record may show.
+struct Budget {
+  std::size_t max_bytes = 4096;
+  std::size_t closing_lines = 20;
+};
 
 // The closing lines. `ending` is the end of the output with no line missing.
 std::string condense_success(std::vector<NumberedLine> ending, const Budget& budget);

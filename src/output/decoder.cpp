@@ -6,8 +6,8 @@
 #include <bit>
 #include <utility>
 
+#include "output/ascii.hpp"
 #include "output/bytes.hpp"
-#include "output/words.hpp"
 
 namespace palms::output {
 namespace {

@@ -6,18 +6,17 @@
 
 #include "base/text.hpp"
 #include "output/bytes.hpp"
-#include "output/condenser.hpp"
 #include "output/decoder.hpp"
-#include "output/evidence.hpp"
+#include "output/diagnostic_counter.hpp"
+#include "output/keywords.hpp"
 #include "output/line_search.hpp"
-#include "output/stems.hpp"
-#include "output/tally.hpp"
+#include "output/retained_lines.hpp"
 
 namespace palms::output {
 
 class Digest::Parts final : public LineSink {
  public:
-  explicit Parts(Budget limits) : budget(limits), evidence(limits.max_bytes) {}
+  explicit Parts(Budget limits) : budget(limits), retained(limits.max_bytes) {}
 
   void take_lines(std::string_view text) override {
     watches.remove_if([&](LineSearch& search) { return !search.search_lines(text, lines + 1); });
@@ -36,8 +35,8 @@ class Digest::Parts final : public LineSink {
 
   const Budget budget;
   Decoder decoder{*this};
-  Evidence evidence;
-  Tally tally;
+  RetainedLines retained;
+  DiagnosticCounter counter;
   std::uint64_t lines = 0;
   std::uint64_t blamed = 0;
   std::list<LineSearch> watches;
@@ -46,29 +45,29 @@ class Digest::Parts final : public LineSink {
   void keep_blamed(std::string_view text) {
     for (std::uint64_t number = lines + 1, start = 0; start < text.size(); ++number) {
       const auto line = line_around(text, start);
-      if (number == blamed) return evidence.keep({number, line}, start, LineSeverity::Blamed);
+      if (number == blamed) return retained.keep({number, line}, start, LineSeverity::Blamed);
       start += line.size() + 1;
     }
   }
 
-  // Only a line with a stem is looked at; the others are counted and copied in bulk.
+  // Only a line with a keyword is looked at; the others are counted and copied in bulk.
   void gather(std::string_view text) {
     if (blamed > lines) keep_blamed(text);
     std::size_t done = 0;
-    for (auto stem = find_stem(text); stem != std::string_view::npos;
-         stem = find_stem(text, done)) {
-      const auto line = line_around(text, stem);
+    for (auto keyword = find_keyword(text); keyword != std::string_view::npos;
+         keyword = find_keyword(text, done)) {
+      const auto line = line_around(text, keyword);
       const std::size_t start = offset_in(text, line);
       lines += count_newlines(text.substr(done, start - done)) + 1;
-      if (tally.count(line) == Diagnostic::Warning) {
-        evidence.keep({lines, line}, start, LineSeverity::Warning);
+      if (counter.count(line) == Diagnostic::Warning) {
+        retained.keep({lines, line}, start, LineSeverity::Warning);
       } else {
-        evidence.consider({lines, line}, start);
+        retained.consider({lines, line}, start);
       }
       done = start + line.size() + 1;
     }
     lines += count_newlines(text.substr(done));
-    evidence.add(text);
+    retained.add(text);
   }
 };
 
@@ -105,12 +104,12 @@ std::string Digest::open_line() const {
 
 std::string Digest::latest_line() const {
   std::string open = open_line();
-  return trim(open).empty() ? std::string(parts_->evidence.latest()) : open;
+  return trim(open).empty() ? std::string(parts_->retained.latest()) : open;
 }
 
 std::string Digest::condense(bool failed) const {
   const std::string open = open_line();
-  auto kept = failed ? parts_->evidence.all(lines()) : parts_->evidence.ending(lines());
+  auto kept = failed ? parts_->retained.all(lines()) : parts_->retained.ending(lines());
   kept.push_back({lines() + 1, open});
   for (auto& line : kept) line.blamed = line.number == parts_->blamed;
   return failed ? condense_failure(std::move(kept), parts_->budget)
@@ -118,11 +117,11 @@ std::string Digest::condense(bool failed) const {
 }
 
 std::string Digest::counts(bool failed) const {
-  return parts_->tally.sentence(failed, reports_errors(), parts_->evidence.ending(lines()));
+  return parts_->counter.sentence(failed, reports_errors(), parts_->retained.ending(lines()));
 }
 
 bool Digest::reports_errors() const {
-  return parts_->evidence.strongest() >= LineSeverity::Failure;
+  return parts_->retained.strongest() >= LineSeverity::Failure;
 }
 
 }  // namespace palms::output

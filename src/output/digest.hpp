@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "output/budget.hpp"
+#include "output/condenser.hpp"
 #include "output/pattern.hpp"
 
 namespace palms::output {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "output/evidence.hpp"
+#include "output/retained_lines.hpp"
 
 namespace palms::output {
 

@@ -6,10 +6,10 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "output/ascii.hpp"
 #include "output/bytes.hpp"
-#include "output/stems.hpp"
+#include "output/keywords.hpp"
 #include "output/vocabulary.hpp"
-#include "output/words.hpp"
 
 namespace palms::output {
 namespace {
@@ -28,7 +28,7 @@ struct Word {
   char next() const { return after.empty() ? ' ' : after.front(); }
   // The apostrophe of "can't" is no quote.
   bool quoted() const { return is_one_of(previous(), "\"'`") && text != "t"; }
-  bool shouted() const { return std::ranges::all_of(text, is_upper); }
+  bool all_capitals() const { return std::ranges::all_of(text, is_upper); }
 };
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
@@ -70,7 +70,7 @@ std::string_view count_before(const Word& word) {
 }
 
 // "0 errors", "failed: 0", "no failures", "stop on error"
-bool is_denied(const Word& word) {
+bool is_negated(const Word& word) {
   return count_before(word) == "0" || starts_with_zero(word.after) ||
          ends_with_any(word.before, {" no ", "without ", "xpected ", " on "}) ||
          word.before == "No " || word.before == "no ";
@@ -81,7 +81,7 @@ bool is_label(const Word& word) {
   const bool before_sentence =
       word.next() == ' ' && word.after.size() > 1 && is_upper(word.after[1]) &&
       word.before.find(' ') + 1 == word.before.size() && !is_upper(word.text[0]);
-  return before_sentence || is_one_of(word.next(), ":[]!") || word.shouted() ||
+  return before_sentence || is_one_of(word.next(), ":[]!") || word.all_capitals() ||
          word.before.ends_with(": ") ||
          (word.before.ends_with("  ") && word.after.starts_with("  ")) ||
          starts_with_any(word.after, {" at ", " in "});
@@ -92,7 +92,7 @@ bool is_log_level(const Word& word) {
   return ends_with_any(word.before, {"level=", R"("level":")", R"("level": ")"});
 }
 
-LineSeverity sign_of_type_name(const Word& word) {
+LineSeverity severity_of_type_name(const Word& word) {
   if (word.text.starts_with("test") || word.text.starts_with("Test")) return LineSeverity::None;
   const bool thrown = (word.next() == ':' && !word.after.starts_with("::")) ||
                       word.after.starts_with(" [") || (word.first && word.next() == ')') ||
@@ -102,15 +102,15 @@ LineSeverity sign_of_type_name(const Word& word) {
   return is_one_of(word.next(), " ,)") ? LineSeverity::Trouble : LineSeverity::None;
 }
 
-LineSeverity sign_of_word(const Word& word, Meaning meaning) {
+LineSeverity severity_of_word(const Word& word, Meaning meaning) {
   if (meaning == Meaning::None) {
     if (word.text.size() < 7) return LineSeverity::None;
     if (ends_with_any(word.text, {"Error", "Exception", "Sanitizer"}))
-      return sign_of_type_name(word);
+      return severity_of_type_name(word);
     return word.text.ends_with("Warning") && word.next() == ':' ? LineSeverity::Warning
                                                                 : LineSeverity::None;
   }
-  if (is_in_name(word) || (meaning != Meaning::Trouble && is_denied(word)))
+  if (is_in_name(word) || (meaning != Meaning::Trouble && is_negated(word)))
     return LineSeverity::None;
   if (meaning == Meaning::Error && is_log_level(word)) return LineSeverity::Error;
   // In quotes it is mostly code or data.
@@ -124,14 +124,14 @@ LineSeverity sign_of_word(const Word& word, Meaning meaning) {
                                                                      : LineSeverity::Mention;
     case Meaning::Fail:
     case Meaning::Failed:
-      if (word.shouted() || counted) return LineSeverity::Failure;
+      if (word.all_capitals() || counted) return LineSeverity::Failure;
       if (opens || word.next() == ':') return LineSeverity::Complaint;
       return meaning == Meaning::Failed ? LineSeverity::Trouble : LineSeverity::Mention;
     case Meaning::Warning: return LineSeverity::Warning;
-    case Meaning::Chatter: break;
+    case Meaning::DebugLevel: break;
     case Meaning::Crash: return LineSeverity::Error;
     case Meaning::Trouble:
-      return opens || word.shouted() ? LineSeverity::Complaint : LineSeverity::Trouble;
+      return opens || word.all_capitals() ? LineSeverity::Complaint : LineSeverity::Trouble;
     case Meaning::Exit: return word.after.ends_with(" 0") ? LineSeverity::None : LineSeverity::Exit;
     case Meaning::Detail: return LineSeverity::Detail;
     case Meaning::None: break;
@@ -139,7 +139,7 @@ LineSeverity sign_of_word(const Word& word, Meaning meaning) {
   return LineSeverity::None;
 }
 
-LineSeverity sign_of_words(std::string_view line) {
+LineSeverity severity_of_words(std::string_view line) {
   LineSeverity strongest = LineSeverity::None;
   LineSeverity ceiling =
       echoes_command(line) || line.starts_with("// ") ? LineSeverity::Mention : LineSeverity::Error;
@@ -156,22 +156,22 @@ LineSeverity sign_of_words(std::string_view line) {
     const Word word{line.substr(0, at), text, line.substr(at + text.size()), first,
                     capital && (first || (words == 2 && of_pair != Meaning::None))};
     const Meaning meaning = of_pair != Meaning::None ? of_pair : meaning_of(key);
-    const LineSeverity sign = sign_of_word(word, meaning);
-    if (meaning == Meaning::Chatter && strongest == LineSeverity::None && word.shouted())
+    const LineSeverity severity = severity_of_word(word, meaning);
+    if (meaning == Meaning::DebugLevel && strongest == LineSeverity::None && word.all_capitals())
       ceiling = LineSeverity::Trouble;
     // The first label says what the line is, whatever its message goes on to mention.
-    if (sign == LineSeverity::Error) return std::min(sign, ceiling);
-    if (sign == LineSeverity::Warning && strongest < sign && (word.first || is_label(word)))
-      return sign;
+    if (severity == LineSeverity::Error) return std::min(severity, ceiling);
+    if (severity == LineSeverity::Warning && strongest < severity && (word.first || is_label(word)))
+      return severity;
     if (strongest != LineSeverity::Exit)
-      strongest = sign == LineSeverity::Exit ? sign : std::max(strongest, sign);
+      strongest = severity == LineSeverity::Exit ? severity : std::max(strongest, severity);
     previous = key;
     at += text.size();
   }
   return std::min(strongest, ceiling);
 }
 
-bool tells_of_pass(std::string_view line) {
+bool reports_pass(std::string_view line) {
   return starts_with_any(line, {"✓", "✔", "√", "ok ", "ok\t", "PASS", "--- PASS", "=== RUN", "SKIP",
                                 "[       OK ]", "[ RUN ", "# Subtest", "XFAIL"}) ||
          (line.starts_with("checking ") && !holds(line, "error: ")) ||
@@ -180,7 +180,7 @@ bool tells_of_pass(std::string_view line) {
 }
 
 // "Compiling a" or "- Installing a", but not "Expecting message:".
-bool tells_of_progress(std::string_view line) {
+bool reports_progress(std::string_view line) {
   if (line.starts_with("- ")) line.remove_prefix(2);
   const auto verb = leading(line, is_letter);
   return verb.ends_with("ing") && is_upper(verb[0]) && line.substr(verb.size()).starts_with(' ') &&
@@ -236,7 +236,7 @@ std::string without_spelled_codes(std::string_view line) {
   return plain;
 }
 
-LineSeverity sign_of_shape(std::string_view line, std::string_view unindented) {
+LineSeverity severity_of_shape(std::string_view line, std::string_view unindented) {
   if (starts_with_any(unindented, {"✗", "✖", "✕", "✘", "×", "●", "❌", "not ok "})) {
     return LineSeverity::Failure;
   }
@@ -245,7 +245,7 @@ LineSeverity sign_of_shape(std::string_view line, std::string_view unindented) {
     return LineSeverity::Complaint;
   if (shows_detail(unindented)) return LineSeverity::Detail;
   if (has_location(unindented)) return LineSeverity::Location;
-  return tells_of_progress(unindented) ? LineSeverity::Progress : LineSeverity::None;
+  return reports_progress(unindented) ? LineSeverity::Progress : LineSeverity::None;
 }
 
 }  // namespace
@@ -274,30 +274,33 @@ LineSeverity severity_of(std::string_view line) {
   const auto text = trim(line);
   const auto message = trim(without_tag(line));
   if (text.empty()) return LineSeverity::None;
-  if (tells_of_pass(text)) return LineSeverity::Passed;
+  if (reports_pass(text)) return LineSeverity::Passed;
   if (is_frame(message, message.data() != line.data())) return LineSeverity::Frame;
-  LineSeverity sign = sign_of_words(text.substr(0, judged_bytes));
-  if (text.size() > judged_bytes && sign != LineSeverity::Warning) {
-    if (const auto stem = find_stem(text, judged_bytes - 20); stem != std::string_view::npos) {
-      sign = std::max(sign, sign_of_words(text.substr(stem - 40, judged_bytes)));
+  LineSeverity severity = severity_of_words(text.substr(0, judged_bytes));
+  if (text.size() > judged_bytes && severity != LineSeverity::Warning) {
+    if (const auto keyword = find_keyword(text, judged_bytes - 20);
+        keyword != std::string_view::npos) {
+      severity = std::max(severity, severity_of_words(text.substr(keyword - 40, judged_bytes)));
     }
   }
-  const LineSeverity shape = sign_of_shape(line, message);
-  if (shape == LineSeverity::Location && sign == LineSeverity::Error)
+  const LineSeverity shape = severity_of_shape(line, message);
+  if (shape == LineSeverity::Location && severity == LineSeverity::Error)
     return LineSeverity::Diagnostic;
   if (shape == LineSeverity::Location &&
-      (sign == LineSeverity::Trouble || sign == LineSeverity::Detail))
+      (severity == LineSeverity::Trouble || severity == LineSeverity::Detail))
     return LineSeverity::Complaint;
-  return sign == LineSeverity::Warning && shape < LineSeverity::Failure ? sign
-                                                                        : std::max(sign, shape);
+  return severity == LineSeverity::Warning && shape < LineSeverity::Failure
+             ? severity
+             : std::max(severity, shape);
 }
 
-std::uint64_t shape_of(std::string_view line) {
-  std::uint64_t shape = 0;
+std::uint64_t fingerprint_of(std::string_view line) {
+  std::uint64_t fingerprint = 0;
   std::uint64_t token = 0;
   bool numeric = false;
   const auto end_token = [&] {
-    if (token != 0 && (!numeric || token == '0')) shape = (shape ^ token) * 0x9E3779B97F4A7C15;
+    if (token != 0 && (!numeric || token == '0'))
+      fingerprint = (fingerprint ^ token) * 0x9E3779B97F4A7C15;
     token = 0;
     numeric = false;
   };
@@ -310,7 +313,7 @@ std::uint64_t shape_of(std::string_view line) {
     }
   }
   end_token();
-  return shape;
+  return fingerprint;
 }
 
 }  // namespace palms::output

@@ -39,6 +39,6 @@ bool continues_diff(std::string_view line);
 std::string_view without_tag(std::string_view line);
 
 // Equal for lines that differ only in numbers, ids and punctuation. Zero is not like other numbers.
-std::uint64_t shape_of(std::string_view line);
+std::uint64_t fingerprint_of(std::string_view line);
 
 }  // namespace palms::output

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include "base/text.hpp"
-#include "output/words.hpp"
+#include "output/ascii.hpp"
 
 namespace palms::output {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "output/evidence.hpp"
+#include "output/retained_lines.hpp"
 
 namespace palms::output {
 

@@ -82,7 +82,7 @@ constexpr Vocabulary vocabulary = [] {
                             "error code", "exited abnormally", "zero exit", "zero code"});
   words.add(Meaning::Detail, {"expected", "actual", "assert", "assertion", "but got", "but was",
                               "stacktrace", "backtrace", "traceback", "stack trace"});
-  words.add(Meaning::Chatter, {"debug", "trace"});
+  words.add(Meaning::DebugLevel, {"debug", "trace"});
   return words;
 }();
 

@@ -16,7 +16,7 @@ enum class Meaning {
   Trouble,
   Exit,  // tells of a failure unless a zero follows
   Detail,
-  Chatter,  // a log level that says that nothing is wrong
+  DebugLevel,  // a log level that says that nothing is wrong
 };
 
 // Stands for a word, in any case.

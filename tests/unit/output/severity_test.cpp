@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "output/stems.hpp"
+#include "output/keywords.hpp"
 
 namespace palms::output {
 namespace {
@@ -49,9 +49,9 @@ TEST(LineSeverity, NamesFlagsAndZerosAreNoErrors) {
 }
 
 TEST(LineSeverity, ShapesIgnoreNumbersButNotZero) {
-  EXPECT_EQ(shape_of("retry 1 of id 4f3a"), shape_of("retry 22 of id 9c0"));
-  EXPECT_NE(shape_of("0 failed"), shape_of("1 failed"));
-  EXPECT_NE(shape_of("no foo"), shape_of("no bar"));
+  EXPECT_EQ(fingerprint_of("retry 1 of id 4f3a"), fingerprint_of("retry 22 of id 9c0"));
+  EXPECT_NE(fingerprint_of("0 failed"), fingerprint_of("1 failed"));
+  EXPECT_NE(fingerprint_of("no foo"), fingerprint_of("no bar"));
 }
 
 TEST(Stems, AreFoundAtEveryAlignmentInAnyCase) {
@@ -60,9 +60,9 @@ TEST(Stems, AreFoundAtEveryAlignmentInAnyCase) {
       const auto around = [&](const char* word) {
         return std::string(before, ' ') + word + std::string(after, ' ');
       };
-      EXPECT_EQ(find_stem(around("ErRoR")), before);
-      EXPECT_EQ(find_stem(around("segfault")), before);
-      EXPECT_EQ(find_stem(around("erro -Werror error.c")), std::string::npos);
+      EXPECT_EQ(find_keyword(around("ErRoR")), before);
+      EXPECT_EQ(find_keyword(around("segfault")), before);
+      EXPECT_EQ(find_keyword(around("erro -Werror error.c")), std::string::npos);
     }
   }
 }

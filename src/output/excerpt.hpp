@@ -7,21 +7,21 @@
 #include <span>
 #include <string>
 
-#include "output/evidence.hpp"
+#include "output/retained_lines.hpp"
 
 namespace palms::output {
 
 // Each line is written as "NUMBER: text", and "…" stands on a line of its own for lines left out.
-class Page {
+class Excerpt {
  public:
   // `blanks` are the numbers of lines whose absence needs no mark, in order.
-  Page(std::size_t max_bytes, std::uint64_t last_number,
-       std::span<const std::uint64_t> blanks = {});
+  Excerpt(std::size_t max_bytes, std::uint64_t last_number,
+          std::span<const std::uint64_t> blanks = {});
 
   // Adds the line, or replaces it, clipped to `width` bytes. False when that does not fit.
-  bool show(const NumberedLine& line, std::size_t width);
+  bool add(const NumberedLine& line, std::size_t width);
   // The same, clipped further until it fits. False when next to nothing of it would be left.
-  bool squeeze(const NumberedLine& line, std::size_t width);
+  bool add_clipped_to_fit(const NumberedLine& line, std::size_t width);
 
   bool empty() const { return lines_.empty(); }
   std::string text() const;

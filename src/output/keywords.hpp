@@ -8,6 +8,6 @@
 namespace palms::output {
 
 // Where the first such word at or after `from` begins, in any case; npos when there is none.
-std::size_t find_stem(std::string_view text, std::size_t from = 0);
+std::size_t find_keyword(std::string_view text, std::size_t from = 0);
 
 }  // namespace palms::output

@@ -7,16 +7,16 @@
 #include <string>
 #include <string_view>
 
-#include "output/evidence.hpp"
+#include "output/retained_lines.hpp"
 #include "output/test_totals.hpp"
 
 namespace palms::output {
 
 enum class Diagnostic { None, Warning, Error };
 
-class Tally {
+class DiagnosticCounter {
  public:
-  // Takes each line that holds a stem, and says what it was counted as.
+  // Takes each line that holds a keyword, and says what it was counted as.
   Diagnostic count(std::string_view line);
 
   // `errors_reported` says that some line tells of an error, in a form that is counted or not.

@@ -1,12 +1,12 @@
-#include "output/tally.hpp"
+#include "output/diagnostic_counter.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 
 #include "base/text.hpp"
+#include "output/ascii.hpp"
 #include "output/vocabulary.hpp"
-#include "output/words.hpp"
 
 namespace palms::output {
 namespace {
@@ -78,7 +78,7 @@ std::string describe_tests(const TestTotals& tests) {
 
 }  // namespace
 
-Diagnostic Tally::count(std::string_view line) {
+Diagnostic DiagnosticCounter::count(std::string_view line) {
   add_cargo_totals(line, cargo_tests_);
   const Diagnostic diagnostic = diagnostic_in(line);
   if (diagnostic == Diagnostic::Error) ++errors_;
@@ -86,8 +86,8 @@ Diagnostic Tally::count(std::string_view line) {
   return diagnostic;
 }
 
-std::string Tally::sentence(bool failed, bool errors_reported,
-                            std::span<const NumberedLine> ending) const {
+std::string DiagnosticCounter::sentence(bool failed, bool errors_reported,
+                                        std::span<const NumberedLine> ending) const {
   TestTotals tests = last_totals_in(ending);
   if (tests.reports == 0) tests = cargo_tests_;
   if (failed ? tests.failed + tests.errors > 0 : tests.reports > 0) return describe_tests(tests);

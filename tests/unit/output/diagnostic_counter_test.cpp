@@ -32,7 +32,7 @@ TEST_P(RealTool, IsCountedAndItsCauseIsFoundAmongOtherOutput) {
 }
 
 INSTANTIATE_TEST_SUITE_P(
-    Tally, RealTool,
+    DiagnosticCounter, RealTool,
     ::testing::ValuesIn(std::vector<Recording>{
         {"gcc_pass", "0 errors, 2 warnings."},
         {"gcc_fail", "2 errors, 1 warning.", "bad.c:3:3: error: ‘missing’ undeclared"},
@@ -67,29 +67,29 @@ std::string counts_of(std::string_view bytes, bool failed) {
   return digest.counts(failed);
 }
 
-TEST(Tally, AFailureNeverSoundsHarmless) {
+TEST(DiagnosticCounter, AFailureNeverSoundsHarmless) {
   EXPECT_EQ(counts_of("ImportError: no foo\n0 tests\n", true), "");
   EXPECT_EQ(counts_of("warning: odd\n", true), "");
   EXPECT_EQ(counts_of("=== 5 passed in 0.1s ===\n", true), "");
   EXPECT_EQ(counts_of("Ran 0 tests in 0.000s\n\nOK\n", true), "");
 }
 
-TEST(Tally, InventsNoCount) {
+TEST(DiagnosticCounter, InventsNoCount) {
   EXPECT_EQ(counts_of("hello\n", false), "");
   EXPECT_EQ(counts_of("    3 | puts(\"error: x\");\nno error: fine\nerror::Kind\n", false), "");
   EXPECT_EQ(counts_of("warning: odd\nValueError: bad\n", false), "1 warning.");
 }
 
-TEST(Tally, LeavesOutPassesThatUnittestDoesNotTell) {
+TEST(DiagnosticCounter, LeavesOutPassesThatUnittestDoesNotTell) {
   EXPECT_EQ(counts_of("Ran 5 tests in 0.1s\n\nFAILED (failures=3)\n", true), "Tests: 3 failed.");
   EXPECT_EQ(counts_of("Ran 5 tests in 0.1s\n\nOK (expected failures=1)\n", false), "");
 }
 
-TEST(Tally, SaysWhenTheTotalsAreThoseOfTheLastOfSeveralRuns) {
+TEST(DiagnosticCounter, SaysWhenTheTotalsAreThoseOfTheLastOfSeveralRuns) {
   EXPECT_EQ(counts_of("1 failed in 0.1s\n2 passed in 0.1s\n", false), "Last test run: 2 passed.");
 }
 
-TEST(Tally, ReadsOtherRunnersTotals) {
+TEST(DiagnosticCounter, ReadsOtherRunnersTotals) {
   for (const auto* totals :
        {"Tests:       1 failed, 2 skipped, 4 passed, 7 total\n",
         "      Tests  1 failed | 4 passed | 2 skipped (7)\n",
