@@ -8,7 +8,7 @@ if(CMAKE_CROSSCOMPILING)
   # The header-only libraries are this machine's. Links keep its C library's headers out of reach.
   set(headers "${PROJECT_BINARY_DIR}/include")
   file(MAKE_DIRECTORY "${headers}")
-  foreach(name CLI fmt nlohmann tl toml++ utf8 utf8.h xxhash.h)
+  foreach(name fmt nlohmann tl toml++ utf8 utf8.h xxhash.h)
     file(CREATE_LINK "/usr/include/${name}" "${headers}/${name}" SYMBOLIC)
   endforeach()
   # PALMS_LIBRARIES is where cross/libraries was installed.

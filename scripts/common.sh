@@ -1,7 +1,7 @@
 # What the commands of ./dev share. Their own messages go to stderr.
 
 BUILD_PACKAGES=(g++ cmake ninja-build pkgconf libuv1-dev libre2-dev libsqlite3-dev zlib1g-dev
-  nlohmann-json3-dev libcli11-dev libfmt-dev libexpected-dev libtomlplusplus-dev libutfcpp-dev
+  nlohmann-json3-dev libfmt-dev libexpected-dev libtomlplusplus-dev libutfcpp-dev
   libxxhash-dev)
 UNIT_TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev)
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/palms-dev

@@ -10,7 +10,6 @@ formula_for() {
     libre2-dev) echo re2 ;;
     libsqlite3-dev) echo sqlite ;;
     nlohmann-json3-dev) echo nlohmann-json ;;
-    libcli11-dev) echo cli11 ;;
     libfmt-dev) echo fmt ;;
     libexpected-dev) echo tl-expected ;;
     libtomlplusplus-dev) echo tomlplusplus ;;

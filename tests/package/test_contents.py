@@ -9,7 +9,7 @@ import pytest
 
 from installers import DIST, ROOT, VERSION, Deb, Npm, call
 
-LIBRARIES = ["libuv", "libre2", "libsqlite3", "nlohmann-json", "libcli11", "libfmt", "libexpected",
+LIBRARIES = ["libuv", "libre2", "libsqlite3", "nlohmann-json", "libfmt", "libexpected",
              "libtomlplusplus", "libutfcpp", "libxxhash"]
 
 
