@@ -13,6 +13,7 @@
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
+#include "store/index/retention.hpp"
 #include "store/index/state.hpp"
 #include "store/queue.hpp"
 
@@ -34,20 +35,11 @@ struct Bounds {
   bool dry_run = false;
 };
 
-struct EndedRun {
-  store::RunRow row;
-  WallTime ended_at;
-  std::uint64_t bytes = 0;
-};
-
 // Takes note of runs that ended with nobody looking, so that they count against the budget.
 Result<> settle_unseen(store::State& state, std::int64_t batch) {
   std::vector<store::RunRow> rows;
-  PALMS_TRY(state.read([&](store::Sqlite& database) {
-    rows = store::run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
-                                          " FROM runs WHERE standing = 0 ORDER BY random() LIMIT ?",
-                                          batch));
-  }));
+  PALMS_TRY(state.read(
+      [&](store::Sqlite& database) { rows = store::random_live_runs(database, batch); }));
   std::erase_if(rows, [&](const store::RunRow& row) {
     return store::RunFolder(state.home(), row.run_id).is_live();
   });
@@ -62,29 +54,15 @@ Result<> settle_unseen(store::State& state, std::int64_t batch) {
   });
 }
 
-// Oldest first. `told`: those that every caller has heard of; else the others that have a log.
-std::vector<EndedRun> ended_runs(store::Sqlite& database, bool told, std::int64_t batch) {
-  auto rows = database.query(
-      "SELECT " PALMS_RUN_COLUMNS
-      ", ended_at, disk_bytes FROM runs WHERE standing > 0 AND "
-      "?1 = (from_prefix OR NOT EXISTS (SELECT 1 FROM subscriptions WHERE run = seq AND open)) AND "
-      "(?1 OR disk_bytes > ?2) ORDER BY ended_at LIMIT ?3",
-      told, static_cast<std::int64_t>(store::bare_run_bytes), batch);
-  std::vector<EndedRun> runs;
-  while (rows.next()) {
-    runs.push_back({store::run_row(rows), WallTime(Millis(rows.number(store::run_columns))),
-                    static_cast<std::uint64_t>(rows.number(store::run_columns + 1))});
-  }
-  return runs;
-}
-
 // Runs with staged writes are spared, and must not use up the batch.
-std::vector<EndedRun> unstaged_runs(store::Sqlite& database, const store::Home& home,
-                                    std::int64_t batch) {
+std::vector<store::EndedRun> unstaged_runs(store::Sqlite& database, const store::Home& home,
+                                           std::int64_t batch) {
   for (std::int64_t allowed_for = 0;;) {
-    auto runs = ended_runs(database, true, batch + allowed_for);
-    const auto staged = static_cast<std::int64_t>(std::erase_if(
-        runs, [&](const EndedRun& run) { return guard::has_stage({home, run.row.run_id}); }));
+    auto runs = store::oldest_ended_runs(database, true, batch + allowed_for);
+    const auto staged =
+        static_cast<std::int64_t>(std::erase_if(runs, [&](const store::EndedRun& run) {
+          return guard::has_stage({home, run.row.run_id});
+        }));
     if (staged <= allowed_for) return runs;
     allowed_for = staged;
   }
@@ -93,7 +71,7 @@ std::vector<EndedRun> unstaged_runs(store::Sqlite& database, const store::Home& 
 // A caller that never comes back must not fill the disk. Its events stay, and their logs go.
 Result<> drop_untold_logs(store::State& state, const Bounds& bounds) {
   return state.write([&](store::Sqlite& database) {
-    for (const auto& run : ended_runs(database, false, bounds.batch)) {
+    for (const auto& run : store::oldest_ended_runs(database, false, bounds.batch)) {
       if (store::ended_disk_bytes(database) <= bounds.max_bytes) return;
       if (run.row.run_id == bounds.just_reported) continue;
       store::RunFolder(state.home(), run.row.run_id).remove_log();
@@ -120,7 +98,7 @@ Result<Pruned> prune(store::State& state, GuardSession& desk, const Bounds& boun
   const auto in_conflict = prune_journal(*desk.journal(), bounds);
   PALMS_TRY(in_conflict);
   PALMS_TRY(settle_unseen(state, bounds.batch));
-  std::vector<EndedRun> candidates;
+  std::vector<store::EndedRun> candidates;
   std::uint64_t used = 0;
   std::set<std::string> awaited;
   PALMS_TRY(state.read([&](store::Sqlite& database) {
@@ -206,9 +184,7 @@ Result<Pruned> clean(Session& session, const CleanOptions& options) {
   if (!pruned) return pruned;
   if (!options.dry_run) remove_strays((*state)->home(), (*config)->max_age);
   PALMS_TRY((*state)->read([&](store::Sqlite& database) {
-    auto rows = database.query("SELECT count(*) FROM runs WHERE standing > 0 AND ended_at <= ?",
-                               ended_before.time_since_epoch().count());
-    const auto left = rows.next() ? static_cast<std::uint64_t>(rows.number(0)) : 0;
+    const auto left = store::count_ended_by(database, ended_before);
     pruned->spared = left - (options.dry_run ? std::min(left, pruned->removed) : 0);
   }));
   return pruned;

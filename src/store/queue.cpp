@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "store/index/run_index.hpp"
 
 namespace palms::store {
 namespace {
@@ -68,13 +69,10 @@ std::optional<Arrival> arrival_of(const RunFolder& folder) {
 
 Result<> take_place_in_queue(Sqlite& database, const Home& home, const Manifest& manifest) {
   if (has_loose_place({home, manifest.run_id})) return {};  // others may stand behind it
-  auto rows = database.query(
-      "SELECT run_id FROM runs WHERE queue = ? AND standing = 0 ORDER BY seq DESC LIMIT 1",
-      manifest.queue);
   Place place{.arrival = std::chrono::floor<Arrival::duration>(std::chrono::system_clock::now())};
-  if (rows.next()) {
+  if (const auto last = last_in_queue(database, manifest.queue)) {
     // The clock may have been set back.
-    const auto before = arrival_of({home, place.ahead.emplace_back(rows.text(0))});
+    const auto before = arrival_of({home, place.ahead.emplace_back(*last)});
     if (before) place.arrival = std::max(place.arrival, *before + Arrival::duration(1));
   }
   return os::write_file(place_path({home, manifest.run_id}), dump_place(place));
@@ -88,20 +86,6 @@ bool loosen_place(const RunFolder& folder) {
 
 bool has_place_in_queue(const RunFolder& folder) {
   return os::exists(place_path(folder));
-}
-
-std::set<std::string> awaited_runs(Sqlite& database) {
-  auto rows = database.query(
-      "SELECT after FROM runs WHERE standing = 0 AND after IS NOT NULL UNION ALL "
-      "SELECT run_id FROM (SELECT queue AS name, min(seq) AS first, max(seq) AS last FROM runs "
-      "WHERE standing = 0 AND queue IS NOT NULL GROUP BY queue) "
-      "CROSS JOIN runs ON seq BETWEEN first AND last AND queue = name");
-  std::set<std::string> awaited;
-  while (rows.next()) {
-    const auto ids = rows.text(0);
-    for (const auto id : split(ids, ' ')) awaited.emplace(id);
-  }
-  return awaited;
 }
 
 QueueWalk::QueueWalk(Home home, const Manifest& manifest)

@@ -5,7 +5,6 @@
 
 #include <deque>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -31,9 +30,6 @@ bool loosen_place(const RunFolder& folder);
 
 // Whether others may find their way along a queue through this folder.
 bool has_place_in_queue(const RunFolder& folder);
-
-// The runs that a live one names in `after`, or must pass on its walk back along a queue.
-std::set<std::string> awaited_runs(Sqlite& database);
 
 struct RunAhead {
   std::string run_id;

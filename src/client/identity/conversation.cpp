@@ -14,6 +14,7 @@
 #include "os/system.hpp"
 #include "shell/script.hpp"
 #include "store/followers.hpp"
+#include "store/index/conversations.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
 #include "store/roles.hpp"
@@ -22,15 +23,7 @@
 namespace palms::client {
 namespace {
 
-// The oldest go first. A conversation that still goes on is recorded again by its next hook.
-constexpr std::int64_t most_conversations = 1000;
-constexpr std::int64_t most_announced_calls = 200;
 constexpr std::size_t most_id_bytes = 256;
-
-std::string conversation_of(store::Sqlite& database, const std::string& process) {
-  auto rows = database.query("SELECT caller FROM conversations WHERE process = ?", process);
-  return rows.next() ? rows.text(0) : std::string();
-}
 
 // The same for a script as written and for the arguments of a shell that has replaced itself with
 // it.
@@ -64,16 +57,14 @@ void add_shell_digests(std::set<std::string>& digests, const os::Process& proces
 // `line` leads from this process up to the client's child. Empty unless exactly one subagent fits.
 std::string subagent_behind(store::Sqlite& database, const std::string& client,
                             const std::vector<os::Process>& line) {
-  auto rows = database.query(
-      "SELECT caller, digest FROM calls WHERE process = ? AND folder IS NULL", client);
   std::set<std::string> digests;
   std::set<std::string> fitting;
-  while (rows.next()) {
-    if (rows.text(0) == os::variable("CODEX_THREAD_ID")) return rows.text(0);
+  for (const auto& call : store::shell_calls_of(database, client)) {
+    if (call.caller == os::variable("CODEX_THREAD_ID")) return call.caller;
     if (digests.empty()) {
       for (const auto& process : line) add_shell_digests(digests, process);
     }
-    if (digests.contains(rows.text(1))) fitting.insert(rows.text(0));
+    if (digests.contains(call.digest)) fitting.insert(call.caller);
   }
   return fitting.size() == 1 ? *fitting.begin() : std::string();
 }
@@ -101,12 +92,8 @@ void add_call(Session& session, os::ProcessId client, const CallMark& mark,
               std::string_view folder) {
   const auto& caller = session.caller();
   write_if_able(session, [&](store::Sqlite& database) {
-    // A hook may run twice.
-    database.run("DELETE FROM calls WHERE process = ? AND caller = ? AND id = ? AND digest = ?",
-                 process_key(client), caller, mark.id, mark.digest);
-    database.run("INSERT INTO calls VALUES(?, ?, ?, ?, ?)", process_key(client), caller, mark.id,
-                 mark.digest, store::or_null(folder));
-    database.run("DELETE FROM calls WHERE rowid <= last_insert_rowid() - ?", most_announced_calls);
+    store::add_call(database,
+                    {process_key(client), caller, mark.id, mark.digest, std::string(folder)});
   });
 }
 
@@ -121,7 +108,7 @@ void pass_on(store::Sqlite& database, const store::OpenSubscription& left, const
   auto closed = left.subscription;
   closed.open = false;
   store::save_subscription(database, run, from, closed);
-  database.run("UPDATE runs SET caller = ? WHERE seq = ? AND caller = ?", heir, run, from);
+  store::change_caller(database, run, from, heir);
 }
 
 }  // namespace
@@ -145,15 +132,10 @@ void record_conversation(Session& session, os::ProcessId client, const std::stri
   const auto process = process_key(client);
   std::string recorded;
   (void)(*state)->read(
-      [&](store::Sqlite& database) { recorded = conversation_of(database, process); });
+      [&](store::Sqlite& database) { recorded = store::conversation_of(database, process); });
   if (recorded == conversation) return;
   write_if_able(session, [&](store::Sqlite& database) {
-    database.run("INSERT OR REPLACE INTO conversations VALUES(?, ?, ?)", process, conversation,
-                 os::wall_now().time_since_epoch().count());
-    database.run(
-        "DELETE FROM conversations WHERE process IN "
-        "(SELECT process FROM conversations ORDER BY at DESC LIMIT -1 OFFSET ?)",
-        most_conversations);
+    store::save_conversation(database, process, conversation, os::wall_now());
   });
 }
 
@@ -167,7 +149,7 @@ std::string recorded_caller(store::State& state, const os::Process& self,
       if (ancestor.name.starts_with("codex")) caller = os::variable("CODEX_THREAD_ID");
       if (!caller.empty()) return;
       const auto process = process_key(ancestor.id);
-      caller = os::is_shell(ancestor) ? std::string() : conversation_of(database, process);
+      caller = os::is_shell(ancestor) ? std::string() : store::conversation_of(database, process);
       if (!caller.empty()) {
         if (auto subagent = subagent_behind(database, process, line); !subagent.empty())
           caller = std::move(subagent);
@@ -196,30 +178,21 @@ void announce_tool_call(Session& session, os::ProcessId client, const CallMark& 
 }
 
 std::optional<Origin> take_tool_call(store::State& state, const CallMark& mark) {
-  std::optional<Origin> origin;
-  std::int64_t row = 0;
+  std::vector<store::CallRow> calls;
   (void)state.read([&](store::Sqlite& database) {
-    // The newest, since a call that the user refused leaves its announcement behind.
-    auto rows = database.query(
-        "SELECT rowid, process, caller, folder FROM calls WHERE folder IS NOT NULL AND "
-        "(id = ?1 OR digest = ?2) ORDER BY id IS ?1 DESC, rowid DESC",
-        store::or_null(mark.id), store::or_null(mark.digest));
-    std::set<std::string> ancestors;
-    while (!origin && rows.next()) {
-      if (ancestors.empty()) {
-        for (const auto& ancestor : os::ancestors_of(os::own_process()))
-          ancestors.insert(process_key(ancestor.id));
-      }
-      if (!ancestors.contains(rows.text(1))) continue;
-      row = rows.number(0);
-      origin = Origin{rows.text(2), rows.text(3)};
-    }
+    calls = store::tool_calls_like(database, mark.id, mark.digest);
   });
-  if (origin) {
-    (void)state.write(
-        [&](store::Sqlite& database) { database.run("DELETE FROM calls WHERE rowid = ?", row); });
+  if (calls.empty()) return std::nullopt;
+  std::set<std::string> ancestors;
+  for (const auto& ancestor : os::ancestors_of(os::own_process()))
+    ancestors.insert(process_key(ancestor.id));
+  // The newest, since a call that the user refused leaves its announcement behind.
+  for (const auto& call : calls) {
+    if (!ancestors.contains(call.process)) continue;
+    (void)state.write([&](store::Sqlite& database) { store::remove_call(database, call.row); });
+    return Origin{call.caller, call.folder};
   }
-  return origin;
+  return std::nullopt;
 }
 
 void announce_shell_call(Session& session, os::ProcessId client, const std::string& command) {
@@ -229,8 +202,7 @@ void announce_shell_call(Session& session, os::ProcessId client, const std::stri
 void withdraw_shell_call(Session& session, const std::string& command) {
   const auto& caller = session.caller();
   write_if_able(session, [&](store::Sqlite& database) {
-    database.run("DELETE FROM calls WHERE caller = ? AND digest = ? AND folder IS NULL", caller,
-                 digest_of_script(command));
+    store::remove_shell_call(database, caller, digest_of_script(command));
   });
 }
 
@@ -241,7 +213,7 @@ void transfer_runs(Session& session, const std::string& heir) {
   write_if_able(session, [&](store::Sqlite& database) {
     for (const auto& left : store::open_subscriptions(database, caller))
       pass_on(database, left, caller, heir);
-    database.run("DELETE FROM calls WHERE caller = ?", caller);
+    store::remove_calls_of(database, caller);
   });
   store::poke_followers((*state)->home(), heir);
 }

@@ -12,17 +12,6 @@ bool is_void(const store::Home& home, const std::string& run_id) {
   return store::RunFolder(home, run_id).look().as == store::RunProbe::As::Void;
 }
 
-// A run given another `cwd` has its name in that workspace. A guess could stop the wrong run, so
-// this only goes into the error.
-std::optional<store::RunRow> own_named(store::Sqlite& database, const std::string& caller,
-                                       const std::string& task_id) {
-  auto rows = database.query("SELECT " PALMS_RUN_COLUMNS
-                             " FROM runs INDEXED BY runs_by_name "
-                             "WHERE task_id = ? AND caller = ? ORDER BY seq DESC LIMIT 1",
-                             task_id, caller);
-  return rows.next() ? std::optional(store::run_row(rows)) : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<store::RunRow> latest_named(store::Sqlite& database, const store::Home& home,
@@ -53,7 +42,9 @@ Result<Run> find_run(Session& session, const std::string& id, const std::string&
   const auto& caller = session.caller();
   const auto read = (*state)->read([&](store::Sqlite& database) {
     row = has_folder ? store::run_by_id(database, id) : latest_named(database, home, workspace, id);
-    if (!row && !has_folder) elsewhere = own_named(database, caller, id);
+    // A run given another `cwd` has its name in that workspace. A guess could stop the wrong run,
+    // so this only goes into the error.
+    if (!row && !has_folder) elsewhere = store::run_named_by(database, caller, id);
   });
   if (row) return Run{home, std::move(*row)};
   // Asking by run_id works also without the database.

@@ -20,15 +20,6 @@ constexpr std::size_t most_glance_line_bytes = 400;
 // CPU time comes in ticks of 10 ms, so a shorter span gives only noise.
 constexpr Millis shortest_cpu_span{500};
 
-std::vector<store::RunRow> live_and_recent(store::Sqlite& database) {
-  return store::run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
-                                        " FROM runs WHERE standing = 0 UNION ALL SELECT * FROM "
-                                        "(SELECT " PALMS_RUN_COLUMNS
-                                        " FROM runs WHERE standing > 0 AND standing < 2 "
-                                        "ORDER BY ended_at DESC LIMIT ?) ORDER BY 1",
-                                        most_ended_glances));
-}
-
 std::tuple<int, Millis, std::string_view> place_of(const Glance& glance) {
   const auto started = glance.record.started_at.time_since_epoch();
   if (glance.record.status == task::Status::Queued) return {1, started, glance.record.run_id};
@@ -61,7 +52,9 @@ Result<std::vector<Glance>> Overview::look() {
   const auto state = session_.state();
   if (!state) return fail(state.error());
   std::vector<store::RunRow> rows;
-  PALMS_TRY((*state)->read([&](store::Sqlite& database) { rows = live_and_recent(database); }));
+  PALMS_TRY((*state)->read([&](store::Sqlite& database) {
+    rows = store::live_and_recent_runs(database, most_ended_glances);
+  }));
   auto before = std::exchange(known_, {});
   Processes processes;
   std::vector<Glance> glances;

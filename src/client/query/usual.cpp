@@ -4,33 +4,24 @@
 #include <cstdint>
 #include <vector>
 
+#include "store/index/run_index.hpp"
 #include "store/index/state.hpp"
 #include "store/run_folder.hpp"
 
 namespace palms::client {
 namespace {
 
-constexpr std::int64_t namesakes_searched = 20;
+constexpr std::int64_t earlier_runs_searched = 20;
 constexpr std::size_t successes_counted = 5;
-
-std::vector<std::string> earlier_namesakes(store::Sqlite& database, const std::string& run_id) {
-  auto rows = database.query(
-      "SELECT earlier.run_id FROM runs AS own CROSS JOIN runs AS earlier INDEXED BY runs_by_name "
-      "ON earlier.workspace = own.workspace AND earlier.task_id = own.task_id "
-      "WHERE own.run_id = ? AND earlier.seq < own.seq ORDER BY earlier.seq DESC LIMIT ?",
-      run_id, namesakes_searched);
-  std::vector<std::string> ids;
-  while (rows.next()) ids.push_back(rows.text(0));
-  return ids;
-}
 
 }  // namespace
 
 std::optional<Millis> usual_time(Session& session, const std::string& run_id) {
   const auto state = session.state();
   std::vector<std::string> ids;
-  if (!state ||
-      !(*state)->read([&](store::Sqlite& database) { ids = earlier_namesakes(database, run_id); }))
+  if (!state || !(*state)->read([&](store::Sqlite& database) {
+        ids = store::earlier_runs_of_name(database, run_id, earlier_runs_searched);
+      }))
     return std::nullopt;
   std::vector<Millis> times;
   for (auto id = ids.begin(); id != ids.end() && times.size() < successes_counted; ++id) {

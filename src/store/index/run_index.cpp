@@ -58,6 +58,10 @@ void add_request(Sqlite& database, std::string_view request_id, std::int64_t seq
     database.run("INSERT OR REPLACE INTO requests VALUES(?, ?)", request_id, seq);
 }
 
+void change_caller(Sqlite& database, std::int64_t seq, std::string_view from, std::string_view to) {
+  database.run("UPDATE runs SET caller = ? WHERE seq = ? AND caller = ?", to, seq, from);
+}
+
 void forget_run(Sqlite& database, const RunRow& run) {
   // By its id, since a forgotten run's place in the order may have been given to another.
   std::int64_t seq = 0;
@@ -140,6 +144,40 @@ std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std
       database.query("SELECT " PALMS_RUN_COLUMNS
                      " FROM runs WHERE workspace = ? AND standing = 1 ORDER BY seq DESC LIMIT ?",
                      workspace, limit));
+}
+
+std::optional<RunRow> run_named_by(Sqlite& database, std::string_view caller,
+                                   std::string_view task_id) {
+  return first_run(database.query("SELECT " PALMS_RUN_COLUMNS " FROM runs INDEXED BY runs_by_name "
+                                  "WHERE task_id = ? AND caller = ? ORDER BY seq DESC LIMIT 1",
+                                  task_id, caller));
+}
+
+std::vector<std::string> earlier_runs_of_name(Sqlite& database, std::string_view run_id,
+                                              std::int64_t limit) {
+  auto rows = database.query(
+      "SELECT earlier.run_id FROM runs AS own CROSS JOIN runs AS earlier INDEXED BY runs_by_name "
+      "ON earlier.workspace = own.workspace AND earlier.task_id = own.task_id "
+      "WHERE own.run_id = ? AND earlier.seq < own.seq ORDER BY earlier.seq DESC LIMIT ?",
+      run_id, limit);
+  std::vector<std::string> ids;
+  while (rows.next()) ids.push_back(rows.text(0));
+  return ids;
+}
+
+std::vector<RunRow> live_and_recent_runs(Sqlite& database, std::int64_t ended) {
+  return run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
+                                 " FROM runs WHERE standing = 0 UNION ALL SELECT * FROM "
+                                 "(SELECT " PALMS_RUN_COLUMNS
+                                 " FROM runs WHERE standing > 0 AND standing < 2 "
+                                 "ORDER BY ended_at DESC LIMIT ?) ORDER BY 1",
+                                 ended));
+}
+
+std::optional<std::string> last_in_queue(Sqlite& database, std::string_view queue) {
+  auto rows = database.query(
+      "SELECT run_id FROM runs WHERE queue = ? AND standing = 0 ORDER BY seq DESC LIMIT 1", queue);
+  return rows.next() ? std::optional(rows.text(0)) : std::nullopt;
 }
 
 std::uint64_t ended_disk_bytes(Sqlite& database) {

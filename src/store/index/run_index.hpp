@@ -30,6 +30,8 @@ struct RunRow {
 // Replaces an entry with the same run_id, which a rebuild may have made.
 RunRow add_run(Sqlite& database, const Manifest& manifest);
 void add_request(Sqlite& database, std::string_view request_id, std::int64_t seq);
+// Changes nothing unless the run is `from`'s.
+void change_caller(Sqlite& database, std::int64_t seq, std::string_view from, std::string_view to);
 void forget_run(Sqlite& database, const RunRow& run);
 // A short run of the shell prefix, which a plain list leaves out.
 bool is_hidden(const RunRow& run, const task::Record& record);
@@ -53,7 +55,18 @@ std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace, Page
 // With an empty `workspace`, hidden runs too.
 std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std::int64_t limit);
 
-// For a query that starts with these columns.
+// The newest of that name that `caller` started, in any workspace.
+std::optional<RunRow> run_named_by(Sqlite& database, std::string_view caller,
+                                   std::string_view task_id);
+// The ids of the runs before this one with its name and workspace, newest first.
+std::vector<std::string> earlier_runs_of_name(Sqlite& database, std::string_view run_id,
+                                              std::int64_t limit);
+// Every live run and the last `ended` listed ones to end, oldest first.
+std::vector<RunRow> live_and_recent_runs(Sqlite& database, std::int64_t ended);
+// The id of the last live run in that queue.
+std::optional<std::string> last_in_queue(Sqlite& database, std::string_view queue);
+
+// For a query in this folder that starts with these columns.
 #define PALMS_RUN_COLUMNS "seq, run_id, workspace, runs.caller, hash, from_prefix, standing"
 constexpr int run_columns = 7;
 RunRow run_row(const Rows& rows);
