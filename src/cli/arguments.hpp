@@ -1,4 +1,5 @@
-// A verb's parsed command line. Flags are asked for by their main name, without dashes.
+// Reads a verb's command line. Values, operands and the command keep every byte. Flags are asked
+// for by their main name, without dashes.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include <span>
 #include "base/result.hpp"
 #include "base/time.hpp"
+#include "cli/arguments.hpp"
+#include "cli/syntax.hpp"
 
 namespace palms::cli {
 
@@ -33,5 +37,9 @@ struct Arguments {
 
 // A time such as "10m", where a bare number is seconds. The error names the flag.
 Result<Millis> duration_of(const Arguments::Setting& setting);
+
+// `words` are those after the verb. With --help among them, the operands are not counted.
+Result<Arguments> parse_arguments(std::string_view verb, const Syntax& syntax,
+                                  std::span<const std::string> words);
 
 }  // namespace palms::cli

@@ -8,10 +8,10 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/help.hpp"
 #include "cli/layout.hpp"
-#include "cli/parser.hpp"
 #include "cli/verbs.hpp"
 #include "os/system.hpp"
 #include "shell/script.hpp"

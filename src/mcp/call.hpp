@@ -7,7 +7,7 @@
 
 #include "client/reply.hpp"
 #include "client/wait/wait.hpp"
-#include "mcp/exchange.hpp"
+#include "mcp/jsonrpc.hpp"
 #include "mcp/patience.hpp"
 #include "mcp/revision.hpp"
 #include "os/loop.hpp"

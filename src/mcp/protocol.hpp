@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "mcp/exchange.hpp"
 #include "mcp/framing.hpp"
+#include "mcp/jsonrpc.hpp"
 #include "mcp/revision.hpp"
 
 namespace palms::mcp {

@@ -1,11 +1,10 @@
-#include "mcp/spawn_task.hpp"
+#include "mcp/tools.hpp"
 
 #include <utility>
 
 #include "client/start/run.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
-#include "mcp/tools.hpp"
 
 namespace palms::mcp {
 namespace {

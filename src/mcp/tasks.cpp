@@ -11,7 +11,6 @@
 #include "client/start/run.hpp"
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
-#include "mcp/spawn_task.hpp"
 #include "mcp/task_store.hpp"
 #include "mcp/tools.hpp"
 #include "os/system.hpp"

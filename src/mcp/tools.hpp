@@ -7,8 +7,11 @@
 #include <span>
 #include <string_view>
 
+#include <optional>
+#include "client/wait/wait.hpp"
 #include "mcp/arguments.hpp"
 #include "mcp/revision.hpp"
+#include "task/contract.hpp"
 
 namespace palms::mcp {
 
@@ -45,5 +48,14 @@ Json tool_result(Json body, bool is_error);
 
 // Whether a record reports that the work failed. A stop never does, whoever asked for it.
 bool reports_failure(const Json& record);
+
+// What a call of spawn_task asks for, whether it blocks or becomes a task.
+struct Spawn {
+  task::Contract contract;
+  client::WaitOptions::Until until = client::WaitOptions::Until::End;
+  std::optional<Millis> wait;  // absent: as long as it takes, or the client allows
+};
+
+Result<Spawn> read_spawn(const Arguments& arguments);
 
 }  // namespace palms::mcp

@@ -4,7 +4,7 @@
 
 #include "os/error.hpp"
 #include "os/fs.hpp"
-#include "os/fs_request.hpp"
+#include "os/fs_system.hpp"
 #include "os/path.hpp"
 #include "os/random.hpp"
 

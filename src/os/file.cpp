@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "os/error.hpp"
-#include "os/fs_request.hpp"
-#include "os/native_path.hpp"
+#include "os/fs_system.hpp"
+#include "os/path.hpp"
 #include "os/pipe_system.hpp"
 
 namespace palms::os {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "os/file.hpp"
 
 namespace palms::os {
 
@@ -49,5 +50,17 @@ Result<> remove_file(const std::string& path);
 Result<> remove_folder(const std::string& path);  // only when empty
 // Follows no link. What is already gone is no failure.
 Result<> remove_tree(const std::string& path);
+
+// To a new file, with the mode and the time of the last change. It shares blocks where it can.
+Result<> copy_file(const std::string& from, const std::string& to);
+
+// A short path to a folder of any depth, for libraries that limit the length of a path.
+struct FolderAlias {
+  File holder;  // `path` leads to the folder for as long as this is open
+  std::string path;
+};
+
+// Where no shorter path can be had, it is `folder` itself.
+FolderAlias alias_of(const std::string& folder);
 
 }  // namespace palms::os

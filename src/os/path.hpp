@@ -16,4 +16,12 @@ std::string join(std::string_view folder, std::string_view name);
 std::string parent_of(std::string_view path);
 std::string_view file_name_of(std::string_view path);
 
+// As the system and its libraries take it, at any length. On POSIX this changes nothing.
+std::string to_native(std::string path);
+// The way back, with "/" between the parts.
+std::string from_native(std::string path);
+
+// The form in which resolved paths are compared: equal where this system takes them for one file.
+std::string comparable(std::string_view path);
+
 }  // namespace palms::os

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "os/error.hpp"
-#include "os/native_path.hpp"
+#include "os/path.hpp"
 
 namespace palms::os {
 namespace {

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "mcp/protocol.hpp"
-#include "mcp/spawn_task.hpp"
 #include "mcp/tools.hpp"
 #include "require.hpp"
 

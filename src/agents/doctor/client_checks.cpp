@@ -1,4 +1,4 @@
-#include "agents/doctor/client_checks.hpp"
+#include "agents/doctor/doctor.hpp"
 
 #include <fmt/format.h>
 

@@ -6,7 +6,6 @@
 #include <chrono>
 #include <iterator>
 
-#include "agents/doctor/client_checks.hpp"
 #include "agents/doctor/trials.hpp"
 #include "agents/off_switch.hpp"
 #include "client/guard/daemon_control.hpp"

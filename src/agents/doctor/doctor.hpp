@@ -4,6 +4,7 @@
 
 #include "agents/doctor/finding.hpp"
 #include "agents/doctor/rehearsal.hpp"
+#include "agents/setup/clients.hpp"
 
 namespace palms::agents::doctor {
 
@@ -11,5 +12,9 @@ using Check = Findings (*)(Rehearsal&);
 
 // PALMS's own findings first, then each client's.
 Findings examine();
+
+// Checks the links from one agent client to PALMS. The client itself is never run, and neither is
+// any command of its configs that is not PALMS's.
+Findings check_client(Rehearsal& rehearsal, const setup::Client& client);
 
 }  // namespace palms::agents::doctor

@@ -9,7 +9,6 @@
 #include "os/file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
-#include "os/path_case.hpp"
 
 namespace palms::guard {
 namespace {

@@ -14,7 +14,6 @@
 #include "os/file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
-#include "os/path_case.hpp"
 #include "shell/unwrap.hpp"
 #include "textdiff/diff.hpp"
 

@@ -9,7 +9,6 @@
 #include "guard/stage/survey.hpp"
 #include "guard/stage/ways_out.hpp"
 #include "guard/workspace/paths.hpp"
-#include "os/copy.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 

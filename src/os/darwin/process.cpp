@@ -19,6 +19,7 @@
 
 #include "base/text.hpp"
 #include "os/darwin/process.hpp"
+#include "os/input_wait.hpp"
 #include "os/posix/unix.hpp"
 
 namespace palms::os {
@@ -213,6 +214,11 @@ void set_own_name(std::string_view name) {
   static std::string kept;
   kept = name;
   setprogname(kept.c_str());
+}
+
+// macOS shows a system call in progress only to a debugger.
+InputWait input_wait_of(const std::vector<Process>& processes, int /*descriptor*/) {
+  return processes.empty() ? InputWait::No : InputWait::Maybe;
 }
 
 }  // namespace palms::os

@@ -1,3 +1,4 @@
+// The clock, folders, paths and pipes, where macOS differs from other POSIX systems.
 #include "os/system.hpp"
 
 #include <fmt/format.h>
@@ -7,6 +8,11 @@
 #include <ctime>
 #include <span>
 
+#include "base/text.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
+#include "os/pipe_system.hpp"
+#include "os/places.hpp"
 #include "os/posix/unix.hpp"
 
 namespace palms::os {
@@ -23,5 +29,31 @@ std::string machine_name() {
   if (gethostuuid(id.data(), &patience) != 0) return "mac";
   return fmt::format("{:02x}", fmt::join(std::span(id).first(6), ""));
 }
+
+std::string application_settings_folder() {
+  return join(home_folder(), "Library/Application Support");
+}
+
+// The scripts have been seen only on Linux.
+bool supports_shell_prefix() {
+  return false;
+}
+
+// The usual volume ignores case. Resolving a path gives the spelling on disk of what exists.
+std::string comparable(std::string_view path) {
+  return lower_ascii(path);
+}
+
+// A path through /dev/fd does not lead into a folder here.
+FolderAlias alias_of(const std::string& folder) {
+  return {File(), folder};
+}
+
+// The kernel grows a pipe by itself, up to this size.
+std::size_t pipe_capacity(int /*descriptor*/) {
+  return std::size_t{64} << 10;
+}
+
+void enlarge_pipe(int /*descriptor*/) {}
 
 }  // namespace palms::os

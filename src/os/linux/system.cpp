@@ -1,11 +1,18 @@
+// The clock, folders, paths and pipes, where Linux differs from other POSIX systems.
 #include "os/system.hpp"
 
 #include <unistd.h>
 
 #include <array>
 
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <utility>
 #include "base/text.hpp"
 #include "os/fs.hpp"
+#include "os/path.hpp"
+#include "os/pipe_system.hpp"
+#include "os/places.hpp"
 #include "os/posix/unix.hpp"
 
 namespace palms::os {
@@ -20,6 +27,33 @@ std::string machine_name() {
 
 Millis awake_now() {
   return std::chrono::duration_cast<Millis>(std::chrono::steady_clock::now().time_since_epoch());
+}
+
+std::string application_settings_folder() {
+  return xdg_config_folder();
+}
+
+bool supports_shell_prefix() {
+  return true;
+}
+
+std::string comparable(std::string_view path) {
+  return std::string(path);
+}
+
+FolderAlias alias_of(const std::string& folder) {
+  File holder(open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  auto path = holder ? fmt::format("/proc/self/fd/{}", holder.descriptor()) : folder;
+  return {std::move(holder), std::move(path)};
+}
+
+std::size_t pipe_capacity(int descriptor) {
+  const int size = fcntl(descriptor, F_GETPIPE_SZ);
+  return size > 0 ? static_cast<std::size_t>(size) : std::size_t{1} << 20;
+}
+
+void enlarge_pipe(int descriptor) {
+  fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
 }
 
 }  // namespace palms::os

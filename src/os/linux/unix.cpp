@@ -11,7 +11,7 @@
 #include <cerrno>
 #include <csignal>
 
-#include "os/alias.hpp"
+#include "os/fs.hpp"
 #include "os/path.hpp"
 
 namespace palms::os {

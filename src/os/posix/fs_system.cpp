@@ -1,7 +1,5 @@
 #include "os/fs_system.hpp"
 
-#include "os/fs_request.hpp"
-
 namespace palms::os {
 
 int move_over(const std::string& from, const std::string& to) {

@@ -22,4 +22,12 @@ std::string_view file_name_of(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
+std::string to_native(std::string path) {
+  return path;
+}
+
+std::string from_native(std::string path) {
+  return path;
+}
+
 }  // namespace palms::os

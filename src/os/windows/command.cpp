@@ -3,7 +3,6 @@
 
 #include "base/text.hpp"
 #include "os/fs.hpp"
-#include "os/native_path.hpp"
 #include "os/path.hpp"
 #include "os/windows/create_process.hpp"
 #include "os/windows/program_search.hpp"

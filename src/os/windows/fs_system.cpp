@@ -7,8 +7,6 @@
 #include <vector>
 
 #include "os/fs.hpp"
-#include "os/fs_request.hpp"
-#include "os/native_path.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "os/windows/win32.hpp"
@@ -85,6 +83,11 @@ int link_to(const std::string& target, const std::string& path) {
   FsRequest request;
   return uv_fs_symlink(nullptr, &request, to_native(target).c_str(), to_native(path).c_str(), flags,
                        nullptr);
+}
+
+// The long form of a path serves instead.
+FolderAlias alias_of(const std::string& folder) {
+  return {File(), folder};
 }
 
 }  // namespace palms::os

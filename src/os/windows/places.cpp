@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "os/native_path.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "os/windows/win32.hpp"

@@ -8,6 +8,7 @@
 
 #include <array>
 
+#include "os/input_wait.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "os/terminal.hpp"
@@ -175,5 +176,10 @@ std::optional<std::uint64_t> out_of_memory_kills() {
 
 // Lists show the name of the program's file, which cannot be changed.
 void set_own_name(std::string_view /*name*/) {}
+
+// Windows does not show what a process waits for.
+InputWait input_wait_of(const std::vector<Process>& /*processes*/, int /*descriptor*/) {
+  return InputWait::Maybe;
+}
 
 }  // namespace palms::os

@@ -5,7 +5,6 @@
 
 #include <cstdlib>
 
-#include "os/native_path.hpp"
 #include "os/path.hpp"
 #include "os/places.hpp"
 #include "os/process.hpp"

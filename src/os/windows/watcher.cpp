@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "os/native_path.hpp"
 #include "os/path.hpp"
 #include "os/windows/win32.hpp"
 

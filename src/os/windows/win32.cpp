@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "os/error.hpp"
-#include "os/native_path.hpp"
+#include "os/path.hpp"
 
 namespace palms::os {
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "os/native_path.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 

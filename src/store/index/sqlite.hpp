@@ -13,7 +13,7 @@
 
 #include "base/result.hpp"
 #include "base/time.hpp"
-#include "os/alias.hpp"
+#include "os/fs.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/json.hpp"
-#include "cli/parser.hpp"
+#include "cli/arguments.hpp"
 
 namespace palms::cli {
 namespace {

@@ -4,8 +4,6 @@
 
 #include <string>
 
-#include "mcp/spawn_task.hpp"
-
 namespace palms::mcp {
 namespace {
 

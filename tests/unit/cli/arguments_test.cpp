@@ -1,4 +1,4 @@
-#include "cli/parser.hpp"
+#include "cli/arguments.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
