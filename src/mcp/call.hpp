@@ -8,8 +8,8 @@
 #include "client/reply.hpp"
 #include "client/wait/wait.hpp"
 #include "mcp/jsonrpc.hpp"
-#include "mcp/patience.hpp"
 #include "mcp/revision.hpp"
+#include "mcp/wait_limit.hpp"
 #include "os/loop.hpp"
 
 namespace palms::mcp {

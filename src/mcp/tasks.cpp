@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "client/control/stop.hpp"
-#include "client/identity/conversation_promise.hpp"
+#include "client/identity/task_delivery.hpp"
 #include "client/query/inspect.hpp"
 #include "client/start/run.hpp"
 #include "mcp/call.hpp"

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "agents/doctor/trials.hpp"
+#include "agents/doctor/probes.hpp"
 #include "agents/setup/hook_entries.hpp"
 #include "agents/setup/rewrite.hpp"
 

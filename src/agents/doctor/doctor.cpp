@@ -6,7 +6,7 @@
 #include <chrono>
 #include <iterator>
 
-#include "agents/doctor/trials.hpp"
+#include "agents/doctor/probes.hpp"
 #include "agents/off_switch.hpp"
 #include "client/guard/daemon_control.hpp"
 #include "guard/workspace/git.hpp"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "agents/doctor/finding.hpp"
-#include "agents/doctor/rehearsal.hpp"
+#include "agents/doctor/sandbox.hpp"
 #include "agents/setup/clients.hpp"
 
 namespace palms::agents::doctor {

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "agents/hooks/text.hpp"
+#include "agents/hooks/waiter_lock.hpp"
 #include "agents/hooks/wake.hpp"
-#include "agents/hooks/watch_post.hpp"
 #include "client/control/declare.hpp"
 #include "client/guard/claims.hpp"
 #include "client/guard/hooks.hpp"
 #include "client/identity/conversation.hpp"
-#include "client/identity/conversation_promise.hpp"
+#include "client/identity/task_delivery.hpp"
 #include "client/query/inspect.hpp"
 #include "client/wait/notices.hpp"
 #include "guard/claims/shell_writes.hpp"

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "agents/hooks/text.hpp"
-#include "agents/hooks/watch_post.hpp"
+#include "agents/hooks/waiter_lock.hpp"
 #include "base/json.hpp"
-#include "client/identity/conversation_promise.hpp"
+#include "client/identity/task_delivery.hpp"
 #include "client/wait/link.hpp"
 #include "client/wait/notices.hpp"
 #include "os/detach.hpp"

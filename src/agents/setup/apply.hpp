@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "agents/setup/ledger.hpp"
+#include "agents/setup/install_record.hpp"
 #include "agents/setup/plan.hpp"
 
 namespace palms::agents::setup {

@@ -7,7 +7,7 @@
 
 #include "agents/setup/clients.hpp"
 #include "agents/setup/config_io.hpp"
-#include "agents/setup/ledger.hpp"
+#include "agents/setup/install_record.hpp"
 #include "agents/setup/program.hpp"
 
 namespace palms::agents::setup {

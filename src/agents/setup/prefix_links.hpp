@@ -7,7 +7,7 @@
 
 #include <string>
 
-#include "agents/setup/ledger.hpp"
+#include "agents/setup/install_record.hpp"
 #include "base/result.hpp"
 
 namespace palms::agents::setup {

@@ -1,7 +1,7 @@
 // `palms attach`.
 #include <fmt/format.h>
 
-#include "cli/attach/visit.hpp"
+#include "cli/attach/terminal_session.hpp"
 #include "cli/console.hpp"
 #include "cli/render.hpp"
 #include "cli/verbs.hpp"

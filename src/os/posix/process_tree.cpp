@@ -9,7 +9,7 @@
 #include <map>
 #include <utility>
 
-#include "os/posix/lineage.hpp"
+#include "os/posix/descendants.hpp"
 #include "os/posix/pty_parts.hpp"
 #include "os/posix/spawn.hpp"
 #include "os/posix/unix.hpp"

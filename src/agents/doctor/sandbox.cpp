@@ -1,4 +1,4 @@
-#include "agents/doctor/rehearsal.hpp"
+#include "agents/doctor/sandbox.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "cli/attach/visit.hpp"
+#include "cli/attach/terminal_session.hpp"
 
 #include <fmt/format.h>
 

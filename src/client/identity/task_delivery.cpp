@@ -1,4 +1,4 @@
-#include "client/identity/conversation_promise.hpp"
+#include "client/identity/task_delivery.hpp"
 
 #include "base/hash.hpp"
 #include "client/identity/caller.hpp"

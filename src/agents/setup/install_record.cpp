@@ -1,4 +1,4 @@
-#include "agents/setup/ledger.hpp"
+#include "agents/setup/install_record.hpp"
 
 #include "base/json.hpp"
 #include "os/fs.hpp"

@@ -1,4 +1,4 @@
-#include "agents/doctor/trials.hpp"
+#include "agents/doctor/probes.hpp"
 
 #include <fmt/format.h>
 

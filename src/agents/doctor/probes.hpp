@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/doctor/rehearsal.hpp"
+#include "agents/doctor/sandbox.hpp"
 #include "agents/setup/server_entry.hpp"
 
 namespace palms::agents::doctor {

@@ -1,4 +1,4 @@
-#include "mcp/patience.hpp"
+#include "mcp/wait_limit.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,5 +1,5 @@
 // A subreaper adopts every orphan below it, so the descendants are always one tree.
-#include "os/posix/lineage.hpp"
+#include "os/posix/descendants.hpp"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 // macOS has no subreaper and does not say whom a process has forked, only that it has. So each
 // fork and exit of a member is followed by a scan, and TreeTracker works out what belongs.
-#include "os/posix/lineage.hpp"
+#include "os/posix/descendants.hpp"
 
 #include <sys/event.h>
 #include <sys/wait.h>

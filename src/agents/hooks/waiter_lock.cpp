@@ -1,4 +1,4 @@
-#include "agents/hooks/watch_post.hpp"
+#include "agents/hooks/waiter_lock.hpp"
 
 #include <chrono>
 #include <utility>
