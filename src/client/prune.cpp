@@ -93,9 +93,9 @@ Result<std::set<std::string>> prune_journal(guard::Journal& journal, const Bound
   return in_conflict.value_or(std::set<std::string>());
 }
 
-Result<Pruned> prune(store::State& state, GuardSession& desk, const Bounds& bounds) {
-  desk.recheck();
-  const auto in_conflict = prune_journal(*desk.journal(), bounds);
+Result<Pruned> prune(store::State& state, GuardSession& guard_session, const Bounds& bounds) {
+  guard_session.recheck();
+  const auto in_conflict = prune_journal(*guard_session.journal(), bounds);
   PALMS_TRY(in_conflict);
   PALMS_TRY(settle_unseen(state, bounds.batch));
   std::vector<store::EndedRun> candidates;

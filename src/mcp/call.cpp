@@ -29,7 +29,7 @@ void follow_announcement(client::Session& session, const Request& request) {
   const auto state = session.state();
   if (!state) return;
   const auto& meta = member(request.params, "_meta");
-  client::CallMark mark{.id = text_of(meta, "claudecode/toolUseId")};
+  client::CallKey mark{.id = text_of(meta, "claudecode/toolUseId")};
   if (mark.id.empty()) {
     mark = {text_of(meta, "callId"), client::digest_of_call(text_of(request.params, "name"),
                                                             member(request.params, "arguments"))};
@@ -50,12 +50,12 @@ Call::Call(const Request& request, Send notify)
     : request_(request),
       notify_(std::move(notify)),
       progress_token_(member(member(request.params, "_meta"), "progressToken")),
-      patience_(patience_of(request.peer.name, is_id(progress_token_), configured_limit())),
+      wait_limit_(wait_limit_of(request.peer.name, is_id(progress_token_), configured_limit())),
       session_(session_options(request)),
-      beat_timer_(session_.loop()),
+      heartbeat_timer_(session_.loop()),
       began_(os::awake_now()) {
   follow_announcement(session_, request);
-  if (is_id(progress_token_)) beat_timer_.start(first_beat, [this] { beat(); });
+  if (is_id(progress_token_)) heartbeat_timer_.start(first_beat, [this] { heartbeat(); });
 }
 
 client::WaitOptions Call::wait_options(std::optional<Millis> asked) {
@@ -75,9 +75,9 @@ void Call::report(const std::string& message) {
 }
 
 // It holds no output: that is sent only where the contract asks for it.
-void Call::beat() {
+void Call::heartbeat() {
   report("waiting for " + describe_duration(os::awake_now() - began_));
-  if (patience_.needs_beats) beat_timer_.start(beat_interval, [this] { beat(); });
+  if (wait_limit_.needs_heartbeat) heartbeat_timer_.start(beat_interval, [this] { heartbeat(); });
 }
 
 }  // namespace palms::mcp

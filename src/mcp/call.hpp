@@ -23,7 +23,7 @@ class Call {
   client::Session& session() { return session_; }
 
   // `asked`, or as long as the client allows.
-  Millis wait_time(std::optional<Millis> asked = {}) const { return patience_.allow(asked); }
+  Millis wait_time(std::optional<Millis> asked = {}) const { return wait_limit_.allow(asked); }
 
   // For a wait on runs: it ends on a notice or after wait_time(), and passes on streamed output.
   client::WaitOptions wait_options(std::optional<Millis> asked);
@@ -33,14 +33,14 @@ class Call {
 
  private:
   void report(const std::string& message);
-  void beat();
+  void heartbeat();
 
   const Request& request_;
   Send notify_;
   Json progress_token_;
-  Patience patience_;
+  WaitLimit wait_limit_;
   client::Session session_;
-  os::Timer beat_timer_;
+  os::Timer heartbeat_timer_;
   Millis began_;
   std::int64_t reports_ = 0;
 };

@@ -51,7 +51,7 @@ bool ended_by_cancel(const task::Record& run) {
 void conclude(Call& call, Task& task, client::Reply reply, bool cancelled) {
   reply.runs.at(0).attached = task.attached;
   reply.more = 0;
-  if (!reply.runs.at(0).ended()) client::withdraw_promise(call.session(), task.run_id);
+  if (!reply.runs.at(0).ended()) client::unmark_task_delivery(call.session(), task.run_id);
   auto body = record_body(reply);
   put_notices(body, reply, client::Reply(reply));
   end_task(call.session(), task,
@@ -163,7 +163,7 @@ Result<std::optional<Json>> start_task(Call& call, const Arguments& arguments) {
                             "start it again: call wait_task with that id",
                             task.run_id, created.error().message));
   }
-  client::promise_to_tell(call.session(), task.run_id);
+  client::mark_task_delivery(call.session(), task.run_id);
 
   const auto& peer = call.request().peer;
   auto json = describe_task(task, peer);

@@ -31,13 +31,13 @@ Millis just_before(Millis limit) {
 
 }  // namespace
 
-Millis Patience::allow(std::optional<Millis> asked) const {
+Millis WaitLimit::allow(std::optional<Millis> asked) const {
   if (!asked) return longest_wait;
   return certain ? std::min(*asked, longest_wait) : *asked;
 }
 
-Patience patience_of(std::string_view client_name, bool takes_progress,
-                     std::optional<Millis> configured) {
+WaitLimit wait_limit_of(std::string_view client_name, bool takes_progress,
+                        std::optional<Millis> configured) {
   const auto* client = std::ranges::find(known_clients, client_name, &KnownClient::name);
   if (client == std::end(known_clients)) {
     return {just_before(configured.value_or(usual_limit)), configured.has_value(), true};

@@ -26,13 +26,13 @@ bool is_regular_file(const File& file);
 enum class Relayed {
   All,
   Interrupted,  // a SignalWatch has a signal for the loop to deliver
-  Stalled,      // the reader took nothing for the whole of `patience`
+  Stalled,      // the reader took nothing for the whole of `timeout`
   ReaderGone,
   Refused,  // as by a full disk
 };
 
-// Writes `bytes` and removes from them what was written. Without `patience`, it waits for the
+// Writes `bytes` and removes from them what was written. Without `timeout`, it waits for the
 // reader until a watched signal arrives.
-Relayed relay(const File& file, std::string_view& bytes, std::optional<Millis> patience);
+Relayed relay(const File& file, std::string_view& bytes, std::optional<Millis> timeout);
 
 }  // namespace palms::os

@@ -74,10 +74,10 @@ Result<> gather_links(const setup::ConfigFile& file, Links& links) {
   return {};
 }
 
-class ClientExam {
+class ClientCheck {
  public:
-  ClientExam(Rehearsal& rehearsal, const setup::Client& client)
-      : rehearsal_(rehearsal),
+  ClientCheck(Sandbox& sandbox, const setup::Client& client)
+      : sandbox_(sandbox),
         client_(client),
         set_up_(fmt::format("run `palms setup {}`", client.name)) {}
 
@@ -87,7 +87,7 @@ class ClientExam {
       check_server();
       check_hooks();
       if (links_.prefix) {
-        judge("prefix", try_prefix(rehearsal_, *links_.prefix), "passes bytes and exit code");
+        judge("prefix", try_prefix(sandbox_, *links_.prefix), "passes bytes and exit code");
       }
     }
     return std::move(findings_);
@@ -121,7 +121,7 @@ class ClientExam {
   bool check_programs() {
     bool sound = true;
     for (const auto& program : links_.programs) {
-      const auto tried = try_program(rehearsal_, program);
+      const auto tried = try_program(sandbox_, program);
       sound = sound && tried;
       if (tried) note("program", Health::Ok, program);
       if (!tried) note("program", Health::Broken, program + ": " + tried.error().message, set_up_);
@@ -164,7 +164,7 @@ class ClientExam {
     if (links_.server->disabled) {
       return note("mcp", Health::Warning, "the server is switched off", "enable it in the client");
     }
-    judge("mcp", try_server(rehearsal_, *links_.server), "answers the handshake");
+    judge("mcp", try_server(sandbox_, *links_.server), "answers the handshake");
   }
 
   void check_hooks() {
@@ -172,15 +172,15 @@ class ClientExam {
     if (links_.hooks_disabled) {
       note("hook", Health::Warning, "hooks are switched off", "enable them in the client");
     } else if (links_.start_hook) {
-      judge("hook", try_hook(rehearsal_, rehearsal_.in_shell(*links_.start_hook), "SessionStart"),
+      judge("hook", try_hook(sandbox_, sandbox_.in_shell(*links_.start_hook), "SessionStart"),
             client_.advice.empty() ? success : fmt::format("{}. {}", success, client_.advice));
     } else if (links_.plugin) {
-      judge("hook", try_hook(rehearsal_, {*links_.plugin, "hook", "opencode"}, "session.start"),
+      judge("hook", try_hook(sandbox_, {*links_.plugin, "hook", "opencode"}, "session.start"),
             success);
     }
   }
 
-  Rehearsal& rehearsal_;
+  Sandbox& sandbox_;
   const setup::Client& client_;
   std::string set_up_;
   Links links_;
@@ -189,8 +189,8 @@ class ClientExam {
 
 }  // namespace
 
-Findings check_client(Rehearsal& rehearsal, const setup::Client& client) {
-  if (client.is_installed()) return ClientExam(rehearsal, client).findings();
+Findings check_client(Sandbox& sandbox, const setup::Client& client) {
+  if (client.is_installed()) return ClientCheck(sandbox, client).findings();
   return {{"config", Health::Skipped, "not installed", "", std::string(client.name)}};
 }
 

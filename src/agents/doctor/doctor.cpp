@@ -28,7 +28,7 @@ Findings verdict_on(const std::string& check, const Result<>& result, const std:
   return {{check, Health::Broken, result.error().message, fix}};
 }
 
-Findings check_state_folder(Rehearsal&) {
+Findings check_state_folder(Sandbox&) {
   const auto home = store::Home::locate();
   const auto probe = os::join(home.state, ".draft-" + os::random_name(10));
   const auto usable = home.prepare().and_then([&] {
@@ -40,7 +40,7 @@ Findings check_state_folder(Rehearsal&) {
                     "make it a folder of your own with free space, or set PALMS_HOME to one");
 }
 
-Findings check_own_config(Rehearsal&) {
+Findings check_own_config(Sandbox&) {
   const auto home = store::Home::locate();
   const auto path = home.config_file();
   return verdict_on("config", store::load_config(home).map([](const auto&) {}),
@@ -48,7 +48,7 @@ Findings check_own_config(Rehearsal&) {
                     "correct that file, or remove it to get the defaults");
 }
 
-Findings check_database(Rehearsal&) {
+Findings check_database(Sandbox&) {
   const auto home = store::Home::locate();
   const auto state = store::State::open(home, database_patience);
   if (!state) return {{"database", Health::Skipped, "it needs the state folder"}};
@@ -70,22 +70,24 @@ Findings check_database(Rehearsal&) {
                                 home.database()));
 }
 
-Findings check_keeper(Rehearsal& rehearsal) {
-  return verdict_on("run", try_run(rehearsal), "a command ran under a keeper",
+Findings check_keeper(Sandbox& sandbox) {
+  return verdict_on("run", try_run(sandbox), "a command ran under a keeper",
                     "check the limits on processes, open files and disk space, or set PALMS_HOME "
                     "to a folder on a local disk");
 }
 
-Findings check_daemon(Rehearsal& rehearsal) {
+Findings check_daemon(Sandbox& sandbox) {
   const auto warning = [](const Error& error, const char* fix) {
     return Findings{{"daemon", Health::Warning,
                      "edits made without hooks are not covered: " + error.message, fix}};
   };
-  if (const auto git = guard::run_git(rehearsal.workspace(), {"version"}); !git)
+  if (const auto git = guard::run_git(sandbox.workspace(), {"version"}); !git)
     return warning(git.error(), "install git, and put it on the PATH");
   client::Session session;
-  const auto watched = os::Watcher::open(session.loop(), rehearsal.workspace(), {})
-                           .and_then([](const auto& watcher) { return watcher->include(""); });
+  const auto watched =
+      os::Watcher::open(session.loop(), sandbox.workspace(), {}).and_then([](const auto& watcher) {
+        return watcher->include("");
+      });
   if (!watched) return warning(watched.error(), "raise that limit, or close other file watchers");
   const auto watching = client::daemon_status(session);
   if (!watching) return warning(watching.error(), "run `palms daemon stop`");
@@ -94,18 +96,18 @@ Findings check_daemon(Rehearsal& rehearsal) {
                      : "git and file watches work; it starts with a run in a git workspace"}};
 }
 
-Findings check_switch(Rehearsal&) {
+Findings check_switch(Sandbox&) {
   if (!is_switched_off()) return {};
   return {{"switch", Health::Warning, "PALMS_OFF is set, so hooks and the shell prefix step aside",
            "unset PALMS_OFF"}};
 }
 
-Findings check_clients(Rehearsal& rehearsal) {
+Findings check_clients(Sandbox& sandbox) {
   const auto clients = setup::known_clients();
   if (!clients) return {{"clients", Health::Skipped, clients.error().message}};
   Findings findings;
   for (const auto& client : *clients) {
-    std::ranges::move(check_client(rehearsal, client), std::back_inserter(findings));
+    std::ranges::move(check_client(sandbox, client), std::back_inserter(findings));
   }
   return findings;
 }
@@ -127,10 +129,10 @@ std::string_view name_of(Health health) {
   return "broken";
 }
 
-Findings examine() {
-  Rehearsal rehearsal;
+Findings run_checks() {
+  Sandbox sandbox;
   Findings findings;
-  for (const auto check : checks) std::ranges::move(check(rehearsal), std::back_inserter(findings));
+  for (const auto check : checks) std::ranges::move(check(sandbox), std::back_inserter(findings));
   return findings;
 }
 

@@ -8,13 +8,13 @@
 
 namespace palms::agents::doctor {
 
-using Check = Findings (*)(Rehearsal&);
+using Check = Findings (*)(Sandbox&);
 
 // PALMS's own findings first, then each client's.
-Findings examine();
+Findings run_checks();
 
 // Checks the links from one agent client to PALMS. The client itself is never run, and neither is
 // any command of its configs that is not PALMS's.
-Findings check_client(Rehearsal& rehearsal, const setup::Client& client);
+Findings check_client(Sandbox& sandbox, const setup::Client& client);
 
 }  // namespace palms::agents::doctor

@@ -23,11 +23,11 @@ Result<> expect(bool as_wanted, std::string_view otherwise, const Outcome& outco
 
 }  // namespace
 
-Result<> try_run(Rehearsal& rehearsal) {
+Result<> try_run(Sandbox& sandbox) {
   // PALMS itself is the one command that every system has.
   const auto program = os::own_program();
   PALMS_TRY(program);
-  const auto outcome = rehearsal.run_palms({{"run", "--json", "--", *program, "--version"}});
+  const auto outcome = sandbox.run_palms({{"run", "--json", "--", *program, "--version"}});
   PALMS_TRY(outcome);
   const auto record = parse_json(outcome->output).value_or(Json());
   return expect(
@@ -35,8 +35,8 @@ Result<> try_run(Rehearsal& rehearsal) {
       "a test run did not succeed", *outcome);
 }
 
-Result<> try_program(Rehearsal& rehearsal, const std::string& program) {
-  const auto outcome = rehearsal.run({{program, "--version"}});
+Result<> try_program(Sandbox& sandbox, const std::string& program) {
+  const auto outcome = sandbox.run({{program, "--version"}});
   PALMS_TRY(outcome);
   const auto answer = trim(outcome->output);
   PALMS_TRY(expect(answer.starts_with("palms "), "it is not PALMS", *outcome));
@@ -45,7 +45,7 @@ Result<> try_program(Rehearsal& rehearsal, const std::string& program) {
               fmt::format("it is {}, and this is {}", one_line(answer, 80), version_line));
 }
 
-Result<> try_server(Rehearsal& rehearsal, const setup::ConfiguredServer& server) {
+Result<> try_server(Sandbox& sandbox, const setup::ConfiguredServer& server) {
   constexpr const char* requests =
       R"({"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25",)"
       R"("capabilities":{},"clientInfo":{"name":"palms-doctor","version":"1"}}})"
@@ -54,7 +54,7 @@ Result<> try_server(Rehearsal& rehearsal, const setup::ConfiguredServer& server)
       "\n"
       R"({"jsonrpc":"2.0","id":2,"method":"tools/list"})"
       "\n";
-  const auto outcome = rehearsal.run({{server.program, "mcp"}, requests, server.environment});
+  const auto outcome = sandbox.run({{server.program, "mcp"}, requests, server.environment});
   PALMS_TRY(outcome);
   bool greets = false;
   bool spawns = false;
@@ -69,41 +69,41 @@ Result<> try_server(Rehearsal& rehearsal, const setup::ConfiguredServer& server)
 }
 
 // A hook is silent about its own faults, so only a run that it tells of shows that it works.
-Result<> try_hook(Rehearsal& rehearsal, const std::vector<std::string>& arguments,
+Result<> try_hook(Sandbox& sandbox, const std::vector<std::string>& arguments,
                   std::string_view event) {
   const auto name = "check-" + os::random_name(6);
   // The server waits for its input, which makes a live run on every system.
   const auto program = os::own_program();
   PALMS_TRY(program);
-  PALMS_TRY(rehearsal.run_palms({{"start", "--task-id", name, "--until-stopped", "--max-duration",
-                                  "30s", "--", *program, "mcp"}}));
+  PALMS_TRY(sandbox.run_palms({{"start", "--task-id", name, "--until-stopped", "--max-duration",
+                                "30s", "--", *program, "mcp"}}));
   const Json payload{
-      {"hook_event_name", event}, {"session_id", "doctor"}, {"cwd", rehearsal.workspace()}};
-  const auto outcome = rehearsal.run({arguments, dump_json(payload)});
-  PALMS_TRY(rehearsal.run_palms({{"stop", name}}));
+      {"hook_event_name", event}, {"session_id", "doctor"}, {"cwd", sandbox.workspace()}};
+  const auto outcome = sandbox.run({arguments, dump_json(payload)});
+  PALMS_TRY(sandbox.run_palms({{"stop", name}}));
   PALMS_TRY(outcome);
   return expect(
       outcome->exit_code == 0 && parse_json(outcome->output) && mentions(outcome->output, name),
       "it does not tell of a test run", *outcome);
 }
 
-Result<> try_prefix(Rehearsal& rehearsal, const std::string& program) {
+Result<> try_prefix(Sandbox& sandbox, const std::string& program) {
   using namespace std::string_view_literals;
   constexpr std::string_view command = R"(printf 'a\377\000\r\n'; printf aside >&2; exit 7)";
   const auto script = fmt::format("eval {} < /dev/null && pwd -P >| {}", shell_quote(command),
-                                  shell_quote(os::join(rehearsal.workspace(), "cwd")));
-  const auto outcome = rehearsal.run({{program, "--shell", script}});
+                                  shell_quote(os::join(sandbox.workspace(), "cwd")));
+  const auto outcome = sandbox.run({{program, "--shell", script}});
   PALMS_TRY(outcome);
   PALMS_TRY(expect(outcome->exit_code == 7 && outcome->output == "a\377\0\r\n"sv &&
                        outcome->errors.ends_with("aside"),
                    "it changes a command's output or exit code", *outcome));
   // To start an MCP server, anyone's, Claude Code takes the whole prefix for one path.
-  const auto as_one_path = rehearsal.run({{program + " --shell", "exit 7"}});
+  const auto as_one_path = sandbox.run({{program + " --shell", "exit 7"}});
   if (!as_one_path || as_one_path->exit_code != 7) {
     return fail(Errc::NotFound, "it keeps every MCP server of this client from starting");
   }
   // On a fault the prefix steps aside, which looks the same from outside.
-  const auto listed = rehearsal.run_palms({{"list", "--all", "--json"}});
+  const auto listed = sandbox.run_palms({{"list", "--all", "--json"}});
   PALMS_TRY(listed);
   if (mentions(listed->output, "printf aside")) return {};
   return fail(Errc::Internal, "it runs a command, but not under PALMS");

@@ -11,19 +11,19 @@
 namespace palms::agents::doctor {
 
 // A command goes through a keeper, and its event and output come back.
-Result<> try_run(Rehearsal& rehearsal);
+Result<> try_run(Sandbox& sandbox);
 
 // `program` is this version of PALMS.
-Result<> try_program(Rehearsal& rehearsal, const std::string& program);
+Result<> try_program(Sandbox& sandbox, const std::string& program);
 
 // The server answers the handshake, and lists spawn_task.
-Result<> try_server(Rehearsal& rehearsal, const setup::ConfiguredServer& server);
+Result<> try_server(Sandbox& sandbox, const setup::ConfiguredServer& server);
 
 // At the start of a conversation, the hook tells of a live run.
-Result<> try_hook(Rehearsal& rehearsal, const std::vector<std::string>& arguments,
+Result<> try_hook(Sandbox& sandbox, const std::vector<std::string>& arguments,
                   std::string_view event);
 
 // A shell call becomes a run, and its bytes and exit code pass unchanged. MCP servers start.
-Result<> try_prefix(Rehearsal& rehearsal, const std::string& program);
+Result<> try_prefix(Sandbox& sandbox, const std::string& program);
 
 }  // namespace palms::agents::doctor

@@ -30,8 +30,8 @@ std::string Outcome::describe() const {
                      said.empty() ? " and printed nothing" : ": " + said);
 }
 
-Rehearsal::Rehearsal() : tree_(loop_, [] {}), environment_(os::environment()) {
-  // Inside the state folder where that works, so that a trial meets the same file system.
+Sandbox::Sandbox() : tree_(loop_, [] {}), environment_(os::environment()) {
+  // Inside the state folder where that works, so that a invocation meets the same file system.
   const auto home = store::Home::locate();
   ready_ = home.prepare().and_then([&] { return prepare(home.state); });
   for (const auto& place : os::temporary_places()) {
@@ -42,12 +42,12 @@ Rehearsal::Rehearsal() : tree_(loop_, [] {}), environment_(os::environment()) {
   environment_.erase("PALMS_OFF");
 }
 
-Rehearsal::~Rehearsal() {
+Sandbox::~Sandbox() {
   end_processes();
   if (!folder_.empty()) (void)os::remove_tree(folder_);
 }
 
-Result<> Rehearsal::prepare(const std::string& place) {
+Result<> Sandbox::prepare(const std::string& place) {
   const auto folder = os::join(place, "palms-doctor-" + os::random_name(10));
   PALMS_TRY(os::make_folder(folder));
   folder_ = folder;
@@ -56,7 +56,7 @@ Result<> Rehearsal::prepare(const std::string& place) {
   return os::make_folders(os::join(workspace_, ".git"));
 }
 
-void Rehearsal::end_processes() {
+void Sandbox::end_processes() {
   client::run_until(loop_, ending_limit, [&] {
     const auto members = tree_.members();
     for (const auto& member : members) os::send_signal(member.id, "SIGKILL");
@@ -64,11 +64,11 @@ void Rehearsal::end_processes() {
   });
 }
 
-Result<Outcome> Rehearsal::run(const Trial& trial) {
+Result<Outcome> Sandbox::run(const Invocation& invocation) {
   PALMS_TRY(ready_);
   auto input = os::Pipe::make(os::Pipe::Use::WeWrite);
   PALMS_TRY(input);
-  PALMS_TRY(input->write_end.write(trial.input));
+  PALMS_TRY(input->write_end.write(invocation.input));
   input->write_end.close();
   const auto stem = os::join(folder_, os::random_name(8));
   const auto output = os::File::open(stem + ".out", os::File::Mode::CreateNew);
@@ -76,13 +76,13 @@ Result<Outcome> Rehearsal::run(const Trial& trial) {
   PALMS_TRY(output);
   PALMS_TRY(errors);
 
-  auto environment = trial.environment;
+  auto environment = invocation.environment;
   environment.insert(environment_.begin(), environment_.end());
   environment["PALMS_HOME"] = environment_["PALMS_HOME"];
   // Shared, since the exit of a program that was given up on comes after this call.
   const auto exit_code = std::make_shared<std::optional<std::int64_t>>();
   PALMS_TRY(tree_.start(
-      {trial.arguments, environment, workspace_, &input->read_end, &*output, &*errors},
+      {invocation.arguments, environment, workspace_, &input->read_end, &*output, &*errors},
       [](os::ProcessId) {}, [exit_code](const os::Exit& exit) { *exit_code = exit.code; }));
   if (!client::run_until(loop_, trial_limit, [&] { return exit_code->has_value(); })) {
     end_processes();
@@ -92,14 +92,14 @@ Result<Outcome> Rehearsal::run(const Trial& trial) {
                  os::read_file(stem + ".err", most_output_bytes).value_or("")};
 }
 
-Result<Outcome> Rehearsal::run_palms(Trial trial) {
+Result<Outcome> Sandbox::run_palms(Invocation invocation) {
   const auto program = os::own_program();
   PALMS_TRY(program);
-  trial.arguments.insert(trial.arguments.begin(), *program);
-  return run(trial);
+  invocation.arguments.insert(invocation.arguments.begin(), *program);
+  return run(invocation);
 }
 
-std::vector<std::string> Rehearsal::in_shell(const std::string& script) const {
+std::vector<std::string> Sandbox::in_shell(const std::string& script) const {
   return os::shell_arguments("", false, script, environment_);
 }
 

@@ -13,10 +13,10 @@
 
 namespace palms::agents::doctor {
 
-struct Trial {
+struct Invocation {
   std::vector<std::string> arguments;
   std::string input;            // small enough for a pipe's buffer
-  os::Environment environment;  // added to the rehearsal's
+  os::Environment environment;  // added to the sandbox's
 };
 
 struct Outcome {
@@ -29,19 +29,19 @@ struct Outcome {
 };
 
 // A process has at most one, since it is that process's ProcessTree.
-class Rehearsal {
+class Sandbox {
  public:
-  Rehearsal();
-  Rehearsal(const Rehearsal&) = delete;
-  Rehearsal& operator=(const Rehearsal&) = delete;
-  ~Rehearsal();
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox();
 
   const std::string& workspace() const { return workspace_; }
 
   // Fails when the program cannot start, or takes over 10 s.
-  Result<Outcome> run(const Trial& trial);
+  Result<Outcome> run(const Invocation& invocation);
   // This very program.
-  Result<Outcome> run_palms(Trial trial);
+  Result<Outcome> run_palms(Invocation invocation);
   // The arguments that give `script` to the system's usual shell.
   std::vector<std::string> in_shell(const std::string& script) const;
 

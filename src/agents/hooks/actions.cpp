@@ -36,7 +36,7 @@ Runs runs_to_recall(client::Session& session) {
 
 client::NoticeOptions without_promised(client::Session& session, client::NoticeOptions options) {
   options.spare = [&session](const client::Run& run, const store::RunProbe&) {
-    return client::is_promised(run, session.caller());
+    return client::is_delivered_by_task(run, session.caller());
   };
   return options;
 }

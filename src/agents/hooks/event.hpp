@@ -27,7 +27,7 @@ struct Tool {
   bool in_background = false;      // Shell: the command goes on after the call
   std::vector<std::string> paths;  // Edit: absolute, with links not resolved
   bool failed = false;             // Edit: it was not made
-  client::CallMark mark;           // Palms
+  client::CallKey mark;            // Palms
 };
 
 struct Event {

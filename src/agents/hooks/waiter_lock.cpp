@@ -51,32 +51,32 @@ Result<os::File> lock_post(const std::string& folder) {
 
 }  // namespace
 
-Result<WatchPost> WatchPost::take(const store::Home& home, const std::string& caller) {
+Result<WaiterLock> WaiterLock::take(const store::Home& home, const std::string& caller) {
   const auto folder = post_folder(home, caller);
   clear_abandoned_posts(os::parent_of(folder));
   auto lock = lock_post(folder);
   if (!lock) return fail(lock.error());
-  WatchPost post{.folder = folder, .lock = std::move(*lock)};
+  WaiterLock held{.folder = folder, .lock = std::move(*lock)};
   os::remove_endpoint(folder);
   auto endpoint = os::exists(woken_mark(folder)) ? fail(Errc::Exists, "a wake-up is on its way")
                                                  : os::bind_endpoint(folder);
   if (!endpoint) {
-    post.leave();
+    held.leave();
     return fail(endpoint.error());
   }
-  post.endpoint = std::move(*endpoint);
-  return post;
+  held.endpoint = std::move(*endpoint);
+  return held;
 }
 
-Result<> WatchPost::mark_woken() const {
+Result<> WaiterLock::mark_woken() const {
   return os::write_file(woken_mark(folder), "");
 }
 
-void WatchPost::unmark_woken() const {
+void WaiterLock::unmark_woken() const {
   (void)os::remove_file(woken_mark(folder));
 }
 
-void WatchPost::leave() {
+void WaiterLock::leave() {
   os::remove_endpoint(folder);
   (void)os::remove_file(post_lock(folder));
   (void)os::remove_folder(folder);

@@ -1,4 +1,4 @@
-// The one place from which a process may wait to wake a caller's agent: a folder with a lock, and
+// Lets one process at a time wait to wake a caller's agent: a folder with a lock, and
 // an address at which any hook can say that the agent is active again.
 #pragma once
 
@@ -10,9 +10,9 @@
 
 namespace palms::agents::hooks {
 
-struct WatchPost {
-  // Errc::Exists when another waiter has it, or has woken the agent and that has not yet stirred.
-  static Result<WatchPost> take(const store::Home& home, const std::string& caller);
+struct WaiterLock {
+  // Errc::Exists when another waiter has it, or has woken the agent and that is not yet active.
+  static Result<WaiterLock> take(const store::Home& home, const std::string& caller);
 
   // Keeps later waiters away until the next dismissal.
   Result<> mark_woken() const;

@@ -38,10 +38,10 @@ bool may_get_news(client::Session& session) {
   return std::ranges::any_of(open, [](const auto& entry) { return !entry.run.from_prefix; });
 }
 
-std::optional<WatchPost> take_post(client::Session& session) {
+std::optional<WaiterLock> take_waiter_lock(client::Session& session) {
   if (!may_get_news(session)) return std::nullopt;
-  auto post = WatchPost::take(store::Home::locate(), session.caller());
-  return post ? std::optional(std::move(*post)) : std::nullopt;
+  auto held = WaiterLock::take(store::Home::locate(), session.caller());
+  return held ? std::optional(std::move(*held)) : std::nullopt;
 }
 
 bool was_stopped_by(const std::string& caller, const store::RunProbe& probe) {
@@ -51,15 +51,16 @@ bool was_stopped_by(const std::string& caller, const store::RunProbe& probe) {
 }
 
 // Has no notices when there is no call to wake the agent.
-client::Reply await_news(client::Session& session, WatchPost& post, os::ProcessId client) {
+client::Reply await_notices(client::Session& session, WaiterLock& held, os::ProcessId client) {
   const auto give_up = [&] { session.end_wait(); };
   const auto client_exit = os::ExitWatch::start(session.loop(), client, give_up);
   if (!client_exit) return {};
-  const os::Listener dismissal(session.loop(), post.folder, std::move(post.endpoint),
+  const os::Listener dismissal(session.loop(), held.folder, std::move(held.endpoint),
                                [&](os::File) { give_up(); });
   auto options = one_batch();
   options.spare = [&](const client::Run& run, const store::RunProbe& probe) {
-    return client::is_promised(run, session.caller()) || was_stopped_by(session.caller(), probe);
+    return client::is_delivered_by_task(run, session.caller()) ||
+           was_stopped_by(session.caller(), probe);
   };
   auto reply = client::await_notices(session, {.while_live = true}, options);
   // A dismissal may have come together with the notice.
@@ -119,49 +120,49 @@ bool runs_rewake_in_background(const Json& payload, std::span<const std::string>
 }
 
 int wait_as_rewake_hook(client::Session& session, const os::Process& client) {
-  auto post = take_post(session);
-  if (!post) return 0;
-  const auto news = await_news(session, *post, client.id);
+  auto held = take_waiter_lock(session);
+  if (!held) return 0;
+  const auto reply = await_notices(session, *held, client.id);
   const bool told =
-      !news.notices.empty() &&
-      os::standard_error().write("This is a wake-up, and no error.\n" + describe({}, news) + "\n");
-  if (told) client::acknowledge(session, news);
-  post->leave();
+      !reply.notices.empty() &&
+      os::standard_error().write("This is a wake-up, and no error.\n" + describe({}, reply) + "\n");
+  if (told) client::acknowledge(session, reply);
+  held->leave();
   return told ? exit_rewake : 0;
 }
 
 void start_codex_waiter(client::Session& session, const os::Process& client,
                         const std::string& thread) {
-  auto post = take_post(session);
-  if (!post) return;
+  auto held = take_waiter_lock(session);
+  if (!held) return;
   const auto codex = codex_program(client);
   const Json orders{
       {"caller", session.caller()}, {"thread", thread},     {"codex", codex},
-      {"post", post->folder},       {"pid", client.id.pid}, {"started", client.id.started}};
+      {"post", held->folder},       {"pid", client.id.pid}, {"started", client.id.started}};
   if (codex.empty() || !os::start_detached({std::string(codex_waiter_role), dump_json(orders)},
-                                           {&post->lock, &post->endpoint})) {
-    post->leave();
+                                           {&held->lock, &held->endpoint})) {
+    held->leave();
   }
 }
 
 int run_codex_waiter(std::span<const std::string> words) {
-  WatchPost post{.lock = os::take_passed(0), .endpoint = os::take_passed(1)};
+  WaiterLock held{.lock = os::take_passed(0), .endpoint = os::take_passed(1)};
   const auto orders = parse_json(words.empty() ? "" : words[0]);
-  if (!orders || !post.lock || !post.endpoint) return 1;
+  if (!orders || !held.lock || !held.endpoint) return 1;
   os::set_own_name(codex_waiter_role);
-  post.folder = text_of(*orders, "post");
+  held.folder = text_of(*orders, "post");
   const os::ProcessId client{number_of(*orders, "pid"),
                              static_cast<std::uint64_t>(number_of(*orders, "started"))};
   // The session ends before the wake-up, which leaves the notice for the prompt's hook to tell.
-  const auto news = [&] {
+  const auto reply = [&] {
     client::Session session({.caller = text_of(*orders, "caller")});
-    return await_news(session, post, client);
+    return await_notices(session, held, client);
   }();
-  const bool wakes = !news.notices.empty() && post.mark_woken();
-  post.leave();
+  const bool wakes = !reply.notices.empty() && held.mark_woken();
+  held.leave();
   if (wakes && !queue_message(text_of(*orders, "codex"), text_of(*orders, "thread"),
-                              wake_message(news.notices.front()))) {
-    post.unmark_woken();
+                              wake_message(reply.notices.front()))) {
+    held.unmark_woken();
   }
   return 0;
 }

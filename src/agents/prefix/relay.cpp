@@ -20,12 +20,12 @@ void OutputRelay::add_remarks(std::string lines) {
   add(std::move(lines), true);
 }
 
-void OutputRelay::flush(std::optional<Millis> patience) {
+void OutputRelay::flush(std::optional<Millis> timeout) {
   for (; !backlog_.empty(); backlog_.pop_front()) {
     auto& [bytes, errors] = backlog_.front();
     if (abandoned(errors)) continue;
     std::string_view rest = bytes;
-    switch (os::relay(errors ? os::standard_error() : os::standard_output(), rest, patience)) {
+    switch (os::relay(errors ? os::standard_error() : os::standard_output(), rest, timeout)) {
       case os::Relayed::All: break;
       case os::Relayed::Interrupted: bytes.erase(0, bytes.size() - rest.size()); return;
       case os::Relayed::Refused: refused_ = true; break;

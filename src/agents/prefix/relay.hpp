@@ -17,9 +17,9 @@ class OutputRelay {
   void add(std::string bytes, bool errors);
   bool empty() const { return backlog_.empty(); }
 
-  // Writes the backlog, at the reader's pace. Without `patience` a signal ends that early; with it,
+  // Writes the backlog, at the reader's pace. Without `timeout` a signal ends that early; with it,
   // a reader that takes nothing for so long gets no more.
-  void flush(std::optional<Millis> patience);
+  void flush(std::optional<Millis> timeout);
   // Adds lines of PALMS's own to the backlog, for standard error.
   void add_remarks(std::string lines);
 

@@ -24,36 +24,36 @@ Result<> back_up(const FileChange& change) {
   return draft.publish();
 }
 
-void note_change(const FileChange& change, Goal goal, Ledger& ledger) {
+void note_change(const FileChange& change, Goal goal, InstallRecord& installed) {
   const auto& path = change.file.path;
   if (goal == Goal::Install) {
-    ledger.configs.insert(path);
-    if (!change.had_palms) ledger.made.erase(path);
-    if (!change.before) ledger.made.insert(path);
+    installed.configs.insert(path);
+    if (!change.had_palms) installed.made.erase(path);
+    if (!change.before) installed.made.insert(path);
     return;
   }
   const auto backup = backup_path(path);
   (void)(change.spared_as.empty() ? os::remove_file(backup) : os::rename(backup, change.spared_as));
-  ledger.configs.erase(path);
-  ledger.made.erase(path);
-  ledger.remove_folders(os::parent_of(target_of(path)));
+  installed.configs.erase(path);
+  installed.made.erase(path);
+  installed.remove_folders(os::parent_of(target_of(path)));
 }
 
-Result<> apply_change(FileChange change, const Plan& plan, Ledger& ledger) {
+Result<> apply_change(FileChange change, const Plan& plan, InstallRecord& installed) {
   const auto path = change.file.path;
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     if (change.before == change.after) return {};
     if (plan.goal == Goal::Install) {
-      PALMS_TRY(ledger.make_folders(os::parent_of(target_of(path))));
+      PALMS_TRY(installed.make_folders(os::parent_of(target_of(path))));
       PALMS_TRY(back_up(change));
     }
     const auto swapped = swap_config(path, change.before, change.after);
     PALMS_TRY(swapped);
     if (*swapped) {
-      note_change(change, plan.goal, ledger);
+      note_change(change, plan.goal, installed);
       return {};
     }
-    auto again = change_for(change.file, plan, ledger);
+    auto again = change_for(change.file, plan, installed);
     PALMS_TRY(again);
     change = std::move(*again);
   }
@@ -70,27 +70,27 @@ bool any_names(const std::set<std::string>& configs, std::string_view end_of_pat
 
 }  // namespace
 
-Result<> carry_out(const Plan& plan, Ledger& ledger) {
+Result<> carry_out(const Plan& plan, InstallRecord& installed) {
   if (plan.copies_program && !program_copy_is_current()) {
-    PALMS_TRY(ledger.make_folders(os::parent_of(plan.program.path)));
+    PALMS_TRY(installed.make_folders(os::parent_of(plan.program.path)));
     PALMS_TRY(write_program_copy());
-    ledger.made.insert(plan.program.path);
+    installed.made.insert(plan.program.path);
   }
-  if (plan.links_prefix) PALMS_TRY(write_prefix_links(plan.program.path, ledger));
-  for (const auto& change : plan.changes) PALMS_TRY(apply_change(change, plan, ledger));
+  if (plan.links_prefix) PALMS_TRY(write_prefix_links(plan.program.path, installed));
+  for (const auto& change : plan.changes) PALMS_TRY(apply_change(change, plan, installed));
   return {};
 }
 
-void remove_unused_copy(std::span<const Client> clients, Ledger& ledger) {
+void remove_unused_copy(std::span<const Client> clients, InstallRecord& installed) {
   const auto copy = program_copy_path();
-  auto configs = ledger.configs;
+  auto configs = installed.configs;
   for (const auto& client : clients) {
     for (const auto& file : client.files) configs.insert(file.path);
   }
-  if (!any_names(configs, "palms/prefix/palms")) remove_prefix_links(ledger);
-  if (!ledger.made.contains(copy) || any_names(configs, "palms/bin/palms")) return;
-  if (os::remove_file(copy) || !os::exists(copy)) ledger.made.erase(copy);
-  ledger.remove_folders(os::parent_of(copy));
+  if (!any_names(configs, "palms/prefix/palms")) remove_prefix_links(installed);
+  if (!installed.made.contains(copy) || any_names(configs, "palms/bin/palms")) return;
+  if (os::remove_file(copy) || !os::exists(copy)) installed.made.erase(copy);
+  installed.remove_folders(os::parent_of(copy));
 }
 
 }  // namespace palms::agents::setup

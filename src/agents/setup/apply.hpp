@@ -9,9 +9,9 @@
 namespace palms::agents::setup {
 
 // The program's copy comes first, so that no config ever names a program that is missing.
-Result<> carry_out(const Plan& plan, Ledger& ledger);
+Result<> carry_out(const Plan& plan, InstallRecord& installed);
 
 // Removes the program's copy and the prefix's links that set-up made, once no config names them.
-void remove_unused_copy(std::span<const Client> clients, Ledger& ledger);
+void remove_unused_copy(std::span<const Client> clients, InstallRecord& installed);
 
 }  // namespace palms::agents::setup

@@ -8,31 +8,32 @@
 namespace palms::agents::setup {
 namespace {
 
-std::string ledger_path(const store::Home& home) {
+std::string install_record_path(const store::Home& home) {
   return os::join(home.state, "setup.json");
 }
 
 }  // namespace
 
-Ledger Ledger::load() {
-  const auto text = os::read_file(ledger_path(store::Home::locate()), max_request_bytes);
+InstallRecord InstallRecord::load() {
+  const auto text = os::read_file(install_record_path(store::Home::locate()), max_request_bytes);
   const auto stored = parse_json(text.value_or("")).value_or(Json());
-  Ledger ledger;
-  for (const auto& path : texts_of(stored, "made")) ledger.made.insert(path);
-  for (const auto& path : texts_of(stored, "configs")) ledger.configs.insert(path);
-  return ledger;
+  InstallRecord installed;
+  for (const auto& path : texts_of(stored, "made")) installed.made.insert(path);
+  for (const auto& path : texts_of(stored, "configs")) installed.configs.insert(path);
+  return installed;
 }
 
-Result<> Ledger::save() const {
+Result<> InstallRecord::save() const {
   const auto home = store::Home::locate();
   const bool empty = made.empty() && configs.empty();
-  if (empty && !os::exists(ledger_path(home))) return {};
+  if (empty && !os::exists(install_record_path(home))) return {};
   PALMS_TRY(home.prepare());
-  if (empty) return os::remove_file(ledger_path(home));
-  return os::replace_file(ledger_path(home), dump_json({{"made", made}, {"configs", configs}}, 2));
+  if (empty) return os::remove_file(install_record_path(home));
+  return os::replace_file(install_record_path(home),
+                          dump_json({{"made", made}, {"configs", configs}}, 2));
 }
 
-Result<> Ledger::make_folders(const std::string& folder) {
+Result<> InstallRecord::make_folders(const std::string& folder) {
   if (os::exists(folder) || os::parent_of(folder) == folder) return {};
   PALMS_TRY(make_folders(os::parent_of(folder)));
   PALMS_TRY(os::make_folders(folder));
@@ -40,7 +41,7 @@ Result<> Ledger::make_folders(const std::string& folder) {
   return {};
 }
 
-void Ledger::remove_folders(std::string folder) {
+void InstallRecord::remove_folders(std::string folder) {
   while (made.contains(folder) && (os::remove_folder(folder) || !os::exists(folder))) {
     made.erase(folder);
     folder = os::parent_of(folder);

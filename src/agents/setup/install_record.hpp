@@ -9,9 +9,9 @@
 
 namespace palms::agents::setup {
 
-struct Ledger {
+struct InstallRecord {
   // Empty when there is none, or it is damaged.
-  static Ledger load();
+  static InstallRecord load();
   Result<> save() const;
 
   // Makes the folder and those above it, and notes each one that was missing.

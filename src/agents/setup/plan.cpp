@@ -30,7 +30,8 @@ bool says_nothing(std::string_view text) {
 
 }  // namespace
 
-Result<FileChange> change_for(const ConfigFile& file, const Plan& plan, const Ledger& ledger) {
+Result<FileChange> change_for(const ConfigFile& file, const Plan& plan,
+                              const InstallRecord& installed) {
   auto before = read_config(file.path);
   PALMS_TRY(before);
   const bool removing = plan.goal == Goal::Remove;
@@ -46,18 +47,18 @@ Result<FileChange> change_for(const ConfigFile& file, const Plan& plan, const Le
   }
   FileChange change{file,          std::move(*before), {}, diff_of(file, text, *rewrite),
                     rewrite->note, rewrite->had_palms};
-  if (backup && rewrite->had_palms && !ledger.made.contains(file.path) &&
+  if (backup && rewrite->had_palms && !installed.made.contains(file.path) &&
       without_palms(file, *backup, {}).value_or(Rewrite()).had_palms) {
     change.spared_as = unused_path(file.path + ".palms-kept");
     change.note = change.spared_as + " keeps the entries for PALMS that you wrote yourself.";
   }
   const bool goes = removing && rewrite->had_palms && says_nothing(rewrite->text) &&
-                    (file.plugin || ledger.made.contains(file.path));
+                    (file.plugin || installed.made.contains(file.path));
   if (!goes) change.after = std::move(rewrite->text);
   return change;
 }
 
-Plan plan_for(const Client& client, Goal goal, const Ledger& ledger) {
+Plan plan_for(const Client& client, Goal goal, const InstallRecord& installed) {
   Plan plan{client, goal};
   if (goal == Goal::Install) {
     auto program = program_for(client);
@@ -66,7 +67,7 @@ Plan plan_for(const Client& client, Goal goal, const Ledger& ledger) {
     plan.copies_program = !plan.program.copy_reason.empty() && !program_copy_is_current();
   }
   for (const auto& file : client.files) {
-    auto change = change_for(file, plan, ledger);
+    auto change = change_for(file, plan, installed);
     if (!change) {
       plan.error = {
           change.error().code,

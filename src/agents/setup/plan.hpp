@@ -39,9 +39,10 @@ struct Plan {
 
 // After an error in any of the client's files, a set-up has no changes at all, and a removal still
 // has those of its other files.
-Plan plan_for(const Client& client, Goal goal, const Ledger& ledger);
+Plan plan_for(const Client& client, Goal goal, const InstallRecord& installed);
 
 // From what the file holds now.
-Result<FileChange> change_for(const ConfigFile& file, const Plan& plan, const Ledger& ledger);
+Result<FileChange> change_for(const ConfigFile& file, const Plan& plan,
+                              const InstallRecord& installed);
 
 }  // namespace palms::agents::setup

@@ -30,23 +30,23 @@ bool prefix_links_lead_to(const std::string& program) {
       link_paths(), [&](const std::string& link) { return os::read_link(link) == program; });
 }
 
-Result<> write_prefix_links(const std::string& program, Ledger& ledger) {
-  PALMS_TRY(ledger.make_folders(links_folder()));
+Result<> write_prefix_links(const std::string& program, InstallRecord& installed) {
+  PALMS_TRY(installed.make_folders(links_folder()));
   for (const auto& link : link_paths()) {
     const auto draft = link + ".new";
     (void)os::remove_file(draft);
     PALMS_TRY(os::make_link(program, draft));
     PALMS_TRY(os::rename(draft, link));
-    ledger.made.insert(link);
+    installed.made.insert(link);
   }
   return {};
 }
 
-void remove_prefix_links(Ledger& ledger) {
+void remove_prefix_links(InstallRecord& installed) {
   for (const auto& link : link_paths()) {
-    if (ledger.made.erase(link) != 0) (void)os::remove_file(link);
+    if (installed.made.erase(link) != 0) (void)os::remove_file(link);
   }
-  ledger.remove_folders(links_folder());
+  installed.remove_folders(links_folder());
 }
 
 }  // namespace palms::agents::setup

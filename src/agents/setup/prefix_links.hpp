@@ -17,7 +17,7 @@ std::string prefix_value();
 
 bool prefix_links_lead_to(const std::string& program);
 // Each link is replaced atomically, as open sessions may be using it.
-Result<> write_prefix_links(const std::string& program, Ledger& ledger);
-void remove_prefix_links(Ledger& ledger);
+Result<> write_prefix_links(const std::string& program, InstallRecord& installed);
+void remove_prefix_links(InstallRecord& installed);
 
 }  // namespace palms::agents::setup

@@ -39,34 +39,34 @@ os::TerminalSize window_size() {
   return os::terminal_size(os::standard_output()).value_or(os::TerminalSize());
 }
 
-class Visit {
+class TerminalSession {
  public:
-  Visit(os::Loop& loop, client::Attachment& attachment)
+  TerminalSession(os::Loop& loop, client::Attachment& attachment)
       : attachment_(attachment), true_size_(loop) {}
-  Visit(const Visit&) = delete;
-  Visit& operator=(const Visit&) = delete;
+  TerminalSession(const TerminalSession&) = delete;
+  TerminalSession& operator=(const TerminalSession&) = delete;
 
-  ~Visit() {
+  ~TerminalSession() {
     if (keyboard_) show(modes_.leaving() + (mid_line_ ? "\r\n" : ""));
   }
 
-  Result<Parting> run(os::Loop& loop) {
+  Result<AttachEnd> run(os::Loop& loop) {
     auto keyboard =
         os::Keyboard::open(loop, {.on_keys = [this](std::string_view bytes) { on_keys(bytes); },
                                   .on_resize = [this] { attachment_.resize(window_size()); },
-                                  .on_end = [this](auto) { parting_ = Parting::Signalled; }});
+                                  .on_end = [this](auto) { end_ = AttachEnd::Signalled; }});
     PALMS_TRY(keyboard);
     keyboard_ = std::move(*keyboard);
     greet();
     attachment_.listen({.on_output = [this](std::string_view bytes) { on_output(bytes); },
                         .on_refused = [this](const std::string& cause) { on_refused(cause); }});
-    loop.run_until([this] { return parting_ || attachment_.over(); });
-    return parting_.value_or(Parting::RunEnded);
+    loop.run_until([this] { return end_ || attachment_.over(); });
+    return end_.value_or(AttachEnd::RunEnded);
   }
 
  private:
   void show(std::string_view bytes) {
-    if (!print(bytes)) parting_ = Parting::Signalled;
+    if (!print(bytes)) end_ = AttachEnd::Signalled;
   }
 
   void remark(const std::string& text) {
@@ -116,8 +116,8 @@ class Visit {
     for (const auto key : split_keys(bytes)) {
       // A pipe cannot carry Ctrl-C, and a person who presses it wants their prompt back.
       if (is_detach_key(key) || (key == "\x03" && !attachment_.has_terminal()))
-        parting_ = Parting::Detached;
-      if (parting_) break;
+        end_ = AttachEnd::Detached;
+      if (end_) break;
       attachment_.has_terminal() ? void(typed += key) : edit(key);
     }
     if (!typed.empty()) attachment_.type(typed);
@@ -135,15 +135,15 @@ class Visit {
   os::Timer true_size_;
   TerminalModes modes_;
   LineEditor editor_;
-  std::optional<Parting> parting_;
+  std::optional<AttachEnd> end_;
   std::string refusal_;  // the last one shown
   bool mid_line_ = false;
 };
 
 }  // namespace
 
-Result<Parting> visit(os::Loop& loop, client::Attachment& attachment) {
-  return Visit(loop, attachment).run(loop);
+Result<AttachEnd> run_terminal_session(os::Loop& loop, client::Attachment& attachment) {
+  return TerminalSession(loop, attachment).run(loop);
 }
 
 }  // namespace palms::cli

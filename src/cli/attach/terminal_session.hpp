@@ -6,8 +6,8 @@
 
 namespace palms::cli {
 
-enum class Parting { Detached, RunEnded, Signalled };
+enum class AttachEnd { Detached, RunEnded, Signalled };
 
-Result<Parting> visit(os::Loop& loop, client::Attachment& attachment);
+Result<AttachEnd> run_terminal_session(os::Loop& loop, client::Attachment& attachment);
 
 }  // namespace palms::cli

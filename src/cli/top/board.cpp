@@ -34,19 +34,19 @@ std::size_t moved(std::size_t from, std::ptrdiff_t by) {
 
 }  // namespace
 
-const client::Glance* Board::selected() const {
-  return selected_ < glances_.size() ? &glances_[selected_] : nullptr;
+const client::RunSnapshot* Board::selected() const {
+  return selected_ < snapshots_.size() ? &snapshots_[selected_] : nullptr;
 }
 
-void Board::set_runs(std::vector<client::Glance> glances) {
+void Board::set_runs(std::vector<client::RunSnapshot> snapshots) {
   const auto run_id = selected() == nullptr ? "" : selected()->record.run_id;
-  glances_ = std::move(glances);
-  for (std::size_t i = 0; i < glances_.size(); ++i) {
-    const auto& record = glances_[i].record;
+  snapshots_ = std::move(snapshots);
+  for (std::size_t i = 0; i < snapshots_.size(); ++i) {
+    const auto& record = snapshots_[i].record;
     if (record.run_id == run_id) selected_ = i;
     if (log_ && record.run_id == log_->run.run_id) log_->run = record;
   }
-  selected_ = std::min(selected_, moved(glances_.size(), -1));
+  selected_ = std::min(selected_, moved(snapshots_.size(), -1));
 }
 
 std::optional<std::string> Board::log_wanted() const {
@@ -93,15 +93,15 @@ void Board::move(std::ptrdiff_t rows) {
   if (log_) {
     log_->rows_back = moved(log_->rows_back, -rows);
   } else {
-    selected_ = std::min(moved(selected_, rows), moved(glances_.size(), -1));
+    selected_ = std::min(moved(selected_, rows), moved(snapshots_.size(), -1));
   }
 }
 
 void Board::ask_to_stop() {
-  const auto* glance = selected();
-  if (glance == nullptr) return;
-  if (glance->stoppable() && (!log_ || log_->run.run_id == glance->record.run_id)) {
-    to_stop_ = glance->record;
+  const auto* snapshot = selected();
+  if (snapshot == nullptr) return;
+  if (snapshot->stoppable() && (!log_ || log_->run.run_id == snapshot->record.run_id)) {
+    to_stop_ = snapshot->record;
   } else {
     message_ = "It has already ended.";
   }

@@ -18,7 +18,7 @@ namespace palms::cli {
 
 class Board {
  public:
-  void set_runs(std::vector<client::Glance> glances);
+  void set_runs(std::vector<client::RunSnapshot> snapshots);
   // The run whose log should be read afresh, if any. A log that is scrolled back stands still.
   std::optional<std::string> log_wanted() const;
   void set_log(const client::Recent& recent);
@@ -39,7 +39,7 @@ class Board {
     std::size_t rows_back = 0;
   };
 
-  const client::Glance* selected() const;
+  const client::RunSnapshot* selected() const;
   void press_key(std::string_view key);
   void move(std::ptrdiff_t rows);
   void ask_to_stop();
@@ -47,7 +47,7 @@ class Board {
   std::vector<std::string> render_log(std::size_t rows, const Style& style);
   std::string render_footer(const Style& style) const;
 
-  std::vector<client::Glance> glances_;
+  std::vector<client::RunSnapshot> snapshots_;
   std::size_t selected_ = 0;
   std::size_t first_shown_ = 0;
   std::size_t page_ = 1;  // in rows, as last drawn

@@ -18,25 +18,27 @@ std::string text_row(Tone tone, std::string_view bytes, const Style& style) {
   return style.paint(tone, fit(printable(bytes), style.columns.value_or(0)));
 }
 
-std::string count_runs(const std::vector<client::Glance>& glances) {
-  const auto live = std::ranges::count_if(glances, &client::Glance::stoppable);
-  const auto queued = std::ranges::count_if(
-      glances, [](const auto& glance) { return glance.record.status == task::Status::Queued; });
+std::string count_runs(const std::vector<client::RunSnapshot>& snapshots) {
+  const auto live = std::ranges::count_if(snapshots, &client::RunSnapshot::stoppable);
+  const auto queued = std::ranges::count_if(snapshots, [](const auto& snapshot) {
+    return snapshot.record.status == task::Status::Queued;
+  });
   return fmt::format("palms top: {} running, {} queued, {} ended", live - queued, queued,
-                     std::ssize(glances) - live);
+                     std::ssize(snapshots) - live);
 }
 
-std::vector<std::string> detail_rows(const client::Glance& glance, const Style& style) {
-  const auto& record = glance.record;
-  const auto usual =
-      glance.usual ? fmt::format(" It usually takes {}.", describe_duration(*glance.usual)) : "";
+std::vector<std::string> detail_rows(const client::RunSnapshot& snapshot, const Style& style) {
+  const auto& record = snapshot.record;
+  const auto usual = snapshot.usual
+                         ? fmt::format(" It usually takes {}.", describe_duration(*snapshot.usual))
+                         : "";
   return {
       "",
       text_row(Tone::Faint,
                fmt::format("{}  by {}  in {}", record.run_id, record.caller, record.cwd), style),
       text_row(Tone::Plain, "$ " + record.command, style),
       text_row(Tone::Plain, record.summary + usual, style),
-      text_row(Tone::Faint, glance.latest_line, style)};
+      text_row(Tone::Faint, snapshot.latest_line, style)};
 }
 
 // Breaks between any two characters, so that the spacing in a line of output stays.
@@ -68,7 +70,8 @@ std::vector<std::string> Board::render(os::TerminalSize size, bool colour, WallT
 }
 
 std::vector<std::string> Board::render_runs(std::size_t rows, WallTime now, const Style& style) {
-  std::vector shown{text_row(Tone::Strong, count_runs(glances_), style), render_top_header(style)};
+  std::vector shown{text_row(Tone::Strong, count_runs(snapshots_), style),
+                    render_top_header(style)};
   if (selected() == nullptr) {
     shown.push_back(text_row(Tone::Plain, "  No runs yet. Try: palms start -- sleep 60", style));
     return shown;
@@ -77,11 +80,11 @@ std::vector<std::string> Board::render_runs(std::size_t rows, WallTime now, cons
                                                        : detail_rows(*selected(), style);
   page_ = std::max(rows - details.size(), shown.size() + 1) - shown.size();
   const auto first_ending_at = [&](std::size_t end) { return end - std::min(end, page_); };
-  first_shown_ = std::clamp(std::min(first_shown_, first_ending_at(glances_.size())),
+  first_shown_ = std::clamp(std::min(first_shown_, first_ending_at(snapshots_.size())),
                             first_ending_at(selected_ + 1), selected_);
   for (auto i = first_shown_; i < first_shown_ + page_; ++i) {
-    shown.push_back(i < glances_.size() ? render_top_row(glances_[i], i == selected_, now, style)
-                                        : "");
+    shown.push_back(
+        i < snapshots_.size() ? render_top_row(snapshots_[i], i == selected_, now, style) : "");
   }
   shown.insert(shown.end(), details.begin(), details.end());
   return shown;

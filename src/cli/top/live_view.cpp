@@ -45,8 +45,8 @@ class LiveView {
 
  private:
   void sample() {
-    auto glances = overview_.look();
-    glances ? board_.set_runs(std::move(*glances)) : board_.say(glances.error().message);
+    auto snapshots = overview_.look();
+    snapshots ? board_.set_runs(std::move(*snapshots)) : board_.say(snapshots.error().message);
     sample_.start(sample_interval, [] {});
   }
 

@@ -42,24 +42,24 @@ std::string short_size(std::uint64_t bytes) {
   return fmt::format("{:.{}f}{}", size, size < 10 ? 1 : 0, unit);
 }
 
-Cell usual_cell(const client::Glance& glance) {
-  const auto percent = client::percent_of_usual(glance.record.duration, glance.usual);
+Cell usual_cell(const client::RunSnapshot& snapshot) {
+  const auto percent = client::percent_of_usual(snapshot.record.duration, snapshot.usual);
   if (!percent) return {};
   return {*percent > 999 ? ">999%" : fmt::format("{}%", *percent),
           *percent > 100 ? Tone::Warning : Tone::Plain};
 }
 
-std::vector<Cell> top_cells(const client::Glance& glance, WallTime now) {
-  const auto& record = glance.record;
-  const auto& load = glance.load;
+std::vector<Cell> top_cells(const client::RunSnapshot& snapshot, WallTime now) {
+  const auto& record = snapshot.record;
+  const auto& load = snapshot.load;
   return {{title_of(record)},
           {record.caller},
           {std::string(name_of(record.status)), tone_of(record.status)},
           {short_age(now - record.started_at)},
-          usual_cell(glance),
+          usual_cell(snapshot),
           {load ? fmt::format("{}%", load->cpu_percent) : ""},
           {load ? short_size(load->memory_bytes) : ""},
-          record.prompt.empty() ? Cell{glance.latest_line, Tone::Faint}
+          record.prompt.empty() ? Cell{snapshot.latest_line, Tone::Faint}
                                 : Cell{"asks: " + record.prompt, Tone::Warning}};
 }
 
@@ -95,24 +95,24 @@ std::string render_top_header(const Style& style) {
   return lay_out(" ", cells, style);
 }
 
-std::string render_top_row(const client::Glance& glance, bool selected, WallTime now,
+std::string render_top_row(const client::RunSnapshot& snapshot, bool selected, WallTime now,
                            const Style& style) {
-  auto cells = top_cells(glance, now);
+  auto cells = top_cells(snapshot, now);
   if (selected) cells.front().tone = Tone::Strong;
   return lay_out(selected ? ">" : " ", cells, style);
 }
 
-std::string render_snapshot(std::span<const client::Glance> glances, WallTime now,
+std::string render_snapshot(std::span<const client::RunSnapshot> snapshots, WallTime now,
                             const Style& style) {
   constexpr std::size_t widest_title = 40;
-  if (glances.empty()) return "No runs.\n";
+  if (snapshots.empty()) return "No runs.\n";
   std::vector<Column> columns{{"RUN"}};
   for (const auto& column : top_columns) columns.push_back({column.title, column.width > 11});
   std::vector<std::vector<Cell>> rows;
-  for (const auto& glance : glances) {
-    auto& row = rows.emplace_back(top_cells(glance, now));
+  for (const auto& snapshot : snapshots) {
+    auto& row = rows.emplace_back(top_cells(snapshot, now));
     row.front().text = fit(printable(row.front().text), widest_title);
-    row.insert(row.begin(), {glance.record.run_id});
+    row.insert(row.begin(), {snapshot.record.run_id});
   }
   return render_table(columns, std::move(rows), style);
 }

@@ -32,11 +32,11 @@ Result<int> perform_attach(const Arguments& arguments) {
                             "program gives input with `palms send {} TEXT`",
                             run_id));
   }
-  const auto parting = visit(session.loop(), **attachment);
-  PALMS_TRY(parting);
-  if (*parting != Parting::RunEnded) {
+  const auto end = run_terminal_session(session.loop(), **attachment);
+  PALMS_TRY(end);
+  if (*end != AttachEnd::RunEnded) {
     (void)print(fmt::format("Detached; the run goes on. To return: palms attach {}\n", run_id));
-    return *parting == Parting::Detached ? 0 : exit_still_running;
+    return *end == AttachEnd::Detached ? 0 : exit_still_running;
   }
   auto record = (*attachment)->record();
   record.output.clear();

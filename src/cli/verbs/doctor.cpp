@@ -58,7 +58,7 @@ std::string finding_json(const Finding& finding) {
 }
 
 Result<int> perform_doctor(const Arguments& arguments) {
-  const auto findings = agents::doctor::examine();
+  const auto findings = agents::doctor::run_checks();
   const auto style = output_style();
   for (const auto& finding : findings) {
     PALMS_TRY(print(arguments.json() ? finding_json(finding) : finding_text(finding, style)));

@@ -152,12 +152,12 @@ bool confirmed(const Arguments& arguments) {
 
 void carry_out_plans(std::vector<setup::Plan>& plans, std::span<const setup::Client> all) {
   // Loaded afresh, since the question may have stood for long.
-  auto ledger = setup::Ledger::load();
+  auto installed = setup::InstallRecord::load();
   for (auto& plan : plans) {
-    if (const auto done = setup::carry_out(plan, ledger); !done) plan.error = done.error();
+    if (const auto done = setup::carry_out(plan, installed); !done) plan.error = done.error();
   }
-  setup::remove_unused_copy(all, ledger);
-  if (const auto saved = ledger.save(); !saved) {
+  setup::remove_unused_copy(all, installed);
+  if (const auto saved = installed.save(); !saved) {
     print_aside(printable_lines("palms: --remove may leave empty files: " + saved.error().message));
   }
 }
@@ -186,10 +186,10 @@ Result<int> perform_setup(const Arguments& arguments) {
     PALMS_TRY(tell("No agent client was found. Name one, as in `palms setup claude`.\n"));
   }
   const auto goal = arguments.on("remove") ? setup::Goal::Remove : setup::Goal::Install;
-  const auto ledger = setup::Ledger::load();
+  const auto installed = setup::InstallRecord::load();
   std::vector<setup::Plan> plans;
   for (const auto& client : *clients) {
-    plans.push_back(setup::plan_for(client, goal, ledger));
+    plans.push_back(setup::plan_for(client, goal, installed));
     PALMS_TRY(tell(plan_text(plans.back(), output_style())));
   }
   const auto copying = std::ranges::find(plans, true, &setup::Plan::copies_program);

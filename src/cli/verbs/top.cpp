@@ -21,22 +21,22 @@ Syntax top_syntax() {
                        {"palms top --json", "Take a snapshot for a script"}}};
 }
 
-std::string glance_as_json(const client::Glance& glance) {
-  auto object = task::to_json(glance.record, task::Detail::Full);
-  if (glance.load) {
-    object["cpu_percent"] = glance.load->cpu_percent;
-    object["memory_bytes"] = glance.load->memory_bytes;
+std::string snapshot_as_json(const client::RunSnapshot& snapshot) {
+  auto object = task::to_json(snapshot.record, task::Detail::Full);
+  if (snapshot.load) {
+    object["cpu_percent"] = snapshot.load->cpu_percent;
+    object["memory_bytes"] = snapshot.load->memory_bytes;
   }
-  if (glance.usual) object["usual_ms"] = glance.usual->count();
-  if (!glance.latest_line.empty()) object["latest_line"] = glance.latest_line;
+  if (snapshot.usual) object["usual_ms"] = snapshot.usual->count();
+  if (!snapshot.latest_line.empty()) object["latest_line"] = snapshot.latest_line;
   return json_line(object);
 }
 
 Result<> print_snapshot(client::Session& session, bool json) {
-  const auto glances = client::Overview(session).look();
-  PALMS_TRY(glances);
-  if (!json) return print(render_snapshot(*glances, os::wall_now(), output_style()));
-  for (const auto& glance : *glances) PALMS_TRY(print(glance_as_json(glance)));
+  const auto snapshots = client::Overview(session).look();
+  PALMS_TRY(snapshots);
+  if (!json) return print(render_snapshot(*snapshots, os::wall_now(), output_style()));
+  for (const auto& snapshot : *snapshots) PALMS_TRY(print(snapshot_as_json(snapshot)));
   return {};
 }
 

@@ -88,27 +88,26 @@ void write_if_able(Session& session, const store::State::Work& work) {
 }
 
 // A shell call has no folder.
-void add_call(Session& session, os::ProcessId client, const CallMark& mark,
-              std::string_view folder) {
+void add_call(Session& session, os::ProcessId client, const CallKey& key, std::string_view folder) {
   const auto& caller = session.caller();
   write_if_able(session, [&](store::Sqlite& database) {
     store::add_call(database,
-                    {process_key(client), caller, mark.id, mark.digest, std::string(folder)});
+                    {process_key(client), caller, key.id, key.digest, std::string(folder)});
   });
 }
 
 void pass_on(store::Sqlite& database, const store::OpenSubscription& left, const std::string& from,
-             const std::string& heir) {
+             const std::string& successor) {
   const auto run = left.run.seq;
-  auto taken = store::subscription_of(database, run, heir);
+  auto taken = store::subscription_of(database, run, successor);
   taken.told_end = taken.told_end || left.subscription.told_end;
   taken.told_notices = std::max(taken.told_notices, left.subscription.told_notices);
   taken.open = taken.open || !taken.told_end || left.subscription.told_end;
-  store::save_subscription(database, run, heir, taken);
+  store::save_subscription(database, run, successor, taken);
   auto closed = left.subscription;
   closed.open = false;
   store::save_subscription(database, run, from, closed);
-  store::change_caller(database, run, from, heir);
+  store::change_caller(database, run, from, successor);
 }
 
 }  // namespace
@@ -173,14 +172,14 @@ std::string digest_of_call(std::string_view tool, const Json& arguments) {
   return digest_of_words(words);
 }
 
-void announce_tool_call(Session& session, os::ProcessId client, const CallMark& mark) {
-  if (!session.folder().empty()) add_call(session, client, mark, session.folder());
+void announce_tool_call(Session& session, os::ProcessId client, const CallKey& key) {
+  if (!session.folder().empty()) add_call(session, client, key, session.folder());
 }
 
-std::optional<Origin> take_tool_call(store::State& state, const CallMark& mark) {
+std::optional<Origin> take_tool_call(store::State& state, const CallKey& key) {
   std::vector<store::CallRow> calls;
   (void)state.read([&](store::Sqlite& database) {
-    calls = store::tool_calls_like(database, mark.id, mark.digest);
+    calls = store::tool_calls_like(database, key.id, key.digest);
   });
   if (calls.empty()) return std::nullopt;
   std::set<std::string> ancestors;
@@ -206,16 +205,16 @@ void withdraw_shell_call(Session& session, const std::string& command) {
   });
 }
 
-void transfer_runs(Session& session, const std::string& heir) {
+void transfer_runs(Session& session, const std::string& successor) {
   const auto& caller = session.caller();
   const auto state = session.state();
-  if (!state || caller == heir) return;
+  if (!state || caller == successor) return;
   write_if_able(session, [&](store::Sqlite& database) {
     for (const auto& left : store::open_subscriptions(database, caller))
-      pass_on(database, left, caller, heir);
+      pass_on(database, left, caller, successor);
     store::remove_calls_of(database, caller);
   });
-  store::poke_followers((*state)->home(), heir);
+  store::poke_followers((*state)->home(), successor);
 }
 
 }  // namespace palms::client

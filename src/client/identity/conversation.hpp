@@ -32,7 +32,7 @@ std::string recorded_caller(store::State& state, const os::Process& self,
                             const std::vector<os::Process>& ancestors);
 
 // Tells one call of an MCP tool from others. Either part may be empty.
-struct CallMark {
+struct CallKey {
   std::string id;      // where the client gives the same one to the hook and to the server
   std::string digest;  // where it may not
 };
@@ -40,7 +40,7 @@ struct CallMark {
 std::string digest_of_call(std::string_view tool, const Json& arguments);
 
 // From the hook before the call: it is made by this session's caller, in this session's folder.
-void announce_tool_call(Session& session, os::ProcessId client, const CallMark& mark);
+void announce_tool_call(Session& session, os::ProcessId client, const CallKey& key);
 
 struct Origin {
   std::string caller;
@@ -48,13 +48,13 @@ struct Origin {
 };
 
 // From the MCP server. An announcement is taken once.
-std::optional<Origin> take_tool_call(store::State& state, const CallMark& mark);
+std::optional<Origin> take_tool_call(store::State& state, const CallKey& key);
 
 // From the hooks around a shell call of the subagent that is this session's caller.
 void announce_shell_call(Session& session, os::ProcessId client, const std::string& command);
 void withdraw_shell_call(Session& session, const std::string& command);
 
-// This session's caller has finished: `heir` gets its live runs and what it has not been told.
-void transfer_runs(Session& session, const std::string& heir);
+// This session's caller has finished: `successor` gets its live runs and what it has not been told.
+void transfer_runs(Session& session, const std::string& successor);
 
 }  // namespace palms::client

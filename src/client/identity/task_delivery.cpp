@@ -9,30 +9,30 @@
 namespace palms::client {
 namespace {
 
-constexpr std::size_t most_promise_bytes = 256;
+constexpr std::size_t most_marker_bytes = 256;
 
-std::string promise_file(const store::Home& home, const std::string& run_id,
-                         const std::string& caller) {
+std::string marker_file(const store::Home& home, const std::string& run_id,
+                        const std::string& caller) {
   return os::join(home.run(run_id), "promise-" + hash_of(caller).substr(0, 16));
 }
 
 }  // namespace
 
-void promise_to_tell(Session& session, const std::string& run_id) {
+void mark_task_delivery(Session& session, const std::string& run_id) {
   if (const auto state = session.state()) {
-    (void)os::replace_file(promise_file((*state)->home(), run_id, session.caller()),
+    (void)os::replace_file(marker_file((*state)->home(), run_id, session.caller()),
                            process_key(os::own_process().id));
   }
 }
 
-void withdraw_promise(Session& session, const std::string& run_id) {
+void unmark_task_delivery(Session& session, const std::string& run_id) {
   if (const auto state = session.state())
-    (void)os::remove_file(promise_file((*state)->home(), run_id, session.caller()));
+    (void)os::remove_file(marker_file((*state)->home(), run_id, session.caller()));
 }
 
-bool is_promised(const Run& run, const std::string& caller) {
+bool is_delivered_by_task(const Run& run, const std::string& caller) {
   const auto server =
-      os::read_file(promise_file(run.home, run.row.run_id, caller), most_promise_bytes);
+      os::read_file(marker_file(run.home, run.row.run_id, caller), most_marker_bytes);
   return server && key_is_running(*server);
 }
 

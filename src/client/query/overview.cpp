@@ -14,17 +14,17 @@
 namespace palms::client {
 namespace {
 
-constexpr std::int64_t most_ended_glances = 50;
-constexpr std::uint64_t glanced_bytes = 4096;
-constexpr std::size_t most_glance_line_bytes = 400;
+constexpr std::int64_t most_ended_snapshots = 50;
+constexpr std::uint64_t latest_output_bytes = 4096;
+constexpr std::size_t most_latest_line_bytes = 400;
 // CPU time comes in ticks of 10 ms, so a shorter span gives only noise.
 constexpr Millis shortest_cpu_span{500};
 
-std::tuple<int, Millis, std::string_view> place_of(const Glance& glance) {
-  const auto started = glance.record.started_at.time_since_epoch();
-  if (glance.record.status == task::Status::Queued) return {1, started, glance.record.run_id};
-  if (glance.stoppable()) return {0, -started, glance.record.run_id};
-  return {2, -started - glance.record.duration, glance.record.run_id};
+std::tuple<int, Millis, std::string_view> place_of(const RunSnapshot& snapshot) {
+  const auto started = snapshot.record.started_at.time_since_epoch();
+  if (snapshot.record.status == task::Status::Queued) return {1, started, snapshot.record.run_id};
+  if (snapshot.stoppable()) return {0, -started, snapshot.record.run_id};
+  return {2, -started - snapshot.record.duration, snapshot.record.run_id};
 }
 
 }  // namespace
@@ -48,48 +48,49 @@ class Overview::Processes {
   std::vector<os::Process> all_;
 };
 
-Result<std::vector<Glance>> Overview::look() {
+Result<std::vector<RunSnapshot>> Overview::look() {
   const auto state = session_.state();
   if (!state) return fail(state.error());
   std::vector<store::RunRow> rows;
   PALMS_TRY((*state)->read([&](store::Sqlite& database) {
-    rows = store::live_and_recent_runs(database, most_ended_glances);
+    rows = store::live_and_recent_runs(database, most_ended_snapshots);
   }));
   auto before = std::exchange(known_, {});
   Processes processes;
-  std::vector<Glance> glances;
+  std::vector<RunSnapshot> snapshots;
   for (const auto& row : rows) {
     auto& known = known_[row.run_id] = std::move(before[row.run_id]);
-    if (known.glance.stoppable()) update(known, {(*state)->home(), row.run_id}, processes);
-    const auto& record = known.glance.record;
-    if (!record.run_id.empty() && !store::is_hidden(row, record)) glances.push_back(known.glance);
+    if (known.snapshot.stoppable()) update(known, {(*state)->home(), row.run_id}, processes);
+    const auto& record = known.snapshot.record;
+    if (!record.run_id.empty() && !store::is_hidden(row, record))
+      snapshots.push_back(known.snapshot);
   }
-  std::ranges::sort(glances, {}, place_of);
-  const auto live = std::ranges::count_if(glances, &Glance::stoppable);
-  glances.resize(std::min<std::size_t>(glances.size(), live + most_ended_glances));
-  return glances;
+  std::ranges::sort(snapshots, {}, place_of);
+  const auto live = std::ranges::count_if(snapshots, &RunSnapshot::stoppable);
+  snapshots.resize(std::min<std::size_t>(snapshots.size(), live + most_ended_snapshots));
+  return snapshots;
 }
 
 void Overview::update(Known& known, const store::RunFolder& folder, Processes& processes) {
-  auto& glance = known.glance;
+  auto& snapshot = known.snapshot;
   auto probe = folder.look();
   if (probe.as == store::RunProbe::As::Void) {
     known = {};
     return;
   }
-  glance.record = probe.outcome ? std::move(*probe.outcome) : folder.live_record();
-  glance.record.output.clear();
-  const auto load_before = std::exchange(glance.load, std::nullopt);
-  if (glance.record.status == task::Status::Queued) return;
-  glance.latest_line =
-      clip(recent_output(folder, glanced_bytes).latest_line(), most_glance_line_bytes);
-  const bool live = !glance.record.ended();
+  snapshot.record = probe.outcome ? std::move(*probe.outcome) : folder.live_record();
+  snapshot.record.output.clear();
+  const auto load_before = std::exchange(snapshot.load, std::nullopt);
+  if (snapshot.record.status == task::Status::Queued) return;
+  snapshot.latest_line =
+      clip(recent_output(folder, latest_output_bytes).latest_line(), most_latest_line_bytes);
+  const bool live = !snapshot.record.ended();
   if (!live) {
-    glance.usual.reset();
+    snapshot.usual.reset();
   } else if (!std::exchange(known.usual_sought, true)) {
-    glance.usual = usual_time(session_, folder.run_id());
+    snapshot.usual = usual_time(session_, folder.run_id());
   }
-  if (!live && glance.record.status != task::Status::Lost) return;
+  if (!live && snapshot.record.status != task::Status::Lost) return;
 
   const auto start = folder.events().start;
   const auto tree = start ? processes.tree_of(*start, live) : std::vector<os::Process>();
@@ -106,7 +107,7 @@ void Overview::update(Known& known, const store::RunFolder& folder, Processes& p
     load.cpu_percent = std::max(cpu - std::exchange(known.cpu, cpu), Millis(0)) * 100 / span;
     known.sampled_at = age;
   }
-  glance.load = load;
+  snapshot.load = load;
 }
 
 }  // namespace palms::client

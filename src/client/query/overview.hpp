@@ -18,7 +18,7 @@ struct Load {
   std::uint64_t memory_bytes = 0;
 };
 
-struct Glance {
+struct RunSnapshot {
   task::Record record;  // without `output`
   std::string latest_line;
   std::optional<Load> load;  // of the whole tree, while its command runs
@@ -33,11 +33,11 @@ class Overview {
   explicit Overview(Session& session) : session_(session) {}
 
   // Those that run, newest first; those that wait, oldest first; then the last 50 to have ended.
-  Result<std::vector<Glance>> look();
+  Result<std::vector<RunSnapshot>> look();
 
  private:
   struct Known {
-    Glance glance;
+    RunSnapshot snapshot;
     bool usual_sought = false;
     Millis cpu{};
     Millis sampled_at{};  // in the run's own time

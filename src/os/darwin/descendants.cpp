@@ -20,7 +20,7 @@ constexpr Millis rest_between_scans{10};
 
 }  // namespace
 
-struct Lineage::Parts final : ProcessTable {
+struct Descendants::Parts final : ProcessTable {
   Parts(Loop& loop, std::function<void()> changed)
       : on_change(std::move(changed)), rest(loop), events(loop, [this](std::uint32_t notes) {
           unhandled |= notes;
@@ -53,12 +53,12 @@ struct Lineage::Parts final : ProcessTable {
   TreeTracker tracker{*this, own_process()};
 };
 
-Lineage::Lineage(Loop& loop, const std::function<void()>& on_change)
+Descendants::Descendants(Loop& loop, const std::function<void()>& on_change)
     : parts_(std::make_unique<Parts>(loop, on_change)) {}
 
-Lineage::~Lineage() = default;
+Descendants::~Descendants() = default;
 
-ProcessId Lineage::add(pid_t child, const std::string& mark) {
+ProcessId Descendants::add(pid_t child, const std::string& mark) {
   const auto process = find_process(child);
   const auto id = process ? process->id : ProcessId{child};
   parts_->tracker.add_child(id, mark);
@@ -67,7 +67,7 @@ ProcessId Lineage::add(pid_t child, const std::string& mark) {
 
 // A child is waited for only after a scan that came after its end. Until then its pid proves that
 // whatever is left in its session is ours.
-pid_t Lineage::reap(int& status) {
+pid_t Descendants::reap(int& status) {
   auto& tracker = parts_->tracker;
   tracker.refresh();
   for (const auto& child : tracker.ended_children()) {
@@ -78,13 +78,13 @@ pid_t Lineage::reap(int& status) {
   return 0;
 }
 
-std::vector<Process> Lineage::members() const {
+std::vector<Process> Descendants::members() const {
   auto found = parts_->tracker.members();
   for (auto& process : found) add_usage(process);
   return found;
 }
 
-void Lineage::freeze(const std::function<std::vector<Process>()>& choose) {
+void Descendants::freeze(const std::function<std::vector<Process>()>& choose) {
   parts_->tracker.freeze(choose);
 }
 

@@ -25,8 +25,8 @@ Millis awake_now() {
 
 std::string machine_name() {
   std::array<unsigned char, 16> id{};
-  const timespec patience{.tv_sec = 5};
-  if (gethostuuid(id.data(), &patience) != 0) return "mac";
+  const timespec timeout{.tv_sec = 5};
+  if (gethostuuid(id.data(), &timeout) != 0) return "mac";
   return fmt::format("{:02x}", fmt::join(std::span(id).first(6), ""));
 }
 

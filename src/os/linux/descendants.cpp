@@ -7,15 +7,15 @@
 
 namespace palms::os {
 
-struct Lineage::Parts {};
+struct Descendants::Parts {};
 
-Lineage::Lineage(Loop& /*loop*/, const std::function<void()>& /*on_change*/) {
+Descendants::Descendants(Loop& /*loop*/, const std::function<void()>& /*on_change*/) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-Lineage::~Lineage() = default;
+Descendants::~Descendants() = default;
 
-ProcessId Lineage::add(pid_t child, const std::string& /*mark*/) {
+ProcessId Descendants::add(pid_t child, const std::string& /*mark*/) {
   const auto self = own_process().id.pid;
   if (self == getpid()) return find_process(child).value_or(Process{}).id;
   // This /proc numbers processes for an outer PID namespace. The child is our youngest.
@@ -26,11 +26,11 @@ ProcessId Lineage::add(pid_t child, const std::string& /*mark*/) {
   return youngest;
 }
 
-pid_t Lineage::reap(int& status) {
+pid_t Descendants::reap(int& status) {
   return waitpid(-1, &status, WNOHANG);
 }
 
-std::vector<Process> Lineage::members() const {
+std::vector<Process> Descendants::members() const {
   // A scan is no snapshot. It misses a process whose parent ends between the two being read, and
   // one that forks and exits as the scan passes. Only the kernel's "no children" is certain.
   constexpr int most_scans = 100;
@@ -45,7 +45,7 @@ std::vector<Process> Lineage::members() const {
   return {};
 }
 
-void Lineage::freeze(const std::function<std::vector<Process>()>& /*choose*/) {}
+void Descendants::freeze(const std::function<std::vector<Process>()>& /*choose*/) {}
 
 std::uint64_t peak_memory_bytes(const rusage& usage) {
   return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;

@@ -15,11 +15,11 @@
 
 namespace palms::os {
 
-class Lineage {
+class Descendants {
  public:
   // `on_change` is for the ends of descendants that send this process no SIGCHLD.
-  Lineage(Loop& loop, const std::function<void()>& on_change);
-  ~Lineage();
+  Descendants(Loop& loop, const std::function<void()>& on_change);
+  ~Descendants();
 
   // Takes note of a child that has not been waited for, and returns its identity.
   ProcessId add(pid_t child, const std::string& mark);

@@ -45,7 +45,8 @@ struct ProcessTree::Parts {
   };
 
   Parts(Loop& loop, const std::function<void()>& on_change)
-      : lineage(loop, on_change), watch(loop, {"SIGCHLD"}, [this, on_change](const SignalInfo&) {
+      : descendants(loop, on_change),
+        watch(loop, {"SIGCHLD"}, [this, on_change](const SignalInfo&) {
           collect();
           on_change();
         }) {}
@@ -55,7 +56,7 @@ struct ProcessTree::Parts {
     std::vector<std::pair<Child, Exit>> ended;
     int status = 0;
     bool any = false;
-    for (pid_t pid = 0; (pid = lineage.reap(status)) > 0;) {
+    for (pid_t pid = 0; (pid = descendants.reap(status)) > 0;) {
       any = true;
       if (auto child = children.extract(pid))
         ended.emplace_back(std::move(child.mapped()), exit_from(status));
@@ -64,7 +65,7 @@ struct ProcessTree::Parts {
     return any;
   }
 
-  Lineage lineage;
+  Descendants descendants;
   SignalWatch watch;
   std::map<pid_t, Child> children;  // not yet waited for, so their pids are still theirs
 };
@@ -79,7 +80,7 @@ Result<ProcessId> ProcessTree::start(const Program& program,
                                      std::function<void(const Exit&)> on_exit) {
   ProcessId id;
   const auto pid = spawn(program, [&](pid_t child) {
-    id = parts_->lineage.add(child, program.mark);
+    id = parts_->descendants.add(child, program.mark);
     on_forked(id);
   });
   if (!pid) return fail(pid.error());
@@ -92,11 +93,11 @@ bool ProcessTree::collect() {
 }
 
 std::vector<Process> ProcessTree::members() const {
-  return parts_->lineage.members();
+  return parts_->descendants.members();
 }
 
 void ProcessTree::freeze(const std::function<std::vector<Process>()>& choose) {
-  parts_->lineage.freeze(choose);
+  parts_->descendants.freeze(choose);
 }
 
 bool ProcessTree::signal_group(ProcessId child, std::string_view signal) const {

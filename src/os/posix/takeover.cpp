@@ -21,13 +21,13 @@ namespace palms::os {
 namespace {
 
 // A failure counts as room, so that the write reports it.
-bool has_room(int descriptor, Millis patience) {
-  const auto deadline = awake_now() + patience;
+bool has_room(int descriptor, Millis timeout) {
+  const auto deadline = awake_now() + timeout;
   pollfd wanted{descriptor, POLLOUT, 0};
   while (true) {
-    const int ready = poll(&wanted, 1, static_cast<int>(patience.count()));
+    const int ready = poll(&wanted, 1, static_cast<int>(timeout.count()));
     if (ready >= 0 || errno != EINTR) return ready != 0;
-    patience = std::max(deadline - awake_now(), Millis(0));
+    timeout = std::max(deadline - awake_now(), Millis(0));
   }
 }
 
@@ -76,13 +76,13 @@ bool is_regular_file(const File& file) {
   return fstat(file.descriptor(), &info) == 0 && S_ISREG(info.st_mode);
 }
 
-Relayed relay(const File& file, std::string_view& bytes, std::optional<Millis> patience) {
+Relayed relay(const File& file, std::string_view& bytes, std::optional<Millis> timeout) {
   const int descriptor = file.descriptor();
   // The descriptor is shared, so it cannot be made non-blocking. Room means room for PIPE_BUF.
   const bool paced = !is_regular_file(file);
   while (!bytes.empty()) {
-    if (paced && patience && !has_room(descriptor, *patience)) return Relayed::Stalled;
-    if (paced && !patience && !has_room_before_signal(descriptor)) return Relayed::Interrupted;
+    if (paced && timeout && !has_room(descriptor, *timeout)) return Relayed::Stalled;
+    if (paced && !timeout && !has_room_before_signal(descriptor)) return Relayed::Interrupted;
     const auto part = bytes.substr(0, paced ? PIPE_BUF : bytes.size());
     const auto written = write(descriptor, part.data(), part.size());
     if (written >= 0) {

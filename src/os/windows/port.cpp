@@ -22,11 +22,11 @@ bool accepts_at(int family, const Address& address) {
   connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address);
   fd_set connected{1, {probe}};
   fd_set refused = connected;
-  timeval patience{0, longest_connect_us};
+  timeval timeout{0, longest_connect_us};
   Address own{};
   int own_size = sizeof own;
   // A probe that is given the very port that it aims at connects to itself.
-  const bool accepted = select(0, nullptr, &connected, &refused, &patience) > 0 &&
+  const bool accepted = select(0, nullptr, &connected, &refused, &timeout) > 0 &&
                         connected.fd_count == 1 && refused.fd_count == 0 &&
                         getsockname(probe, reinterpret_cast<sockaddr*>(&own), &own_size) == 0 &&
                         std::memcmp(&own, &address, sizeof own) != 0;

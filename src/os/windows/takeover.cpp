@@ -40,7 +40,7 @@ bool is_regular_file(const File& file) {
 }
 
 // An inherited pipe does not tell whether it has room, so this waits for its reader regardless.
-Relayed relay(const File& file, std::string_view& bytes, std::optional<Millis> /*patience*/) {
+Relayed relay(const File& file, std::string_view& bytes, std::optional<Millis> /*timeout*/) {
   if (!file.write(bytes)) return is_regular_file(file) ? Relayed::Refused : Relayed::ReaderGone;
   bytes = {};
   return Relayed::All;

@@ -103,8 +103,8 @@ std::string Rows::text(int column) const {
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
-Sqlite::Sqlite(const std::string& path, bool create, Millis patience)
-    : shared_(std::make_unique<Shared>(Shared{patience})), connection_(nullptr, sqlite3_close) {
+Sqlite::Sqlite(const std::string& path, bool create, Millis busy_timeout)
+    : shared_(std::make_unique<Shared>(Shared{busy_timeout})), connection_(nullptr, sqlite3_close) {
   // Its statistics take a lock for each allocation.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* connection = nullptr;
@@ -123,7 +123,7 @@ Sqlite::Sqlite(const std::string& path, bool create, Millis patience)
     auto& shared = *static_cast<Shared*>(data);
     if (attempts == 0) shared.waiting_since = os::awake_now();
     os::pause_for(Millis(std::min(1 + (attempts / 4), 15)));
-    return os::awake_now() - shared.waiting_since < shared.patience ? 1 : 0;
+    return os::awake_now() - shared.waiting_since < shared.busy_timeout ? 1 : 0;
   };
   sqlite3_busy_handler(connection, on_busy, shared_.get());
   // This also turns the automatic checkpoints off.
@@ -156,11 +156,11 @@ void Sqlite::roll_back() noexcept {
 
 void Sqlite::checkpoint_when_due() noexcept {
   if (shared_->log_pages < checkpoint_pages) return;
-  const auto patience = std::exchange(shared_->patience, Millis(0));
+  const auto busy_timeout = std::exchange(shared_->busy_timeout, Millis(0));
   sqlite3_exec(connection_.get(), "PRAGMA synchronous=NORMAL; PRAGMA wal_checkpoint(TRUNCATE)",
                nullptr, nullptr, nullptr);
   sqlite3_exec(connection_.get(), "PRAGMA synchronous=OFF", nullptr, nullptr, nullptr);
-  shared_->patience = patience;
+  shared_->busy_timeout = busy_timeout;
   shared_->log_pages = 0;
 }
 

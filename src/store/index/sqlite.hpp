@@ -60,8 +60,8 @@ class Rows {
 
 class Sqlite {
  public:
-  // `patience` bounds the wait for another process's transaction.
-  Sqlite(const std::string& path, bool create, Millis patience);
+  // `busy_timeout` bounds the wait for another process's transaction.
+  Sqlite(const std::string& path, bool create, Millis busy_timeout);
 
   // `sql` is a literal, which is prepared once for each connection.
   template <typename... Values>
@@ -94,7 +94,7 @@ class Sqlite {
 
  private:
   struct Shared {
-    Millis patience;
+    Millis busy_timeout;
     Millis waiting_since{};
     int log_pages = 0;
   };

@@ -11,15 +11,15 @@
 namespace palms::cli {
 namespace {
 
-std::vector<client::Glance> running(const std::vector<std::string>& ids) {
-  std::vector<client::Glance> glances;
-  glances.reserve(ids.size());
+std::vector<client::RunSnapshot> running(const std::vector<std::string>& ids) {
+  std::vector<client::RunSnapshot> snapshots;
+  snapshots.reserve(ids.size());
   for (const auto& id : ids) {
-    glances.push_back({.record = {.task_id = id, .run_id = id, .summary = id, .command = id},
-                       .latest_line = id,
-                       .load = client::Load{12800, std::uint64_t{3} << 40}});
+    snapshots.push_back({.record = {.task_id = id, .run_id = id, .summary = id, .command = id},
+                         .latest_line = id,
+                         .load = client::Load{12800, std::uint64_t{3} << 40}});
   }
-  return glances;
+  return snapshots;
 }
 
 TEST(Board, TheSelectionStaysWithItsRun) {
