@@ -9,7 +9,7 @@
 #include "agents/hooks/wake.hpp"
 #include "agents/prefix/prefix.hpp"
 #include "guard/daemon/main.hpp"
-#include "keeper/main.hpp"
+#include "keeper/keeper.hpp"
 #include "mcp/server.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"

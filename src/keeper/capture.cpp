@@ -33,14 +33,17 @@ os::Stream& Capture::add(os::File source, bool errors, os::File late) {
   return added.stream;
 }
 
-void Capture::watch(const std::string& pattern, output::Digest::OnMatch on_match) {
-  if (pattern.empty()) return;
+Capture::Watch Capture::watch(const std::string& pattern, output::Digest::OnMatch on_match) {
+  if (pattern.empty()) return nullptr;
   if (!secrets_.empty() && !unmasked_) unmasked_.emplace(output::Budget{0, 0});
-  (unmasked_ ? *unmasked_ : digest_)
-      .watch(*output::Pattern::compile(pattern), [this, told = std::move(on_match)](
-                                                     std::uint64_t number, std::string_view line) {
-        return secrets_.empty() ? told(number, line) : told(number, output::mask(line, secrets_));
-      });
+  auto watch = std::make_shared<output::Digest::OnMatch>(std::move(on_match));
+  const auto tell = [this, held = std::weak_ptr(watch)](std::uint64_t number, std::string_view line) {
+    const auto told = held.lock();
+    if (!told) return false;
+    return secrets_.empty() ? (*told)(number, line) : (*told)(number, output::mask(line, secrets_));
+  };
+  (unmasked_ ? *unmasked_ : digest_).watch(*output::Pattern::compile(pattern), tell);
+  return watch;
 }
 
 bool Capture::open_line_matches(const std::string& pattern) const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <memory>
 
 #include "os/stream.hpp"
 #include "output/digest.hpp"
@@ -21,6 +22,9 @@ class Capture {
  public:
   // Gets each chunk as it was read, after the log and the digest have had it.
   using OnOutput = std::function<void(std::string_view raw, bool errors)>;
+
+  // A pattern is searched for as long as this is held.
+  using Watch = std::shared_ptr<output::Digest::OnMatch>;
 
   Capture(os::Loop& loop, const std::string& run_folder, const task::OutputPolicy& policy,
           std::vector<std::string> secrets, OnOutput on_output);
@@ -45,7 +49,7 @@ class Capture {
   // The contract's patterns search the lines as they were printed, so that a secret which is also
   // an ordinary word changes no verdict. `on_match` gets the line masked. An empty pattern, here
   // and below, matches nothing; any other was checked before the launch.
-  void watch(const std::string& pattern, output::Digest::OnMatch on_match);
+  [[nodiscard]] Watch watch(const std::string& pattern, output::Digest::OnMatch on_match);
   bool open_line_matches(const std::string& pattern) const;
 
   output::Digest& digest() { return digest_; }

@@ -7,7 +7,7 @@ namespace palms::keeper {
 MatchNotifier::MatchNotifier(os::Loop& loop, const task::Notify& notify, Capture& capture,
                              NoticePublisher& notices)
     : interval_(notify.min_interval), notices_(notices), pause_(loop) {
-  capture.watch(notify.pattern, [this](std::uint64_t, std::string_view line) {
+  watch_ = capture.watch(notify.pattern, [this](std::uint64_t, std::string_view line) {
     gathered_.add_line(line);
     return true;
   });

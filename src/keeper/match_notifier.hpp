@@ -20,6 +20,7 @@ class MatchNotifier {
  private:
   Millis interval_;
   NoticePublisher& notices_;
+  Capture::Watch watch_;
   os::Timer pause_;
   store::LiveNotice gathered_;
 };

@@ -2,18 +2,16 @@
 
 #include <utility>
 
-#include "base/json.hpp"
 
 namespace palms::keeper {
 
 void NoticePublisher::post(store::LiveNotice notice) {
   if (notice.kind != task::Notice::Kind::Match) events_.note(task::name_of(notice.kind), "");
-  const auto kind = task::name_of(notice.kind);
+  const auto kind = notice.kind;
   store::add_live_notice(notices_, std::move(notice));
-  quiet_.clear();
   // After a failed write the notice is still here, and goes out with the next one.
   (void)folder_.store_live_notices(notices_);
-  peers_.tell_all({{"op", "notice"}, {"kind", kind}});
+  peers_.tell_all(protocol::reply::Notice{kind});
 }
 
 void NoticePublisher::withdraw_prompt() {

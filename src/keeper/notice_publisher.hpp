@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "keeper/peers.hpp"
-#include "store/quiet.hpp"
 #include "store/run_folder.hpp"
 
 namespace palms::keeper {
@@ -12,8 +11,8 @@ namespace palms::keeper {
 class NoticePublisher {
  public:
   NoticePublisher(const store::RunFolder& folder, store::EventWriter& events,
-                  store::QuietMark& quiet, Peers& peers)
-      : folder_(folder), events_(events), quiet_(quiet), peers_(peers) {}
+                  Peers& peers)
+      : folder_(folder), events_(events), peers_(peers) {}
 
   void post(store::LiveNotice notice);
   // So that nobody is told of a prompt that has been answered.
@@ -22,7 +21,6 @@ class NoticePublisher {
  private:
   const store::RunFolder& folder_;
   store::EventWriter& events_;
-  store::QuietMark& quiet_;
   Peers& peers_;
   std::vector<store::LiveNotice> notices_;
 };

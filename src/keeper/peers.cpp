@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/detach.hpp"
+#include "base/json.hpp"
 
 namespace palms::keeper {
 namespace {
@@ -17,6 +18,10 @@ void send_unless_stalled(Peer& peer, const Json& message) {
 }
 
 }  // namespace
+
+void Peer::send(const protocol::Reply& reply) const {
+  channel->send(protocol::to_json(reply));
+}
 
 Peer& Peers::add(std::unique_ptr<protocol::Channel> channel) {
   const auto place = peers_.insert(peers_.end(), Peer{std::move(channel)});
@@ -38,11 +43,14 @@ void Peers::admit(std::unique_ptr<protocol::Channel> channel) {
   add(std::move(channel)).may_be_dropped = true;
 }
 
-void Peers::tell_all(const Json& message) {
+void Peers::tell_all(const protocol::Reply& reply) {
+  const auto message = protocol::to_json(reply);
   for (auto& peer : peers_) send_unless_stalled(peer, message);
 }
 
-void Peers::tell(bool Peer::* wish, const Json& message) {
+void Peers::tell(bool Peer::* wish, const protocol::Reply& reply) {
+  if (!any(wish)) return;
+  const auto message = protocol::to_json(reply);
   for (auto& peer : peers_) {
     if (peer.*wish) send_unless_stalled(peer, message);
   }

@@ -8,6 +8,7 @@
 
 #include "base/json_fwd.hpp"
 #include "protocol/channel.hpp"
+#include "protocol/messages.hpp"
 
 namespace palms::keeper {
 
@@ -18,6 +19,8 @@ struct Peer {
   bool attached = false;  // a person's terminal: it gets the raw output too, and paces nothing
   bool may_be_dropped = false;   // it would connect again, and all that it sent is safe to repeat
   std::shared_ptr<Peer*> alive;  // for callbacks that may outlast it
+
+  void send(const protocol::Reply& reply) const;
 };
 
 class Peers {
@@ -34,8 +37,8 @@ class Peers {
   // hear a stop or to find its tree, so they then take turns.
   void admit(std::unique_ptr<protocol::Channel> channel);
 
-  void tell_all(const Json& message);
-  void tell(bool Peer::* wish, const Json& message);
+  void tell_all(const protocol::Reply& reply);
+  void tell(bool Peer::* wish, const protocol::Reply& reply);
   bool any(bool Peer::* wish) const;
 
   // Whether a peer that takes the raw output is too far behind.

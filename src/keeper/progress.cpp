@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
 
 namespace palms::keeper {
@@ -38,9 +37,7 @@ void Progress::flush() {
     text_ += fmt::format("[{}]\n", count_of(digest_.lines() - last_collected_, "more line"));
   }
   peers_.tell(&Peer::wants_progress,
-              {{"op", "progress"},
-               {"line", clip(digest_.latest_line(), most_progress_line_bytes)},
-               {"text", std::exchange(text_, {})}});
+              protocol::reply::Progress{clip(digest_.latest_line(), most_progress_line_bytes), std::exchange(text_, {})});
   collect_lines();
   pause_.start(progress_interval, [this] { flush(); });
 }

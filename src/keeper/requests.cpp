@@ -1,130 +1,100 @@
-// The Keeper's answers to its callers. protocol/launch.hpp lists the messages.
-#include "base/json.hpp"
+#include "keeper/requests.hpp"
+
+#include <memory>
+#include <string>
+
 #include "base/text.hpp"
-#include "keeper/keeper.hpp"
-#include "output/masker.hpp"
 
 namespace palms::keeper {
+namespace {
 
-void Keeper::on_message(Peer& peer, const Json& message) {
-  if (outcome_) {
-    return peer.channel->send(news("ended"));
+namespace request = protocol::request;
+namespace reply = protocol::reply;
+
+struct RequestHandler {
+  Supervisor& supervisor;
+  Peer& peer;
+  std::string refused;
+
+  void confirm_prompt() const {
+    if (auto* attempt = supervisor.attempt()) attempt->prompts().confirm();
   }
-  const auto op = text_of(message, "op");
-  if (op == "input" || op == "attach") peer.may_be_dropped = false;
-  if (op == "watch" || op == "status") prompts_.confirm();
-  if (op == "watch") {
-    peer.wants_progress = flag_of(message, "progress");
+
+  void operator()(const request::Watch& watch) const {
+    confirm_prompt();
+    peer.wants_progress = watch.progress;
     // This ends a `start`, whose caller may then edit: not before the stage has its copy.
-    if (!staging_.copying()) peer.channel->send(news("changed"));
-    if (peer.wants_progress) progress_.on_watcher();
-  } else if (op == "status") {
-    peer.channel->send(news("answer"));
-  } else if (op == "join") {
-    events_.joined({text_of(message, "caller"), text_of(message, "request_id")});
-  } else if (op == "stop") {
-    const auto status =
-        task::status_named(text_of(message, "status")).value_or(task::Status::Terminated);
-    if (task::state_of(status) != task::State::Killed) return;
-    ask_stop(status, text_of(message, "by"), text_of(message, "reason"));
-    if (killer_.stuck()) peer.channel->send(news("stuck"));
-  } else if (op == "signalled") {
-    stop_for_prefix(text_of(message, "by"), text_of(message, "reason"));
-  } else if (op == "hang_up") {
-    capture_.hang_up(flag_of(message, "errors"));
-  } else if (op == "shorten") {
-    lifecycle_.shorten_declaration(text_of(message, "id"),
-                                   os::awake_now() + Millis(number_of(message, "for_ms")));
-    peer.channel->send(news("answer"));
-  } else if (op == "seek") {
-    seek(peer, text_of(message, "pattern"));
-    peer.channel->send(news("answer"));
-  } else if (op == "input") {
-    const auto refused = take_input(message);
-    auto answer = news("answer");
-    if (!refused.empty()) answer["refused"] = refused;
-    peer.channel->send(answer);
-  } else if (op == "attach") {
+    if (!supervisor.copies_stage()) peer.send(reply::Changed{supervisor.record()});
+    if (watch.progress) supervisor.progress().on_watcher();
+  }
+
+  void operator()(const request::Status& /*status*/) const { confirm_prompt(); }
+
+  void operator()(const request::Join& join) const {
+    supervisor.events().joined({join.caller, join.request_id});
+  }
+
+  void operator()(const request::Stop& stop) const {
+    if (task::state_of(stop.status) != task::State::Killed) return;
+    supervisor.stop(stop.status, stop.by, stop.reason);
+    if (supervisor.stuck()) peer.send(reply::Stuck{supervisor.record()});
+  }
+
+  void operator()(const request::ExpectKill& kill) const { supervisor.expect_kill(kill); }
+
+  void operator()(const request::ShortenExpectedKill& kill) const {
+    supervisor.shorten_expected_kill(kill.id, kill.window);
+  }
+
+  // The peer reads earlier lines from the log, up to the count in the answer.
+  void operator()(const request::FindLine& find) const {
+    peer.alive = std::make_shared<Peer*>(&peer);
+    const auto pattern = output::Pattern::compile(find.pattern);
+    if (!pattern) return;
+    supervisor.capture().digest().watch(
+        *pattern, [asker = std::weak_ptr(peer.alive)](std::uint64_t number, std::string_view line) {
+          if (const auto present = asker.lock())
+            (*present)->send(reply::Match{static_cast<std::int64_t>(number), clip(line, 2000)});
+          return false;
+        });
+  }
+
+  void operator()(const request::Input& input) {
+    peer.may_be_dropped = false;
+    refused = supervisor.take_input(input);
+  }
+
+  void operator()(const request::Attach& /*attach*/) const {
+    peer.may_be_dropped = false;
     peer.attached = true;
-  } else if (op == "resize" && terminal_) {
-    terminal_->resize({static_cast<std::size_t>(number_of(message, "columns", 80)),
-                       static_cast<std::size_t>(number_of(message, "rows", 24))});
-  } else if (op == "declare") {
-    declare(message);
-    if (!outcome_) peer.channel->send(news("answer"));
   }
-}
 
-void Keeper::declare(const Json& message) {
-  using Scope = task::ExpectedKill::Scope;
-  tree_.collect();  // a declaration covers no exit that came before it
-  apply(
-      task::event::Declared{{.id = text_of(message, "id"),
-                             .scope = flag_of(message, "any_end") ? Scope::AnyEnd : Scope::KillEnd,
-                             .stop = stop_record(task::Status::Terminated, text_of(message, "by"),
-                                                 text_of(message, "reason")),
-                             .until = os::awake_now() + Millis(number_of(message, "for_ms"))}});
-}
-
-// The prefix stands where the shell would, so a declared kill that hits it has hit the run.
-void Keeper::stop_for_prefix(std::string_view by, std::string_view reason) {
-  tree_.collect();
-  if (const auto& history = lifecycle_.history(); history.stop || history.exit) return;
-  if (const auto declared = lifecycle_.declared_at(os::awake_now()))
-    return ask_stop(task::Status::Terminated, declared->by, declared->reason);
-  peers_.tell(&Peer::wants_output, {{"op", "undeclared"}});
-  ask_stop(task::Status::Terminated, by, reason);
-}
-
-// The peer reads earlier lines from the log, up to the count in the answer.
-void Keeper::seek(Peer& peer, const std::string& pattern) {
-  peer.alive = std::make_shared<Peer*>(&peer);
-  const auto compiled = output::Pattern::compile(pattern);
-  if (!compiled) return;
-  capture_.digest().watch(*compiled, [seeker = std::weak_ptr(peer.alive)](std::uint64_t number,
-                                                                          std::string_view line) {
-    if (const auto present = seeker.lock()) {
-      (*present)->channel->send({{"op", "match"}, {"number", number}, {"line", clip(line, 2000)}});
+  void operator()(const request::Resize& size) const {
+    if (auto* attempt = supervisor.attempt()) {
+      attempt->streams().resize(
+          {static_cast<std::size_t>(size.columns), static_cast<std::size_t>(size.rows)});
     }
-    return false;
-  });
-}
-
-// Returns why not, or nothing.
-std::string Keeper::take_input(const Json& message) {
-  constexpr Millis interrupt_window{5000};
-  if (launch_.contract.interactive == task::Interactive::No)
-    return R"(it was not started with interactive "pipe" or "pty")";
-  if (lifecycle_.phase() == task::Phase::Pending) return "it is still queued";
-  if (!input_.is_open()) return "its input has been closed";
-  if (input_.unread_bytes() > max_request_bytes)
-    return "it has not read the 8 MiB that it was sent before";
-  auto bytes = text_of(message, "bytes");
-  // A typed Ctrl-C is a stop on purpose, should the command end by it.
-  if (terminal_ && bytes.find('\x03') != std::string::npos) {
-    apply(
-        task::event::Declared{{.id = "keyboard",
-                               .scope = task::ExpectedKill::Scope::KillEnd,
-                               .stop = stop_record(task::Status::Terminated, text_of(message, "by"),
-                                                   "Ctrl-C in its terminal"),
-                               .until = os::awake_now() + interrupt_window}});
   }
-  input_.write(std::move(bytes));
-  if (flag_of(message, "eof")) input_.end();
-  flag_of(message, "typing") ? prompts_.on_typing() : prompts_.on_answer();
-  return {};
-}
 
-task::Stop Keeper::stop_record(task::Status status, std::string_view by,
-                               std::string_view reason) const {
-  constexpr std::size_t most_bytes = 1000;
-  return {status, clip(by, most_bytes), clip(output::mask(reason, secrets_), most_bytes),
-          os::wall_now()};
-}
+  void operator()(const request::Signalled& signal) const {
+    supervisor.stop_for_prefix(signal.by, signal.reason);
+  }
 
-Json Keeper::news(const char* op) const {
-  return {{"op", op},
-          {"record", task::to_json(outcome_ ? *outcome_ : live_record(), task::Detail::Full)}};
+  void operator()(const request::HangUp& stream) const {
+    supervisor.capture().hang_up(stream.errors);
+  }
+};
+
+}  // namespace
+
+void serve_request(Supervisor& supervisor, Peer& peer, const Json& message) {
+  if (supervisor.ended()) return peer.send(reply::Ended{supervisor.record()});
+  const auto asked = protocol::request_from(message);
+  if (!asked) return peer.send(reply::Unknown{clip(protocol::name_of_message(message), 100)});
+  RequestHandler handler{supervisor, peer};
+  std::visit(handler, *asked);
+  if (protocol::gets_answer(*asked) && !supervisor.ended())
+    peer.send(reply::Answer{supervisor.record(), handler.refused});
 }
 
 }  // namespace palms::keeper

@@ -46,12 +46,11 @@ Result<> apply_unasked(const guard::StageFolder& stage, bool dropped_writes,
 
 }  // namespace
 
-Staging::Staging(os::Loop& loop, protocol::Launch& launch,
-                 std::function<void(const Result<>&)> on_entered)
+Staging::Staging(os::Loop& loop, const protocol::Launch& launch, OnEntered on_entered)
     : launch_(launch), on_entered_(std::move(on_entered)), pause_(loop) {}
 
 void Staging::enter() {
-  if (launch_.contract.guard.mode != task::GuardMode::Stage) return on_entered_({});
+  if (launch_.contract.guard.mode != task::GuardMode::Stage) return on_entered_(launch_.contract);
   const auto& manifest = launch_.manifest;
   auto copier = guard::Copier::begin(
       launch_.home, guard::StageFolder({launch_.home, manifest.run_id}, manifest.workspace),
@@ -69,11 +68,12 @@ void Staging::copy_more() {
   const auto copier = std::move(*copier_);
   copier_.reset();
   if (!complete) return on_entered_(fail(complete.error()));
-  launch_.contract.cwd = copier.cwd();
+  auto contract = launch_.contract;
+  contract.cwd = copier.cwd();
   // Else git would take a repository above the state folder for the copy's own.
-  launch_.contract.env.try_emplace("GIT_CEILING_DIRECTORIES", os::parent_of(copier.stage().copy()));
-  for (auto& warning : copier.warnings()) launch_.warnings.push_back(std::move(warning));
-  on_entered_({});
+  contract.env.try_emplace("GIT_CEILING_DIRECTORIES", os::parent_of(copier.stage().copy()));
+  warnings_ = copier.warnings();
+  on_entered_(std::move(contract));
 }
 
 void Staging::close(task::Record& outcome) {

@@ -4,6 +4,8 @@
 
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/result.hpp"
 #include "guard/stage/copy.hpp"
@@ -15,13 +17,16 @@ namespace palms::keeper {
 
 class Staging {
  public:
-  Staging(os::Loop& loop, protocol::Launch& launch,
-          std::function<void(const Result<>&)> on_entered);
+  // Gets the contract as it is to be run: moved into the copy, with its probes and stop_command.
+  using OnEntered = std::function<void(Result<task::Contract>)>;
 
-  // Makes the copy, and moves the contract into it, with its probes and its stop_command. The loop
-  // runs during a large copy, so that a stop is heard. `on_entered` may come from this call.
+  Staging(os::Loop& loop, const protocol::Launch& launch, OnEntered on_entered);
+
+  // Makes the copy. The loop runs during a large one, so that a stop is heard. `on_entered` may come
+  // from this call.
   void enter();
   bool copying() const { return copier_.has_value(); }
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
   // Once the tree is gone and before `outcome` is written: finds what was changed, and applies it
   // where the contract says so. That blocks. A copy that is not complete is given up.
@@ -30,8 +35,9 @@ class Staging {
  private:
   void copy_more();
 
-  protocol::Launch& launch_;
-  std::function<void(const Result<>&)> on_entered_;
+  const protocol::Launch& launch_;
+  OnEntered on_entered_;
+  std::vector<std::string> warnings_;
   std::optional<guard::Copier> copier_;
   os::Timer pause_;
 };

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
 
 namespace palms::keeper {
@@ -21,7 +20,7 @@ StartGate::StartGate(os::Loop& loop, const protocol::Launch& launch, Handlers ha
 void StartGate::begin() {
   for (const auto& run_id : launch_.manifest.after) {
     prerequisites_.push_back(link_to(run_id));
-    prerequisites_.back()->send({{"op", "watch"}});
+    prerequisites_.back()->send(protocol::request::Watch{});
   }
   if (!launch_.contract.queue.empty()) walk_.emplace(launch_.home, launch_.manifest);
   look();
@@ -97,7 +96,7 @@ bool StartGate::slot_free() {
       watch = {nullptr, exit ? std::move(*exit) : nullptr};
     } else if (!watch.link) {
       watch.link = link_to(run.run_id);
-      if (run.tentative) watch.link->send({{"op", "watch"}});  // answered once its place is final
+      if (run.tentative) watch.link->send(protocol::request::Watch{});  // answered once its place is final
       if (watch.link->over()) look_soon();
     } else if (watch.link->over()) {
       // Its keeper has told of an end that a full disk keeps it from storing, and tells no more.

@@ -79,8 +79,7 @@ void withdraw_last_notice(client::Reply& reply, const client::Reply& before) {
 
 client::NoticeOptions notices_within(std::size_t room) {
   return {.limit = 1 + (room / least_notice_bytes),
-          .max_output_bytes = room - std::min(room, usual_notice_bytes),
-          .in_passing = true};
+          .max_output_bytes = room - std::min(room, usual_notice_bytes)};
 }
 
 Json notices_of(const client::Reply& reply, const client::Reply& before, std::size_t room) {

@@ -22,9 +22,6 @@ Result<> start_detached(const std::vector<std::string>& arguments,
 // In the new process: the file at that place in `passed`. Take each once, before opening any other.
 File take_passed(std::size_t index);
 
-// The quickest test for a detached process: whether one has this pid. It may be a stranger.
-bool may_be_detached(std::int64_t pid);
-
 // Lets this process open many files at once, and returns how many. What it starts
 // still gets the limit that it started with. Call it before any thread is started.
 std::size_t raise_open_file_limit();

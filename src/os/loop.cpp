@@ -14,7 +14,9 @@ constexpr std::size_t read_buffer_bytes = std::size_t{256} << 10;
 
 }  // namespace
 
-Loop::Loop() : loop_(std::make_unique<uv_loop_t>()) {
+Loop::Loop() : Loop(awake_now) {}
+
+Loop::Loop(Clock clock) : clock_(std::move(clock)), loop_(std::make_unique<uv_loop_t>()) {
   require(uv_loop_init(loop_.get()));
   loop_->data = this;
 }
@@ -51,6 +53,8 @@ struct Timer::Handle {
   std::function<void()> on_fire;
   Millis due{};
 
+  Millis now() const { return static_cast<const Loop*>(uv.loop->data)->now(); }
+
   void arm(Millis delay) {
     uv_update_time(uv.loop);
     // The loop's clock rounds down, so one more millisecond keeps a timer from firing early.
@@ -62,10 +66,18 @@ struct Timer::Handle {
 
   // Outside Linux the loop's clock runs on while the machine sleeps.
   void ring() {
-    if (const auto left = due - awake_now(); left > Millis(0)) return arm(left);
+    if (const auto left = due - now(); left > Millis(0)) return arm(left);
     std::exchange(on_fire, nullptr)();
   }
 };
+
+void Loop::recheck_timers() {
+  const uv_walk_cb recheck = [](uv_handle_t* handle, void* /*unused*/) {
+    if (handle->type == UV_TIMER && uv_is_active(handle) != 0)
+      static_cast<Timer::Handle*>(handle->data)->arm(Millis(0));
+  };
+  uv_walk(loop_.get(), recheck, nullptr);
+}
 
 Timer::Timer(Loop& loop) : handle_(new Handle{}) {
   uv_timer_init(loop.native(), &handle_->uv);
@@ -78,7 +90,7 @@ Timer::~Timer() {
 
 void Timer::start(Millis delay, std::function<void()> on_fire) {
   handle_->on_fire = std::move(on_fire);
-  handle_->due = awake_now() + delay;
+  handle_->due = handle_->now() + delay;
   handle_->arm(delay);
 }
 

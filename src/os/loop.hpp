@@ -14,7 +14,11 @@ namespace palms::os {
 
 class Loop {
  public:
+  // Time since some fixed point. A test gives a clock that it moves by hand.
+  using Clock = std::function<Millis()>;
+
   Loop();
+  explicit Loop(Clock clock);
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
   ~Loop();
@@ -22,11 +26,17 @@ class Loop {
   // Handles events until `done` says so. It is asked first, and after each batch of events.
   void run_until(const std::function<bool()>& done);
 
+  // The clock of its timers, by default awake_now().
+  Millis now() const { return clock_(); }
+  // After the clock has jumped: timers that are due now fire on the next turn.
+  void recheck_timers();
+
   // For use inside os/.
   uv_loop_s* native() const { return loop_.get(); }
   std::span<char> read_buffer();
 
  private:
+  Clock clock_;
   std::unique_ptr<uv_loop_s> loop_;
   std::unique_ptr<char[]> read_buffer_;
 };
@@ -45,6 +55,7 @@ class Timer {
   bool active() const;
 
  private:
+  friend class Loop;
   struct Handle;
   Handle* handle_;  // freed by the loop once closed
 };

@@ -1,6 +1,5 @@
-// Messages between PALMS's own processes, over a socket or a pair of pipes. Each is a JSON object
-// with an "op", sent as its length and its MessagePack form. An unknown op or member is ignored, so
-// that a keeper and a caller of different versions can talk.
+// Carries messages between PALMS's own processes, over a socket or a pair of pipes. Each is a JSON
+// object, sent as its length and its MessagePack form.
 #pragma once
 
 #include <cstddef>

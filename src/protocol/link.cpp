@@ -32,7 +32,7 @@ void Link::connect() {
     unreachable_.clear();
     channel_ = std::make_unique<Channel>(loop_, std::move(*socket));
     listen();
-    for (const auto& packed : sent_) channel_->send(*unpack(packed));
+    for (const auto& request : sent_) channel_->send(to_json(request));
     return;
   }
   // A dying keeper closes its socket a moment before its lock. Only where the socket is forbidden
@@ -53,32 +53,24 @@ void Link::listen() {
 }
 
 void Link::take(const Json& message) {
-  if (ended()) return;
-  const auto op = text_of(message, "op");
-  if (auto record = task::record_from(member(message, "record"))) record_ = std::move(record);
-  if (op == "answer") --unanswered_;
-  if (op == "stuck") stuck_ = true;
-  if (on_message) on_message(message);
-  if (on_change && (op == "changed" || op == "ended")) on_change();
+  const auto reply = ended() ? std::nullopt : reply_from(message);
+  if (!reply) return;
+  if (const auto* record = record_in(*reply)) record_ = *record;
+  if (is_answer(*reply)) --unanswered_;
+  if (std::holds_alternative<reply::Stuck>(*reply)) stuck_ = true;
+  if (on_reply) on_reply(*reply);
+  if (on_change && (std::holds_alternative<reply::Changed>(*reply) || ended())) on_change();
 }
 
-void Link::send(const Json& message) {
+void Link::send(const Request& request) {
   if (over()) return;
-  sent_.push_back(pack(message));
-  if (channel_) channel_->send(message);
+  if (gets_answer(request)) ++unanswered_;
+  sent_.push_back(request);
+  send_once(request);
 }
 
-void Link::send_once(const Json& message) {
-  if (channel_ && !over()) channel_->send(message);
-}
-
-void Link::ask(const Json& message) {
-  ++unanswered_;
-  send(message);
-}
-
-void Link::stop(task::Status status, const std::string& by, const std::string& reason) {
-  send({{"op", "stop"}, {"status", task::name_of(status)}, {"by", by}, {"reason", reason}});
+void Link::send_once(const Request& request) {
+  if (channel_ && !over()) channel_->send(to_json(request));
 }
 
 }  // namespace palms::protocol

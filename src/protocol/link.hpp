@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "base/json_fwd.hpp"
 #include "protocol/channel.hpp"
 #include "store/run.hpp"
+#include "protocol/messages.hpp"
 
 namespace palms::protocol {
 
@@ -31,18 +31,15 @@ class Link {
   // Why a live run's keeper has been out of reach for a while; else empty.
   const std::string& unreachable() const { return unreachable_; }
 
-  // Every message is sent again after a new connection, so it must be safe to repeat.
-  void send(const Json& message);
+  // Every request is sent again after a new connection, so it must be safe to repeat.
+  void send(const Request& request);
   // For one that is not, such as a keystroke. It is dropped while there is no connection.
-  void send_once(const Json& message);
-  // For a message that gets an `answer`.
-  void ask(const Json& message);
+  void send_once(const Request& request);
+  // Whether each request of send() that gets an answer has had it.
   bool answered() const { return unanswered_ <= 0 || over(); }
 
-  void stop(task::Status status, const std::string& by, const std::string& reason);
-
-  // Gets every message from the keeper, after the link has taken note of it.
-  std::function<void(const Json&)> on_message;
+  // Gets every reply from the keeper, after the link has taken note of it.
+  std::function<void(const Reply&)> on_reply;
   // Comes when the status has changed or the link is over, however that was learnt.
   std::function<void()> on_change;
 
@@ -54,7 +51,7 @@ class Link {
   os::Loop& loop_;
   store::Run run_;
   std::unique_ptr<Channel> channel_;
-  std::vector<std::string> sent_;  // packed
+  std::vector<Request> sent_;
   os::Timer retry_;
   Millis pause_{1};
   std::optional<task::Record> record_;

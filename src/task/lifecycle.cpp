@@ -7,7 +7,7 @@
 namespace palms::task {
 namespace {
 
-constexpr std::size_t most_declarations = 256;
+constexpr std::size_t most_expected_kills = 256;
 
 struct Transition {
   Phase next;
@@ -25,25 +25,27 @@ constexpr std::array<Row, 6> transitions = [] {
   constexpr Cell no;
   // clang-format off
   return std::array<Row, 6>{{
-      //               Started                NotStarted         BecameReady          StopAsked               Declared           Exited               TreeGone
-      /* Pending  */ {{to(Running, Announce), to(Ended, Finish), no,                  to(Ended, StopUnborn),  to(Pending, Note), no,                  no}},
-      /* Running  */ {{no,                    no,                to(Ready, Announce), to(Stopping, StopTree), to(Running, Note), to(CleaningUp, CleanUp), no}},
-      /* Ready    */ {{no,                    no,                no,                  to(Stopping, StopTree), to(Ready, Note),   to(CleaningUp, CleanUp), no}},
-      /* Stopping */ {{no,                    no,                no,                  no,                     no,                to(CleaningUp, CleanUp), no}},
-      /* CleaningUp */ {{no,                    no,                no,                  no,                     no,                no,                  to(Ended, Finish)}},
-      /* Ended    */ {{no,                    no,                no,                  no,                     no,                no,                  no}},
+      //                  Started                NotStarted         BecameReady          StopAsked               KillExpected       Exited                   TreeGone
+      /* Pending    */ {{to(Running, Announce), to(Ended, Finish), no,                  to(Ended, StopQueued),  to(Pending, Note), no,                      no}},
+      /* Running    */ {{no,                    no,                to(Ready, Announce), to(Stopping, StopTree), to(Running, Note), to(CleaningUp, CleanUp), no}},
+      /* Ready      */ {{no,                    no,                no,                  to(Stopping, StopTree), to(Ready, Note),   to(CleaningUp, CleanUp), no}},
+      /* Stopping   */ {{no,                    no,                no,                  no,                     no,                to(CleaningUp, CleanUp), no}},
+      /* CleaningUp */ {{no,                    no,                no,                  no,                     no,                no,                      to(Ended, Finish)}},
+      /* Ended      */ {{no,                    no,                no,                  no,                     no,                no,                      no}},
   }};
   // clang-format on
 }();
 
-bool covers(const ExpectedKill& declaration, const event::Exited& exited) {
-  return exited.at <= declaration.until && exited.exit.crash.empty() &&
-         (declaration.scope == ExpectedKill::Scope::AnyEnd || looks_killed(exited.exit));
+bool covers(const ExpectedKill& kill, const event::Exited& exited) {
+  return exited.at <= kill.until && exited.exit.crash.empty() &&
+         (kill.scope == ExpectedKill::Scope::AnyEnd || looks_killed(exited.exit));
 }
 
 }  // namespace
 
 Effect Lifecycle::on(const Event& event) {
+  if (const auto* asked = std::get_if<event::StopAsked>(&event); asked != nullptr && !wanted_stop_)
+    wanted_stop_ = asked->stop;
   const auto& cell = transitions.at(static_cast<std::size_t>(phase_)).at(event.index());
   if (!cell) return Effect::None;
   remember(event);
@@ -58,15 +60,15 @@ void Lifecycle::remember(const Event& event) {
     history_.was_ready = true;
   } else if (const auto* asked = std::get_if<event::StopAsked>(&event)) {
     history_.stop = asked->stop;
-  } else if (const auto* declared = std::get_if<event::Declared>(&event)) {
-    std::erase_if(declarations_,
-                  [&](const ExpectedKill& old) { return old.id == declared->declaration.id; });
-    if (declarations_.size() == most_declarations) declarations_.erase(declarations_.begin());
-    declarations_.push_back(declared->declaration);
+  } else if (const auto* declared = std::get_if<event::KillExpected>(&event)) {
+    std::erase_if(expected_kills_,
+                  [&](const ExpectedKill& old) { return old.id == declared->kill.id; });
+    if (expected_kills_.size() == most_expected_kills) expected_kills_.erase(expected_kills_.begin());
+    expected_kills_.push_back(declared->kill);
   } else if (const auto* exited = std::get_if<event::Exited>(&event)) {
     history_.exit = exited->exit;
-    for (const auto& declaration : declarations_) {  // the newest one names the author
-      if (covers(declaration, *exited)) history_.declared = declaration.stop;
+    for (const auto& kill : expected_kills_) {  // the newest one names the author
+      if (covers(kill, *exited)) history_.expected_kill = kill.stop;
     }
   }
 }
@@ -76,15 +78,15 @@ Status Lifecycle::live_status() const {
   return phase_ == Phase::Ready ? Status::Ready : Status::Running;
 }
 
-void Lifecycle::shorten_declaration(const std::string& id, Millis until) {
-  const auto found = std::ranges::find(declarations_, id, &ExpectedKill::id);
-  if (found != declarations_.end()) found->until = std::min(found->until, until);
+void Lifecycle::shorten_expected_kill(const std::string& id, Millis until) {
+  const auto found = std::ranges::find(expected_kills_, id, &ExpectedKill::id);
+  if (found != expected_kills_.end()) found->until = std::min(found->until, until);
 }
 
-std::optional<Stop> Lifecycle::declared_at(Millis time) const {
-  const auto found = std::find_if(declarations_.rbegin(), declarations_.rend(),
+std::optional<Stop> Lifecycle::expected_kill_at(Millis time) const {
+  const auto found = std::find_if(expected_kills_.rbegin(), expected_kills_.rend(),
                                   [&](const ExpectedKill& open) { return time <= open.until; });
-  return found == declarations_.rend() ? std::nullopt : std::optional(found->stop);
+  return found == expected_kills_.rend() ? std::nullopt : std::optional(found->stop);
 }
 
 bool looks_killed(const Exit& exit) {

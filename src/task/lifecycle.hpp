@@ -27,7 +27,7 @@ struct ExpectedKill {
     KillEnd,  // a kill command: only the signals and codes that a kill gives
   };
 
-  std::string id;  // a later declaration with the same id replaces this one
+  std::string id;  // a later expected kill with the same id replaces this one
   Scope scope = Scope::AnyEnd;
   Stop stop;
   Millis until{};  // on the clock of Exited::at
@@ -45,8 +45,8 @@ struct BecameReady {};
 struct StopAsked {
   Stop stop;
 };
-struct Declared {
-  ExpectedKill declaration;
+struct KillExpected {
+  ExpectedKill kill;
 };
 struct Exited {
   Exit exit;
@@ -56,14 +56,14 @@ struct TreeGone {};
 }  // namespace event
 
 using Event = std::variant<event::Started, event::NotStarted, event::BecameReady, event::StopAsked,
-                           event::Declared, event::Exited, event::TreeGone>;
+                           event::KillExpected, event::Exited, event::TreeGone>;
 
 enum class Effect {
   None,
   Announce,    // tell the waiters of the new status
-  Note,        // write the declaration down
+  Note,        // write the expected kill down
   StopTree,    // write the stop down, then signal
-  StopUnborn,  // write the stop down, then finish
+  StopQueued,  // write the stop down, then finish
   CleanUp,     // deal with what is left of the tree
   Finish,      // drain the output, write the outcome, tell
 };
@@ -73,7 +73,7 @@ struct RunHistory {
   std::optional<event::NotStarted> not_started;
   bool was_ready = false;
   std::optional<Stop> stop;      // the first one, and only if it came before the exit
-  std::optional<Stop> declared;  // of a declaration that covers the exit
+  std::optional<Stop> expected_kill;  // of an expected kill that covers the exit
   std::optional<Exit> exit;
 };
 
@@ -83,20 +83,24 @@ class Lifecycle {
 
   Phase phase() const { return phase_; }
   const RunHistory& history() const { return history_; }
+  // What is wanted, apart from what is true: the first stop that was asked for, in any phase. It
+  // holds also where it came too late to be the cause of the end.
+  const std::optional<Stop>& wanted_stop() const { return wanted_stop_; }
   // Queued, Running or Ready.
   Status live_status() const;
 
-  // Brings the end of that declaration forward. An unknown id declares nothing.
-  void shorten_declaration(const std::string& id, Millis until);
-  // The stop of the newest declaration that is open at that time.
-  std::optional<Stop> declared_at(Millis time) const;
+  // Brings the end of that expected kill forward. An unknown id changes nothing.
+  void shorten_expected_kill(const std::string& id, Millis until);
+  // The stop of the newest expected kill that is open at that time.
+  std::optional<Stop> expected_kill_at(Millis time) const;
 
  private:
   void remember(const Event& event);
 
   Phase phase_ = Phase::Pending;
   RunHistory history_;
-  std::vector<ExpectedKill> declarations_;
+  std::optional<Stop> wanted_stop_;
+  std::vector<ExpectedKill> expected_kills_;
 };
 
 // Whether a kill command could have caused this exit.

@@ -27,7 +27,7 @@ Verdict judge(const Contract& contract, const RunHistory& history, const Pattern
   const bool signaled = !history.exit->signal.empty();
   const auto unmet = first_unmet(contract, history, matches);
   if (!signaled && unmet == Verdict::Unmet::Nothing) return {.status = Status::Success};
-  if (history.declared) return {.status = Status::Terminated, .stop = history.declared};
+  if (history.expected_kill) return {.status = Status::Terminated, .stop = history.expected_kill};
   if (signaled) return {.status = Status::Signaled};
   return {.status = Status::Failure, .unmet = unmet};
 }

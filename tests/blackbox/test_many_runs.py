@@ -1,4 +1,4 @@
-"""An agent with too many live runs to look into each after every tool call still hears of all."""
+"""An agent with many live runs hears of each after a tool call."""
 
 import signal
 
@@ -51,7 +51,7 @@ def test_a_lost_run_is_told(palms, agent):
     assert run.id in text and "LOST" in text
 
 
-@pytest.mark.parametrize("name", ["quiet", "palms.db"])
+@pytest.mark.parametrize("name", ["palms.db"])
 @pytest.mark.parametrize("content", [b"", b"\x01\0\0\0" * 4096], ids=["empty", "garbage"])
 def test_an_end_is_told_after_damage(palms, agent, name, content):
     run = palms.hold(caller=agent.conversation)

@@ -43,7 +43,6 @@ client::NoticeOptions without_promised(client::Session& session, client::NoticeO
 
 Answer tell_news(Hook& hook, const Runs& listed = {}) {
   auto options = without_promised(hook.session, one_batch());
-  options.in_passing = hook.event.moment == Moment::AfterTool;
   (void)client::add_notices(hook.session, hook.told, options);
   auto text = describe(listed, hook.told);
   if (text.empty()) return {};

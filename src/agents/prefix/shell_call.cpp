@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
 #include "client/control/declare.hpp"
 #include "client/control/stop.hpp"
@@ -62,16 +61,19 @@ bool ShellCall::launch(const std::vector<std::string>& shell_arguments) {
                           .lifetime = task::Lifetime::Caller,
                           .leftovers = task::Leftovers::Keep};
   const bool one_stream = os::is_same_file(os::standard_output(), os::standard_error());
-  auto launched = client::launch(session_, std::move(contract),
-                                 {.passthrough = one_stream ? protocol::Passthrough::OneStream
-                                                            : protocol::Passthrough::TwoStreams,
-                                  .recorded_script = command_,
+  const protocol::Policy as_in_a_shell{
+      .passthrough = one_stream ? protocol::Passthrough::OneStream : protocol::Passthrough::TwoStreams,
+      .adds_variables = false,
+      .lets_tree_settle = false,
+      .advises_on_fields = false,
+      .ignored_signals = os::signals_ignored_at_start()};
+  auto launched = client::launch(session_, std::move(contract), {.policy = as_in_a_shell, .recorded_script = command_,
                                   .before_handover = [this] { watch_signals(); }});
   if (!launched) return false;
   link_ = std::move(launched->link);
-  link_->on_message = [this](const Json& message) { on_message(message); };
+  link_->on_reply = [this](const protocol::Reply& reply) { on_reply(reply); };
   relay_.on_reader_gone = [this](bool errors) {
-    link_->send({{"op", "hang_up"}, {"errors", errors}});
+    link_->send(protocol::request::HangUp{errors});
   };
   return true;
 }
@@ -90,9 +92,7 @@ void ShellCall::on_signal(const os::SignalInfo& signal) {
   if (signal_) return;
   const auto* known = std::ranges::find(stopping_signals, signal.name, &StoppingSignal::name);
   signal_ = {std::string(signal.name), known->exit_code, is_outsider(signal.sender)};
-  link_->send({{"op", "signalled"},
-               {"by", name_of_sender(signal.sender)},
-               {"reason", fmt::format("its shell call got {}", signal.name)}});
+  link_->send(protocol::request::Signalled{name_of_sender(signal.sender), fmt::format("its shell call got {}", signal.name)});
 }
 
 // A kill program is usually gone by now, and then nothing is known of it.
@@ -107,11 +107,11 @@ bool ShellCall::is_outsider(std::int64_t pid) const {
          std::ranges::find(ancestors, start->child, &os::Process::id) == ancestors.end();
 }
 
-void ShellCall::on_message(const Json& message) {
+void ShellCall::on_reply(const protocol::Reply& reply) {
   heard_from_keeper_ = true;
-  const auto op = text_of(message, "op");
-  if (op == "output") relay_.add(text_of(message, "bytes"), flag_of(message, "errors"));
-  if (op == "undeclared") signal_was_undeclared_ = true;
+  if (const auto* output = std::get_if<protocol::reply::Output>(&reply))
+    relay_.add(output->bytes, output->errors);
+  if (std::holds_alternative<protocol::reply::UnexpectedSignal>(reply)) signal_was_undeclared_ = true;
 }
 
 // The keeper is not read meanwhile, so a slow reader holds the command back as it would by itself.

@@ -32,7 +32,7 @@ class ShellCall {
   void watch_signals();
   void on_signal(const os::SignalInfo& signal);
   bool is_outsider(std::int64_t pid) const;
-  void on_message(const Json& message);
+  void on_reply(const protocol::Reply& reply);
   void flush();
   bool never_started() const;
   int conclude();

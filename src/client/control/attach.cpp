@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "base/json.hpp"
 #include "client/query/present.hpp"
 #include "os/system.hpp"
 #include "runner/local/lost_tree.hpp"
@@ -46,9 +45,9 @@ Result<std::unique_ptr<Attachment>> Attachment::open(Session& session, const std
 
 Attachment::Attachment(Session& session, const Run& run, bool has_terminal)
     : session_(session), link_(session.loop(), run), has_terminal_(has_terminal) {
-  link_.on_message = [this](const Json& message) { take(message); };
-  link_.send({{"op", "attach"}});
-  link_.ask({{"op", "status"}});
+  link_.on_reply = [this](const protocol::Reply& reply) { take(reply); };
+  link_.send(request::Attach{});
+  link_.send(request::Status{});
 }
 
 task::Record Attachment::record() const {
@@ -65,34 +64,30 @@ void Attachment::listen(Handlers handlers) {
 }
 
 // Output from before the first answer is in the log, so between them nothing shows twice.
-void Attachment::take(const Json& message) {
-  const auto op = text_of(message, "op");
-  if (op == "answer" && !logged_bytes_ && link_.record()) {
-    logged_bytes_ = link_.record()->log.bytes;
-  } else if (op == "output" && handlers_.on_output) {
-    handlers_.on_output(text_of(message, "bytes"));
-  } else if (op == "output" && logged_bytes_) {
-    early_output_ += text_of(message, "bytes");
-  } else if (op == "changed" && size_) {
+void Attachment::take(const protocol::Reply& reply) {
+  const auto* answer = std::get_if<protocol::reply::Answer>(&reply);
+  const auto* output = std::get_if<protocol::reply::Output>(&reply);
+  if (answer != nullptr && !logged_bytes_) {
+    logged_bytes_ = answer->record.log.bytes;
+  } else if (answer != nullptr && !answer->refused.empty() && handlers_.on_refused) {
+    handlers_.on_refused(answer->refused);
+  } else if (output != nullptr && handlers_.on_output) {
+    handlers_.on_output(output->bytes);
+  } else if (output != nullptr && logged_bytes_) {
+    early_output_ += output->bytes;
+  } else if (std::holds_alternative<protocol::reply::Changed>(reply) && size_) {
     resize(*size_);  // a run that was queued had no terminal yet
-  } else if (const auto cause = text_of(message, "refused");
-             !cause.empty() && handlers_.on_refused) {
-    handlers_.on_refused(cause);
   }
 }
 
 void Attachment::type(std::string_view bytes, bool eof) {
   const bool typing = has_terminal_ && !bytes.ends_with('\r');
-  link_.send_once({{"op", "input"},
-                   {"bytes", bytes},
-                   {"eof", eof},
-                   {"typing", typing},
-                   {"by", session_.author()}});
+  link_.send_once(request::Input{std::string(bytes), eof, typing, session_.author()});
 }
 
 void Attachment::resize(os::TerminalSize size) {
   size_ = size;
-  link_.send_once({{"op", "resize"}, {"columns", size.columns}, {"rows", size.rows}});
+  link_.send_once(request::Resize{static_cast<std::int64_t>(size.columns), static_cast<std::int64_t>(size.rows)});
 }
 
 }  // namespace palms::client

@@ -37,7 +37,7 @@ class Attachment {
   void resize(os::TerminalSize size);
 
  private:
-  void take(const Json& message);
+  void take(const protocol::Reply& reply);
 
   Session& session_;
   Link link_;

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
 #include "client/wait/link.hpp"
 #include "output/masker.hpp"
@@ -26,7 +25,7 @@ bool is_in_reach_of_kill(const store::RunRow& run, std::string_view caller) {
   return run.from_prefix ? conversation(run.caller) == conversation(caller) : run.caller == caller;
 }
 
-void tell_runs_in_reach(Session& session, const Json& message) {
+void tell_runs_in_reach(Session& session, const protocol::Request& request) {
   const auto state = session.state();
   if (!state) return;
   std::vector<store::RunRow> rows;
@@ -36,7 +35,7 @@ void tell_runs_in_reach(Session& session, const Json& message) {
     if (!is_in_reach_of_kill(row, session.caller())) continue;
     Run run{(*state)->home(), std::move(row)};
     if (!run.folder().is_live()) continue;
-    links.emplace_back(std::make_unique<Link>(session.loop(), std::move(run)))->ask(message);
+    links.emplace_back(std::make_unique<Link>(session.loop(), std::move(run)))->send(request);
   }
   run_until(session.loop(), longest_declare_answer,
             [&] { return std::ranges::all_of(links, &Link::answered); });
@@ -47,16 +46,12 @@ void tell_runs_in_reach(Session& session, const Json& message) {
 void declare_kill(Session& session, const std::string& call_id, const std::string& command) {
   // A keeper masks only the secrets of its own run.
   const auto masked = output::mask(command, store::secrets_of({}));
-  tell_runs_in_reach(session, {{"op", "declare"},
-                               {"id", call_id},
-                               {"for_ms", longest_declared_kill.count()},
-                               {"by", session.author()},
-                               {"reason", one_line(masked, most_kill_command_bytes)}});
+  tell_runs_in_reach(session, request::ExpectKill{.id = call_id, .window = longest_declared_kill, .by = session.author(), .reason = one_line(masked, most_kill_command_bytes)});
 }
 
 void close_kill(Session& session, const std::string& call_id) {
   tell_runs_in_reach(session,
-                     {{"op", "shorten"}, {"id", call_id}, {"for_ms", kill_aftermath.count()}});
+                     request::ShortenExpectedKill{call_id, kill_aftermath});
 }
 
 }  // namespace palms::client

@@ -23,7 +23,7 @@ constexpr Millis usual_send_timeout{10000};
 // With no prompt in sight, this long without output ends the answer.
 constexpr Millis answer_pause{1500};
 
-Result<Json> input_message(const SendOptions& options, bool terminal) {
+Result<request::Input> input_message(const SendOptions& options, bool terminal) {
   auto bytes = options.text.value_or("");
   if (options.text && options.newline && options.keys.empty()) bytes += terminal ? '\r' : '\n';
   bool eof = options.eof;
@@ -48,7 +48,7 @@ Result<Json> input_message(const SendOptions& options, bool terminal) {
     return fail(Errc::BadInput, "there is nothing to send; give text, a key or eof");
   if (bytes.size() > max_request_bytes)
     return fail(Errc::BadInput, "the input is over the limit of 8 MiB");
-  return Json{{"op", "input"}, {"bytes", std::move(bytes)}, {"eof", eof}};
+  return request::Input{.bytes = std::move(bytes), .eof = eof};
 }
 
 // The last lines from `first` on that fit, in the form of a record's output.
@@ -79,14 +79,14 @@ struct Answering {
   bool prompted = false;
   bool printed = false;
 
-  void take(const Link& link, const Json& message) {
-    const auto op = text_of(message, "op");
+  void take(const protocol::Reply& reply) {
+    const auto* notice = std::get_if<protocol::reply::Notice>(&reply);
     if (lines_before) {
-      printed = printed || op == "progress";
-      prompted = prompted || text_of(message, "kind") == "prompt";
-    } else if (op == "answer" && link.record()) {
-      lines_before = link.record()->log.lines;
-      refused = text_of(message, "refused");
+      printed = printed || std::holds_alternative<protocol::reply::Progress>(reply);
+      prompted = prompted || (notice != nullptr && notice->kind == task::Notice::Kind::Prompt);
+    } else if (const auto* answer = std::get_if<protocol::reply::Answer>(&reply)) {
+      lines_before = answer->record.log.lines;
+      refused = answer->refused;
     }
   }
 };
@@ -112,13 +112,13 @@ Result<Reply> send(Session& session, const std::string& id, const SendOptions& o
   };
   auto message = input_message(options, contract.interactive != task::Interactive::Pipe);
   if (!message) return fail(message.error());
-  (*message)["by"] = session.author();
+  message->by = session.author();
 
   Link link(session.loop(), *run);
   Answering answering;
-  link.on_message = [&](const Json& news) { answering.take(link, news); };
-  link.ask(*message);
-  link.send({{"op", "watch"}, {"progress", true}});
+  link.on_reply = [&](const protocol::Reply& reply) { answering.take(reply); };
+  link.send(*message);
+  link.send(request::Watch{.progress = true});
   if (!run_until(session.loop(), longest_input_answer, [&] { return link.answered(); })) {
     return fail(Errc::Internal,
                 fmt::format("the keeper of run {} does not answer; the input may yet arrive",

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "base/json.hpp"
 #include "client/wait/link.hpp"
 #include "client/wait/run_waiter.hpp"
 #include "os/random.hpp"
@@ -22,15 +21,14 @@ constexpr Millis longest_stop_answer{10000};
 void send_stop(Session& session, Link& link, const StopOptions& options) {
   const auto reason = options.reason.empty() ? "no reason given" : options.reason;
   if (!options.expect) {
-    link.stop(options.status, session.author(), reason);
-    return link.ask({{"op", "status"}});
+    link.send(request::Stop{options.status, session.author(), reason});
+    return link.send(request::Status{});
   }
-  link.ask({{"op", "declare"},
-            {"id", os::random_name(8)},
-            {"any_end", true},
-            {"for_ms", expected_end_window.count()},
-            {"by", session.author()},
-            {"reason", reason}});
+  link.send(request::ExpectKill{.id = os::random_name(8),
+                                .any_end = true,
+                                .window = expected_end_window,
+                                .by = session.author(),
+                                .reason = reason});
 }
 
 Result<> end_lost_tree(Session& session, const Run& run) {

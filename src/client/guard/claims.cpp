@@ -120,9 +120,9 @@ std::optional<std::string> cancel_for_edit(Session& session,
   Links links;
   for (const auto& claimant : claimants) {
     links.emplace_back(std::make_unique<Link>(session.loop(), claimant.run))
-        ->stop(task::Status::Superseded, session.author(),
+        ->send(request::Stop{task::Status::Superseded, session.author(),
                fmt::format("an edit of {}, which it claims with on_edit \"cancel\"",
-                           guard::name_some(claimant.claim.edited)));
+                           guard::name_some(claimant.claim.edited))});
   }
   run_until(session.loop(), longest_cancel_wait,
             [&] { return std::ranges::all_of(links, &Link::over); });

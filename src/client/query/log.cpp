@@ -91,8 +91,8 @@ Result<Reply> read_in_rounds(Session& session, const Run& run, const Follow& fol
   std::optional<Link> link;
   if (follow) {
     link.emplace(session.loop(), run);
-    link->on_message = [&](const Json&) { news = true; };
-    link->send({{"op", "watch"}, {"progress", true}});
+    link->on_reply = [&](const protocol::Reply&) { news = true; };
+    link->send(request::Watch{.progress = true});
   }
   while (true) {
     const bool live = link ? !link->over() : folder.is_live();

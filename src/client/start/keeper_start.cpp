@@ -10,7 +10,6 @@
 #include "os/fs.hpp"
 #include "os/system.hpp"
 #include "os/takeover.hpp"
-#include "store/quiet.hpp"
 #include "store/roles.hpp"
 
 namespace palms::client {
@@ -19,12 +18,12 @@ namespace {
 constexpr Millis longest_leaving{5000};
 
 // The system closes these when this process ends, however it ends, and that is the message.
-void hold_lifeline(const store::RunFolder& folder, os::File lifeline) {
+void hold_until_exit(const store::RunFolder& folder, os::File caller_pipe) {
   static std::mutex mutex;
   static auto& held = *new std::list<std::pair<std::string, os::File>>;
   const std::scoped_lock lock(mutex);
   held.remove_if([](const auto& entry) { return os::exists(entry.first); });
-  held.emplace_back(folder.outcome_path(), std::move(lifeline));
+  held.emplace_back(folder.outcome_path(), std::move(caller_pipe));
 }
 
 }  // namespace
@@ -41,49 +40,36 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(os::Loop& loop,
   const auto make_pipe = [] { return os::Pipe::make(os::Pipe::Use::BothOurs); };
   auto inward = make_pipe();
   auto outward = make_pipe();
-  auto permit = os::Pipe::make(os::Pipe::Use::Neither);
-  auto lifeline = launch.contract.lifetime == task::Lifetime::Caller ? make_pipe() : os::Pipe();
+  auto caller_pipe = launch.contract.lifetime == task::Lifetime::Caller ? make_pipe() : os::Pipe();
   PALMS_TRY(endpoint);
-  for (const auto* pipe : {&inward, &outward, &permit, &lifeline}) PALMS_TRY(*pipe);
-  const auto quiet_marks = standalone ? os::File() : store::open_quiet_marks(launch.home);
-  const bool passes_input = launch.passthrough != protocol::Passthrough::None;
+  for (const auto* pipe : {&inward, &outward, &caller_pipe}) PALMS_TRY(*pipe);
+  const bool passes_input = launch.policy.passthrough != protocol::Passthrough::None;
   // A pipe in the keeper's hands would keep its reader waiting for an end.
   const auto if_plain = [&](const os::File& stream) {
     return passes_input && os::is_regular_file(stream) ? &stream : &none;
   };
   PALMS_TRY(os::start_detached(
       {std::string(store::keeper_role), launch.manifest.run_id},
-      {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end, &permit->read_end,
-       &lifeline->read_end, passes_input ? &os::standard_input() : &none,
-       if_plain(os::standard_output()), if_plain(os::standard_error()), &quiet_marks}));
+      {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end, &caller_pipe->read_end, passes_input ? &os::standard_input() : &none,
+       if_plain(os::standard_output()), if_plain(os::standard_error())}));
   keeper->channel_ = std::make_unique<protocol::Channel>(loop, std::move(outward->read_end),
                                                          std::move(inward->write_end));
-  keeper->permit_ = std::move(permit->write_end);
-  keeper->lifeline_ = std::move(lifeline->write_end);
+  keeper->caller_pipe_ = std::move(caller_pipe->write_end);
   return keeper;
 }
 
 WaitingKeeper::~WaitingKeeper() {
   if (launched_ || os::remove_tree(folder_.path()) || !channel_) return;
   // Windows keeps a folder while a file in it is open, so the keeper has to leave first.
-  permit_.close();
   channel_.reset();
   const auto deadline = os::awake_now() + longest_leaving;
   while (!os::remove_tree(folder_.path()) && os::awake_now() < deadline) os::pause_for(Millis(5));
 }
 
-void WaitingKeeper::brief(const protocol::Launch& launch) {
-  if (!std::exchange(briefed_, true)) channel_->send(protocol::to_json(launch));
-}
-
-std::unique_ptr<Link> WaitingKeeper::launch(const protocol::Launch& launch, store::RunRow row,
-                                            std::vector<std::string> warnings) {
+std::unique_ptr<Link> WaitingKeeper::launch(const protocol::Launch& launch, store::RunRow row) {
   launched_ = true;
-  if (lifeline_) hold_lifeline(folder_, std::move(lifeline_));
-  brief(launch);
-  // Should the keeper be gone, the link finds that out.
-  (void)permit_.write(pack(to_json(protocol::StartPermit{row.seq, std::move(warnings)})));
-  permit_.close();
+  if (caller_pipe_) hold_until_exit(folder_, std::move(caller_pipe_));
+  channel_->send(to_json(launch));  // should the keeper be gone, the link finds that out
   return std::make_unique<Link>(loop_, Run{launch.home, std::move(row)}, std::move(channel_));
 }
 

@@ -20,10 +20,7 @@ class WaitingKeeper {
   // Unless it was launched, the keeper leaves and the folder is removed.
   ~WaitingKeeper();
 
-  // Tells it what to run, once. It runs nothing before launch().
-  void brief(const protocol::Launch& launch);
-  std::unique_ptr<Link> launch(const protocol::Launch& launch, store::RunRow row,
-                               std::vector<std::string> warnings);
+  std::unique_ptr<Link> launch(const protocol::Launch& launch, store::RunRow row);
 
  private:
   WaitingKeeper(os::Loop& loop, store::RunFolder folder)
@@ -32,9 +29,7 @@ class WaitingKeeper {
   os::Loop& loop_;
   store::RunFolder folder_;
   std::unique_ptr<protocol::Channel> channel_;
-  os::File permit_;
-  os::File lifeline_;
-  bool briefed_ = false;
+  os::File caller_pipe_;
   bool launched_ = false;
 };
 

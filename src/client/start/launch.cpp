@@ -41,12 +41,12 @@ protocol::Launch describe(Session& session, task::Contract contract, const Launc
       .workspace = here ? session.workspace() : workspace_of(contract.cwd),
       .caller = session.caller(),
       .created = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()),
-      .from_prefix = options.passthrough != protocol::Passthrough::None,
+      .from_prefix = options.policy.passthrough != protocol::Passthrough::None,
       .contract = store::masked(std::move(recorded), store::secrets_of(contract))};
   manifest.hash = store::contract_hash(contract, manifest.run_id);
   return {.manifest = std::move(manifest),
           .contract = std::move(contract),
-          .passthrough = options.passthrough};
+          .policy = options.policy};
 }
 
 Error refusal(Session& session, const protocol::Launch& launch, const Reservation& reservation) {
@@ -103,7 +103,6 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   for (std::string replaced;; replaced = reservation.run.run_id) {
     const auto& waiter = session.token();
     PALMS_TRY((*state)->write_lasting([&](store::Sqlite& database) {
-      if (protocol::needs_only_an_entry(launch.contract)) (*keeper)->brief(launch);
       reservation = reserve(database, launch, waiter, replaced);
     }));
     if (reservation.kind != Reservation::Kind::Replace) break;
@@ -111,15 +110,15 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   }
   Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
   if (reservation.kind == Reservation::Kind::New) {
-    std::vector<std::string> warnings;
+    auto& warnings = launch.warnings;
     if (!(*state)->repair_note().empty()) warnings.push_back((*state)->repair_note());
     if (auto warning = ask_to_watch(session, launch)) warnings.push_back(std::move(*warning));
     if (options.before_handover) options.before_handover();
-    launched.link = (*keeper)->launch(launch, reservation.run, std::move(warnings));
+    launched.link = (*keeper)->launch(launch, reservation.run);
   } else if (launched.joined) {
     launched.link = std::make_unique<Link>(session.loop(), Run{launch.home, reservation.run});
     launched.link->send(
-        {{"op", "join"}, {"caller", session.caller()}, {"request_id", launch.contract.request_id}});
+        request::Join{session.caller(), launch.contract.request_id});
   } else {
     return fail(refusal(session, launch, reservation));
   }
@@ -133,11 +132,11 @@ Result<Launched> launch_standalone(Session& session, protocol::Launch launch, co
     launch.home.state = os::join(place, "palms-" + launch.manifest.run_id);
     if (os::make_folder(launch.home.state)) break;
   }
-  auto warning = fmt::format("ran standalone, so nothing was recorded: {}", cause.message);
+  launch.warnings.push_back("ran standalone, so nothing was recorded: " + cause.message);
   const auto keeper = WaitingKeeper::start(session.loop(), launch, true);
   if (!keeper) return fail(keeper.error());
   return Launched{
-      .link = (*keeper)->launch(launch, {.run_id = launch.manifest.run_id}, {std::move(warning)}),
+      .link = (*keeper)->launch(launch, {.run_id = launch.manifest.run_id}),
       .standalone = true};
 }
 
@@ -153,14 +152,12 @@ std::string_view needs_shared_state(const task::Contract& contract, const Launch
 }  // namespace
 
 Result<Launched> launch(Session& session, task::Contract contract, const LaunchOptions& options) {
-  if (const auto state = session.state()) (*state)->connect_ahead();
   PALMS_TRY(os::check_stop_signal(contract.stop_signal));
   if (contract.login && !contract.command.empty())
     PALMS_TRY(os::check_login_arguments(contract.shell));
   const auto config = session.config();
   if (!config) return fail(config.error());
   auto described = describe(session, std::move(contract), options);
-  if (described.manifest.from_prefix) described.ignored_signals = os::signals_ignored_at_start();
   described.shared_helpers = (*config)->shared_helpers;
   auto launched = launch_recorded(session, described, options);
   if (launched) return launched;

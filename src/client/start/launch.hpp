@@ -14,7 +14,7 @@ namespace palms::client {
 struct LaunchOptions {
   bool may_run_standalone = false;
   // For the shell prefix, which also gives the agent's own command to record the run under.
-  protocol::Passthrough passthrough = protocol::Passthrough::None;
+  protocol::Policy policy;
   std::string recorded_script;
   // Called at the last moment at which the command is certain not to have run.
   std::function<void()> before_handover;

@@ -40,7 +40,7 @@ Result<Reply> run(Session& session, const task::Contract& contract, const WaitOp
     const auto home = launched->link->run().home;
     const bool attached = launched->joined && !launched->link->over();
     waiter.add(std::move(launched->link), !launched->joined, contract.ready.any());
-    auto reply = waiter.keep();
+    auto reply = waiter.await();
     if (!reply && reply.error().code == Errc::NotFound) {
       if (launched->joined && attempt < most_launch_attempts) continue;
       return fail(Errc::Internal,

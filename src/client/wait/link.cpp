@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/json.hpp"
 
 namespace palms::client {
 namespace {
@@ -20,7 +19,7 @@ bool run_until(os::Loop& loop, std::optional<Millis> timeout, const std::functio
 }
 
 void refresh(os::Loop& loop, const std::vector<Link*>& links) {
-  for (auto* link : links) link->ask({{"op", "status"}});
+  for (auto* link : links) link->send(request::Status{});
   run_until(loop, longest_refresh, [&] { return std::ranges::all_of(links, &Link::answered); });
 }
 

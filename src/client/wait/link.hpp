@@ -12,6 +12,7 @@
 namespace palms::client {
 
 using protocol::Link;
+namespace request = protocol::request;
 using Links = std::vector<std::unique_ptr<Link>>;
 
 // Runs the loop until `done`, and says whether that came before the timeout.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/json.hpp"
 #include "client/wait/link.hpp"
 #include "client/wait/pending.hpp"
 #include "os/system.hpp"
@@ -50,8 +49,8 @@ Result<Reply> await_notices(Session& session, const AwaitOptions& await,
       if (link) continue;
       link = std::make_unique<Link>(session.loop(), run);
       // The keeper's first answer prompts one more look, for what it posted before the connection.
-      link->on_message = [&](const Json&) { news = true; };
-      link->send({{"op", "watch"}});
+      link->on_reply = [&](const protocol::Reply&) { news = true; };
+      link->send(request::Watch{});
     }
     run_until(session.loop(), left, [&] {
       return news || session.wait_ended() ||

@@ -16,9 +16,6 @@ struct NoticeOptions {
   // Shared by the notices' `output` and `lines`. Output that does not fit is left out, and the
   // record's `next` then says how to get it.
   std::size_t max_output_bytes = std::size_t{1} << 20;
-  // For a look after every call: of very many live runs, it takes the keepers' word that they have
-  // nothing to tell. A LOST run may then go unseen until a look that is not in passing.
-  bool in_passing = false;
   // Picks runs to pass over, as if the caller had not subscribed to them. May be empty.
   std::function<bool(const Run&, const store::RunProbe&)> spare;
 };

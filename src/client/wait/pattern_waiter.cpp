@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/json.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
 #include "store/log/lines.hpp"
@@ -17,14 +16,14 @@ PatternWaiter::PatternWaiter(Session& session, Link& link, std::string pattern)
     const auto told = store::subscription_of(database, link.run().row.seq, caller);
     searched_ = static_cast<std::uint64_t>(std::max(told.read_lines, told.matched_lines));
   });
-  link.ask({{"op", "seek"}, {"pattern", pattern_}});
+  link.send(request::FindLine{pattern_});
 }
 
-void PatternWaiter::on_message(const Json& message) {
-  const auto op = text_of(message, "op");
-  if (op == "answer" && link_.record()) search_log(link_.record()->log.lines);
-  if (op == "match")
-    add(static_cast<std::uint64_t>(number_of(message, "number")), text_of(message, "line"));
+void PatternWaiter::on_reply(const protocol::Reply& reply) {
+  if (const auto* answer = std::get_if<protocol::reply::Answer>(&reply))
+    search_log(answer->record.log.lines);
+  if (const auto* match = std::get_if<protocol::reply::Match>(&reply))
+    add(static_cast<std::uint64_t>(match->number), match->line);
 }
 
 void PatternWaiter::add(std::uint64_t number, std::string_view line) {

@@ -15,7 +15,7 @@ class PatternWaiter {
   // `pattern` is valid.
   PatternWaiter(Session& session, Link& link, std::string pattern);
 
-  void on_message(const Json& message);
+  void on_reply(const protocol::Reply& reply);
   bool found() const { return !matches_.lines.empty(); }
 
   // Adds a `match` notice of all matches up to that line, whose `run` has only its id.

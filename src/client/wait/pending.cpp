@@ -8,12 +8,9 @@
 #include "client/wait/ends.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
-#include "store/quiet.hpp"
 
 namespace palms::client {
 namespace {
-
-constexpr std::size_t most_looks_in_passing = 32;
 
 struct Candidate {
   Run run;
@@ -125,12 +122,8 @@ Result<Outlook> add_pending(Session& session, Reply& reply, const NoticeOptions&
   if (!state) return fail(state.error());
   const auto& caller = session.caller();
   std::vector<store::OpenSubscription> open;
-  const auto narrow = [&](std::vector<std::int64_t>& seqs) {
-    if (options.in_passing && seqs.size() > most_looks_in_passing)
-      store::drop_quiet((*state)->home(), seqs);
-  };
   PALMS_TRY((*state)->read([&](store::Sqlite& database) {
-    open = store::open_subscriptions(database, caller, narrow);
+    open = store::open_subscriptions(database, caller);
   }));
   Outlook outlook;
   std::vector<Candidate> candidates;

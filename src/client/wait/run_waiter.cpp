@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/json.hpp"
 #include "client/query/present.hpp"
 #include "client/wait/pending.hpp"
 #include "os/system.hpp"
@@ -45,45 +44,46 @@ void RunWaiter::on_signal(const os::SignalInfo& signal) {
     return session_.end_wait();
   interrupt_ = signal;
   for (const auto& watched : watched_) {
-    watched->link->stop(task::Status::Terminated, session_.author(), describe_interrupt(signal));
+    watched->link->send(request::Stop{.by = session_.author(), .reason = describe_interrupt(signal)});
   }
 }
 
 void RunWaiter::add(std::unique_ptr<Link> link, bool is_new, bool needs_ready) {
   auto& watched = *watched_.emplace_back(
       std::make_unique<Watched>(Watched{std::move(link), is_new, needs_ready}));
-  watched.link->on_message = [this, &watched](const Json& message) {
-    on_message(watched, message);
-  };
+  watched.link->on_reply = [this, &watched](const protocol::Reply& reply) { on_reply(watched, reply); };
   if (!options_.pattern.empty())
-    watched.seeker = std::make_unique<PatternWaiter>(session_, *watched.link, options_.pattern);
+    watched.pattern = std::make_unique<PatternWaiter>(session_, *watched.link, options_.pattern);
   if (!is_new || options_.on_progress)
-    watched.link->send({{"op", "watch"}, {"progress", static_cast<bool>(options_.on_progress)}});
+    watched.link->send(request::Watch{.progress = static_cast<bool>(options_.on_progress)});
 }
 
-void RunWaiter::on_message(Watched& watched, const Json& message) {
-  const auto op = text_of(message, "op");
+void RunWaiter::on_reply(Watched& watched, const protocol::Reply& reply) {
+  const bool changed = std::holds_alternative<protocol::reply::Changed>(reply);
+  const bool never_ready = std::holds_alternative<protocol::reply::NeverReady>(reply);
+  const auto* notice = std::get_if<protocol::reply::Notice>(&reply);
+  const auto* progress = std::get_if<protocol::reply::Progress>(&reply);
   const auto& record = watched.link->record();
   // A notice that the keeper posted before it took this connection came with no message, so its
   // first answer is a cause to look, too.
-  if (op == "notice" || op == "changed") has_news_ = true;
-  if (watched.seeker) watched.seeker->on_message(message);
+  if (notice != nullptr || changed) has_news_ = true;
+  if (watched.pattern) watched.pattern->on_reply(reply);
   if (!record || record->ended()) return;
-  if (text_of(message, "kind") == "prompt" || !record->prompt.empty()) prompted_ = true;
+  if ((notice != nullptr && notice->kind == task::Notice::Kind::Prompt) || !record->prompt.empty()) prompted_ = true;
   const bool returns_at_once = options_.timeout == Millis(0);
   const bool until_ready =
       options_.until == WaitOptions::Until::Ready || (watched.needs_ready && !starts_run_);
-  const bool arrived = until_ready && (!watched.needs_ready || op == "hopeless" ||
+  const bool arrived = until_ready && (!watched.needs_ready || never_ready ||
                                        record->status == task::Status::Ready);
-  if ((op == "changed" || op == "hopeless") && !watched.arrival && !interrupt_ &&
+  if ((changed || never_ready) && !watched.arrival && !interrupt_ &&
       (arrived || returns_at_once)) {
     watched.arrival = record;
   }
-  if (options_.on_progress && (op == "changed" || op == "progress")) {
+  if (options_.on_progress && (changed || progress != nullptr)) {
     const auto elapsed =
         record->status == task::Status::Queued ? Millis(0) : os::wall_now() - record->started_at;
     options_.on_progress({record->run_id, record->status, std::max(elapsed, Millis(0)),
-                          text_of(message, "line"), text_of(message, "text")});
+                          progress != nullptr ? progress->line : "", progress != nullptr ? progress->text : ""});
   }
 }
 
@@ -92,7 +92,7 @@ bool RunWaiter::done() const {
     return watched->link->over() || watched->arrival || (interrupt_ && watched->link->stuck());
   };
   const auto has_match = [](const auto& watched) {
-    return watched->seeker && watched->seeker->found();
+    return watched->pattern && watched->pattern->found();
   };
   return session_.wait_ended() || std::ranges::any_of(watched_, has_match) ||
          (options_.any ? std::ranges::any_of(watched_, is_done)
@@ -137,7 +137,7 @@ void RunWaiter::wait(Reply& reply) {
   }
 }
 
-Result<Reply> RunWaiter::keep() {
+Result<Reply> RunWaiter::await() {
   Reply reply;
   wait(reply);
   return conclude(std::move(reply));
@@ -155,7 +155,7 @@ Result<Reply> RunWaiter::conclude(Reply reply) {
     auto record = watched->arrival ? *watched->arrival : record_of(link);
     const bool not_yet_ready = watched->needs_ready && record.status != task::Status::Ready;
     if (!record.ended() && not_yet_ready) record.next = call_to_wait(session_, record.run_id);
-    if (watched->seeker) watched->seeker->report(reply, record.log.lines);
+    if (watched->pattern) watched->pattern->report(reply, record.log.lines);
     add_record(session_, reply, link.run(), std::move(record), !watched->is_new);
   }
   for (auto& notice : reply.notices) {

@@ -20,7 +20,7 @@ class RunWaiter {
   void add(std::unique_ptr<Link> link, bool is_new, bool needs_ready);
 
   // Errc::NotFound when a run has vanished.
-  Result<Reply> keep();
+  Result<Reply> await();
 
  private:
   struct Watched {
@@ -28,10 +28,10 @@ class RunWaiter {
     bool is_new = false;
     bool needs_ready = false;
     std::optional<task::Record> arrival;  // the record at the moment that Until::Ready was met
-    std::unique_ptr<PatternWaiter> seeker;
+    std::unique_ptr<PatternWaiter> pattern;
   };
 
-  void on_message(Watched& watched, const Json& message);
+  void on_reply(Watched& watched, const protocol::Reply& reply);
   void on_signal(const os::SignalInfo& signal);
   bool done() const;
   void wait(Reply& reply);

@@ -51,7 +51,7 @@ Result<Reply> wait(Session& session, const std::vector<std::string>& ids,
     waiter.add(std::make_unique<Link>(session.loop(), std::move(run)), false,
                starting && options.pattern.empty());
   }
-  return waiter.keep();
+  return waiter.await();
 }
 
 }  // namespace palms::client

@@ -5,29 +5,28 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "os/system.hpp"
 
 namespace palms::keeper {
 
 Criteria::Criteria(os::Loop& loop, const task::Contract& contract, Capture& capture,
                    NoticePublisher& notices, AskStop ask_stop)
-    : criteria_(contract.exit_criteria),
+    : loop_(loop), criteria_(contract.exit_criteria),
       capture_(capture),
       notices_(notices),
       ask_stop_(std::move(ask_stop)),
       deadline_(loop),
       silence_(loop) {
-  capture.watch(criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
+  success_watch_ = capture.watch(criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
     if (!closed_) matches_.success = true;
     return false;
   });
-  capture.watch(criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
+  failure_watch_ = capture.watch(criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
     if (closed_) return false;
     matches_.failure = {number, clip(line, 200)};
     capture_.digest().blame(number);
     return false;
   });
-  capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
+  stop_watch_ = capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
     if (closed_) return false;
     matches_.stop_line = number;
     stop_reason_ = fmt::format("line {} matched stop_pattern: {}", number, clip(line, 400));
@@ -36,7 +35,7 @@ Criteria::Criteria(os::Loop& loop, const task::Contract& contract, Capture& capt
 }
 
 void Criteria::start_clocks() {
-  last_output_ = os::awake_now();
+  last_output_ = loop_.now();
   if (criteria_.max_duration) deadline_.start(*criteria_.max_duration, [this] { on_deadline(); });
   if (criteria_.max_silence) check_silence();
 }
@@ -47,7 +46,7 @@ void Criteria::stop_clocks() {
 }
 
 void Criteria::on_output() {
-  last_output_ = os::awake_now();
+  last_output_ = loop_.now();
   if (!stop_reason_.empty())
     ask_stop_(task::Status::Terminated, "stop_pattern", std::exchange(stop_reason_, {}));
 }
@@ -73,7 +72,7 @@ void Criteria::on_deadline() {
 
 // Output only moves a timestamp, which is cheaper than setting the timer again for each chunk.
 void Criteria::check_silence() {
-  const auto left = last_output_ + *criteria_.max_silence - os::awake_now();
+  const auto left = last_output_ + *criteria_.max_silence - loop_.now();
   if (left > Millis(0)) return silence_.start(left, [this] { check_silence(); });
   notices_.post({.kind = task::Notice::Kind::Silent});
 }
@@ -82,7 +81,7 @@ std::string Criteria::remark() const {
   if (overdue_)
     return fmt::format("It is overdue: it was given {}.",
                        describe_duration(*criteria_.max_duration));
-  const auto quiet = os::awake_now() - last_output_;
+  const auto quiet = loop_.now() - last_output_;
   if (criteria_.max_silence && quiet >= *criteria_.max_silence) {
     return fmt::format("It has printed nothing for {}.", describe_duration(quiet));
   }

@@ -34,10 +34,14 @@ class Criteria {
   void on_deadline();
   void check_silence();
 
+  os::Loop& loop_;
   const task::ExitCriteria& criteria_;
   Capture& capture_;
   NoticePublisher& notices_;
   AskStop ask_stop_;
+  Capture::Watch success_watch_;
+  Capture::Watch failure_watch_;
+  Capture::Watch stop_watch_;
   os::Timer deadline_;
   os::Timer silence_;
   Millis last_output_{};

@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "os/input_wait.hpp"
-#include "os/system.hpp"
 #include "task/hints.hpp"
 
 namespace palms::keeper {
@@ -21,11 +20,11 @@ constexpr std::size_t most_prompt_bytes = 300;
 
 }  // namespace
 
-PromptDetector::PromptDetector(os::Loop& loop, const os::ProcessTree& tree, const Input& input,
+PromptDetector::PromptDetector(os::Loop& loop, const runner::Runner& runner, const Streams& streams,
                                const output::Digest& digest, NoticePublisher& notices,
                                bool interactive)
-    : tree_(tree),
-      input_(input),
+    : loop_(loop), runner_(runner),
+      streams_(streams),
       digest_(digest),
       notices_(notices),
       interactive_(interactive),
@@ -33,15 +32,15 @@ PromptDetector::PromptDetector(os::Loop& loop, const os::ProcessTree& tree, cons
       doubt_(loop) {}
 
 void PromptDetector::on_output() {
-  if (!interactive_ || !input_.is_open()) return;
+  if (!interactive_ || !streams_.input_is_open()) return;
   if (!prompt_.empty() && !doubt_.active())
     doubt_.start(longest_unconfirmed, [this] { confirm(); });
-  look_after(std::max(first_quiet, typing_until_ - os::awake_now()));
+  look_after(std::max(first_quiet, typing_until_ - loop_.now()));
 }
 
 void PromptDetector::on_typing() {
   on_answer();
-  typing_until_ = os::awake_now() + typing_quiet;
+  typing_until_ = loop_.now() + typing_quiet;
   on_output();
 }
 
@@ -76,8 +75,8 @@ void PromptDetector::look_after(Millis pause) {
 }
 
 std::string PromptDetector::waiting_text() const {
-  if (!input_.is_open()) return {};
-  const auto wait = os::input_wait_of(tree_.members(), input_.descriptor());
+  if (!streams_.input_is_open()) return {};
+  const auto wait = os::input_wait_of(runner_.processes(), streams_.input_descriptor());
   const auto open = digest_.open_line();
   if (wait == os::InputWait::No || (wait == os::InputWait::Maybe && !task::looks_like_prompt(open)))
     return {};

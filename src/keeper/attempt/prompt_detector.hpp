@@ -3,16 +3,16 @@
 
 #include <string>
 
-#include "keeper/attempt/input.hpp"
+#include "keeper/attempt/streams.hpp"
 #include "keeper/notice_publisher.hpp"
-#include "os/process_tree.hpp"
+#include "runner/runner.hpp"
 #include "output/digest.hpp"
 
 namespace palms::keeper {
 
 class PromptDetector {
  public:
-  PromptDetector(os::Loop& loop, const os::ProcessTree& tree, const Input& input,
+  PromptDetector(os::Loop& loop, const runner::Runner& runner, const Streams& streams,
                  const output::Digest& digest, NoticePublisher& notices, bool interactive);
 
   // The command has started or printed.
@@ -32,8 +32,9 @@ class PromptDetector {
   std::string waiting_text() const;
   void withdraw();
 
-  const os::ProcessTree& tree_;
-  const Input& input_;
+  os::Loop& loop_;
+  const runner::Runner& runner_;
+  const Streams& streams_;
   const output::Digest& digest_;
   NoticePublisher& notices_;
   bool interactive_;

@@ -28,18 +28,18 @@ Millis longer(Millis pause, Millis longest) {
 
 }  // namespace
 
-Readiness::Readiness(os::Loop& loop, os::ProcessTree& tree, const protocol::Launch& launch,
+Readiness::Readiness(os::Loop& loop, runner::Runner& runner, const protocol::Launch& launch,
                      Capture& capture, Handlers handlers)
     : ready_(launch.contract.ready),
       shown_(launch.manifest.contract.ready),
       secrets_(store::secrets_of(launch.contract)),
+      runner_(runner),
       capture_(capture),
       handlers_(std::move(handlers)),
       quiet_(loop),
       port_timer_(loop),
-      command_timer_(loop),
-      probe_(loop, tree, launch) {
-  capture.watch(ready_.pattern, [this](std::uint64_t, std::string_view) {
+      command_timer_(loop) {
+  watch_ = capture.watch(ready_.pattern, [this](std::uint64_t, std::string_view) {
     matched_ = true;
     return false;
   });
@@ -61,7 +61,7 @@ void Readiness::start_probes() {
   if (port_taken_.empty()) {
     if (ready_.port != 0) probe_port(Millis(10));
   } else if (ready_.pattern.empty() && ready_.command.empty()) {
-    port_timer_.start(wait_on_taken_port, handlers_.on_hopeless);
+    port_timer_.start(wait_on_taken_port, handlers_.on_never_ready);
   }
 }
 
@@ -69,7 +69,7 @@ void Readiness::stop_probes() {
   quiet_.stop();
   port_timer_.stop();
   command_timer_.stop();
-  probe_.abandon();
+  probe_.reset();
 }
 
 void Readiness::on_output() {
@@ -100,7 +100,7 @@ void Readiness::probe_port(Millis pause) {
 }
 
 void Readiness::probe_command(Millis pause) {
-  probe_.run(ready_.command, longest_probe, [this, pause](const std::string& trouble) {
+  probe_ = runner_.run_helper(ready_.command, longest_probe, [this, pause](const std::string& trouble) {
     if (trouble.empty()) return pass();
     last_trouble_ = one_line(output::mask(trouble, secrets_), 200);
     command_timer_.start(pause,

@@ -4,9 +4,11 @@
 #include <functional>
 #include <string>
 #include <vector>
+#include <memory>
 
 #include "keeper/capture.hpp"
-#include "runner/local/helper_command.hpp"
+#include "runner/runner.hpp"
+#include "protocol/launch.hpp"
 
 namespace palms::keeper {
 
@@ -14,10 +16,10 @@ class Readiness {
  public:
   struct Handlers {
     std::function<void()> on_ready;
-    std::function<void()> on_hopeless;  // it runs on, and can never be ready
+    std::function<void()> on_never_ready;  // it runs on, and can never be ready
   };
 
-  Readiness(os::Loop& loop, os::ProcessTree& tree, const protocol::Launch& launch, Capture& capture,
+  Readiness(os::Loop& loop, runner::Runner& runner, const protocol::Launch& launch, Capture& capture,
             Handlers handlers);
 
   void before_start();
@@ -41,12 +43,14 @@ class Readiness {
   const task::Readiness& ready_;
   const task::Readiness& shown_;  // masked
   std::vector<std::string> secrets_;
+  runner::Runner& runner_;
   Capture& capture_;
   Handlers handlers_;
   os::Timer quiet_;
   os::Timer port_timer_;
   os::Timer command_timer_;
-  HelperCommand probe_;
+  std::unique_ptr<runner::Helper> probe_;
+  Capture::Watch watch_;
   bool matched_ = false;
   bool passed_ = false;
   std::string port_taken_;

@@ -76,20 +76,6 @@ void close_descriptors_from(int first) {
   for (int descriptor = first; descriptor < end; ++descriptor) close(descriptor);
 }
 
-pid_t fork_twice(const std::function<void()>& become) {
-  const pid_t between = fork();
-  if (between != 0) return between;
-  const pid_t detached = fork();
-  if (detached == 0) become();
-  _exit(detached < 0 ? errno : 0);
-}
-
-pid_t fork_lightly(std::span<char> /*stack*/, const std::function<void()>& become) {
-  const pid_t child = fork();
-  if (child == 0) become();
-  return child;
-}
-
 bool closing_a_terminal_drops_output() {
   return true;
 }

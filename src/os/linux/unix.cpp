@@ -1,6 +1,5 @@
 #include "os/posix/unix.hpp"
 
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -50,35 +49,6 @@ void close_descriptors_from(int first) {
   getrlimit(RLIMIT_NOFILE, &limit);
   const auto end = static_cast<int>(std::min<rlim_t>(limit.rlim_cur, 65536));
   for (int descriptor = first; descriptor < end; ++descriptor) close(descriptor);
-}
-
-// Both borrow this process's memory: copying its page tables would cost more than all the rest.
-[[gnu::noinline]] pid_t fork_twice(const std::function<void()>& become) {
-#ifdef __SANITIZE_ADDRESS__
-  const pid_t between = fork();  // its vfork keeps one return address, so it cannot be nested
-#else
-  const pid_t between = vfork();  // NOLINT(bugprone-unsafe-functions)
-#endif
-  if (between != 0) return between;
-  const pid_t detached = vfork();  // NOLINT(bugprone-unsafe-functions)
-  if (detached == 0) become();
-  _exit(detached < 0 ? errno : 0);
-}
-
-// Unlike vfork, this lets the parent go on while the child waits for it.
-pid_t fork_lightly([[maybe_unused]] std::span<char> stack, const std::function<void()>& become) {
-#ifdef __SANITIZE_ADDRESS__
-  const pid_t child = fork();  // it knows of one stack a thread
-  if (child == 0) become();
-  return child;
-#else
-  const auto start = [](void* function) {
-    (*static_cast<const std::function<void()>*>(function))();
-    return 127;
-  };
-  return clone(start, stack.data() + stack.size(), CLONE_VM | SIGCHLD,
-               const_cast<std::function<void()>*>(&become));
-#endif
 }
 
 bool closing_a_terminal_drops_output() {

@@ -28,6 +28,14 @@ constexpr int first_passed = 3;
   _exit(127);
 }
 
+// The child in between exits at once, so that the program is no descendant of its starter.
+[[noreturn, gnu::noinline]] void start_and_exit(const char* program, char* const* argv,
+                                                char* const* envp, std::span<int> sources) {
+  const pid_t detached = vfork();  // NOLINT(bugprone-unsafe-functions): it only executes
+  if (detached == 0) become_program(program, argv, envp, sources);
+  _exit(detached < 0 ? errno : 0);
+}
+
 }  // namespace
 
 Result<> start_detached(const std::vector<std::string>& arguments,
@@ -47,8 +55,8 @@ Result<> start_detached(const std::vector<std::string>& arguments,
 
   const BlockedSignals blocked;
   char* const* passed_on = environment != nullptr ? envp.data() : environ;
-  const pid_t between =
-      fork_twice([&] { become_program(program.c_str(), argv.data(), passed_on, sources); });
+  const pid_t between = fork();
+  if (between == 0) start_and_exit(program.c_str(), argv.data(), passed_on, sources);
   if (between < 0) return system_failure(errno, "start", arguments.front());
   int status = 0;
   waitpid(between, &status, 0);
@@ -61,10 +69,6 @@ Result<> start_detached(const std::vector<std::string>& arguments,
 File take_passed(std::size_t index) {
   const int descriptor = first_passed + static_cast<int>(index);
   return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? File(descriptor) : File();
-}
-
-bool may_be_detached(std::int64_t pid) {
-  return getsid(static_cast<pid_t>(pid)) == pid;
 }
 
 }  // namespace palms::os

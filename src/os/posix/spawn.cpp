@@ -26,7 +26,6 @@ namespace {
 
 constexpr std::string_view fallback_path = "/usr/local/bin:/usr/bin:/bin";
 
-constexpr std::size_t child_stack_bytes = std::size_t{32} << 10;
 
 // What the child sends back when it cannot become the program.
 struct SpawnFault {
@@ -35,8 +34,8 @@ struct SpawnFault {
   int error;
 };
 
-// In place of execvp, which takes its PATH from `environ`. The child shares that with every thread
-// of its parent, so it must not set it.
+// In place of execvp, which takes its PATH from this process and not from the program's environment.
+// All is prepared before the fork.
 class Execution {
  public:
   explicit Execution(const Program& program) : argv_(c_array(program.arguments)) {
@@ -166,16 +165,13 @@ Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on
   const std::array sources{or_nothing(program.input), or_nothing(program.output),
                            or_nothing(program.errors), gate->read_end.descriptor(),
                            faults->write_end.descriptor()};
-  const std::function in_child = [&] { become(program, execution, sources); };
-  const auto stack = std::make_unique_for_overwrite<char[]>(child_stack_bytes);
   const BlockedSignals blocked;
-  const pid_t child = fork_lightly({stack.get(), child_stack_bytes}, in_child);
+  const pid_t child = fork();
+  if (child == 0) become(program, execution, sources);
   if (child < 0) return system_failure(errno, "start a process");
   faults->write_end.close();
   on_forked(child);
 
-  // The child may share errno, and now depends on it. libuv's calls and signal handlers would set
-  // it.
   SpawnFault fault{};
   if (write(gate->write_end.descriptor(), "g", 1) != 1) gate->write_end.close();
   if (read(faults->read_end.descriptor(), &fault, sizeof fault) != sizeof fault) return child;

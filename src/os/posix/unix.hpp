@@ -29,15 +29,6 @@ std::string own_executable();
 // Async-signal-safe.
 void close_descriptors_from(int first);
 
-// Calls `become`, which must not return, in a grandchild. Returns the child in between, or -1. That
-// one exits at once, with 0 or an errno, so that the grandchild is nobody's descendant here.
-pid_t fork_twice(const std::function<void()>& become);
-
-// Calls `become` in a child, and returns its pid or -1. The child may borrow this process's memory
-// and run on `stack`: `become` makes only system calls, and all that it reads must stay as it is
-// until it has executed a program or exited. It then shares this thread's errno too.
-pid_t fork_lightly(std::span<char> stack, const std::function<void()>& become);
-
 // Whether unread output is lost when the last descriptor for the command's side is closed.
 bool closing_a_terminal_drops_output();
 

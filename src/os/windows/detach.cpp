@@ -44,10 +44,6 @@ File take_passed(std::size_t index) {
   return File(descriptor);
 }
 
-bool may_be_detached(std::int64_t pid) {
-  return find_process(pid).has_value();
-}
-
 // The C runtime's table has a fixed size.
 std::size_t raise_open_file_limit() {
   return runtime_descriptors;

@@ -36,29 +36,28 @@ void prevent_hangs(const task::Contract& contract, os::Environment& environment)
   environment.try_emplace("TERM", "xterm-256color");
 }
 
-void add_own_variables(const protocol::Launch& launch, os::Environment& environment) {
-  prevent_hangs(launch.contract, environment);
+void add_own_variables(const protocol::Launch& launch, const task::Contract& contract, os::Environment& environment) {
+  prevent_hangs(contract, environment);
   environment["PALMS_CALLER"] = launch.manifest.caller;
   environment[std::string(run_id_variable)] = launch.manifest.run_id;
   // As `cd` would. A PWD that already leads there keeps the links in it.
   const auto pwd = environment.find("PWD");
-  if (pwd != environment.end() && pwd->second != launch.contract.cwd &&
-      os::real_path(pwd->second).value_or("") != launch.contract.cwd) {
-    pwd->second = launch.contract.cwd;
+  if (pwd != environment.end() && pwd->second != contract.cwd &&
+      os::real_path(pwd->second).value_or("") != contract.cwd) {
+    pwd->second = contract.cwd;
   }
 }
 
 }  // namespace
 
-os::Program program_for(const protocol::Launch& launch) {
-  const auto& contract = launch.contract;
+os::Program program_for(const protocol::Launch& launch, const task::Contract& contract) {
   os::Program program{.arguments = contract.command,
                       .environment = os::environment(),
                       .folder = contract.cwd,
-                      .ignored_signals = launch.ignored_signals,
+                      .ignored_signals = launch.policy.ignored_signals,
                       .mark = std::string(run_id_variable) + "=" + launch.manifest.run_id};
-  if (launch.passthrough == protocol::Passthrough::None)
-    add_own_variables(launch, program.environment);
+  if (launch.policy.adds_variables)
+    add_own_variables(launch, contract, program.environment);
   for (const auto& [name, value] : contract.env) {
     if (value) {
       program.environment[name] = *value;

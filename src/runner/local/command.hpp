@@ -8,6 +8,6 @@ namespace palms::runner {
 
 // With no streams yet. The environment is the keeper's own, which is the caller's, with what PALMS
 // and the contract add.
-os::Program program_for(const protocol::Launch& launch);
+os::Program program_for(const protocol::Launch& launch, const task::Contract& contract);
 
 }  // namespace palms::runner

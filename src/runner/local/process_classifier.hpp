@@ -1,4 +1,4 @@
-// Sorts the processes of a run's tree into those that a sweep ends and those that it spares: the
+// Sorts the processes of a run's tree into those that a stop ends and those that it spares: the
 // daemon, other runs' keepers with their trees, and shared helpers.
 #pragma once
 

@@ -9,7 +9,6 @@
 #include "store/index/run_index.hpp"
 #include "store/index/subscriptions.hpp"
 #include "store/queue.hpp"
-#include "store/quiet.hpp"
 #include "store/run_folder.hpp"
 
 namespace palms::store {
@@ -69,7 +68,6 @@ void index_folders(Sqlite& database, const Home& home) {
 void build_database(Sqlite& database, const Home& home) {
   database.run_script("PRAGMA page_size=1024; PRAGMA journal_mode=OFF; BEGIN");
   database.run_script(schema_script);
-  renew_quiet_marks(home);
   index_folders(database, home);
   database.run_script(
       fmt::format("PRAGMA user_version={}; COMMIT; PRAGMA journal_mode=WAL", state_format).c_str());

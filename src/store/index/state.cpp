@@ -119,16 +119,11 @@ void State::repair() {
   or_throw(os::rename(draft, path));
 }
 
-void State::connect_ahead() {
-  if (!ahead_.valid() && !database_) ahead_ = std::async([this] { connect(); });
-}
-
 Result<> State::read(const Work& work) {
   for (int attempt = 1;; ++attempt) {
     try {
       if (attempt > 1) repair();
-      if (ahead_.valid()) ahead_.get();
-      connect();  // also after that, since the database may have been replaced meanwhile
+      connect();
       work(*database_);
       return {};
     } catch (const SqlError& error) {
@@ -168,7 +163,7 @@ Result<> State::write_lasting(const Work& work) {
 }
 
 void State::checkpoint_when_due() {
-  if (!ahead_.valid() && database_) database_->checkpoint_when_due();
+  if (database_) database_->checkpoint_when_due();
 }
 
 }  // namespace palms::store

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <future>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,8 +34,6 @@ class State {
 
   const Home& home() const { return home_; }
 
-  // Starts opening the database on another thread, for a caller that has other things to do first.
-  void connect_ahead();
   // `work` runs again from its start after a repair, so it must set its results afresh.
   Result<> read(const Work& work);
   // The same in one transaction, which other writers wait for: keep it short.
@@ -61,7 +58,6 @@ class State {
   std::optional<Sqlite> database_;
   std::uint64_t inode_ = 0;  // of the file last seen; another process may replace it
   std::string repair_note_;
-  std::future<void> ahead_;  // last, so that it is waited for first
 };
 
 }  // namespace palms::store

@@ -42,22 +42,13 @@ void save_subscription(Sqlite& database, std::int64_t run, std::string_view call
                or_null(subscription.teller), subscription.matched_lines);
 }
 
-std::vector<OpenSubscription> open_subscriptions(
-    Sqlite& database, std::string_view caller,
-    const std::function<void(std::vector<std::int64_t>&)>& narrow) {
-  std::vector<std::int64_t> runs;
-  auto places = database.query(
-      "SELECT run FROM subscriptions WHERE caller = ? AND open ORDER BY run", caller);
-  while (places.next()) runs.push_back(places.number(0));
-  if (narrow) narrow(runs);
+std::vector<OpenSubscription> open_subscriptions(Sqlite& database, std::string_view caller) {
+  auto rows = database.query("SELECT " PALMS_RUN_COLUMNS ", " PALMS_SUBSCRIPTION_COLUMNS
+                             " FROM subscriptions JOIN runs ON seq = run"
+                             " WHERE subscriptions.caller = ? AND open ORDER BY run",
+                             caller);
   std::vector<OpenSubscription> found;
-  for (const auto run : runs) {
-    auto rows = database.query("SELECT " PALMS_RUN_COLUMNS ", " PALMS_SUBSCRIPTION_COLUMNS
-                               " FROM subscriptions JOIN runs ON seq = run"
-                               " WHERE run = ? AND subscriptions.caller = ? AND open",
-                               run, caller);
-    if (rows.next()) found.push_back({run_row(rows), subscription_at(rows, run_columns)});
-  }
+  while (rows.next()) found.push_back({run_row(rows), subscription_at(rows, run_columns)});
   return found;
 }
 

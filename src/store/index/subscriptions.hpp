@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,10 +37,8 @@ Subscription subscription_of(Sqlite& database, std::int64_t run, std::string_vie
 void save_subscription(Sqlite& database, std::int64_t run, std::string_view caller,
                        const Subscription& subscription);
 
-// Oldest first. `narrow` gets their runs' places in that order, and removes those not to be read.
-std::vector<OpenSubscription> open_subscriptions(
-    Sqlite& database, std::string_view caller,
-    const std::function<void(std::vector<std::int64_t>&)>& narrow = {});
+// Oldest first.
+std::vector<OpenSubscription> open_subscriptions(Sqlite& database, std::string_view caller);
 
 // Takes a session's token off everything that it did not come to tell.
 void release_token(Sqlite& database, std::string_view caller, std::string_view token);

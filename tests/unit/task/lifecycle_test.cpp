@@ -18,7 +18,7 @@ Event stop_by(std::string by, Status status = Status::Terminated) {
 }
 
 Event declared_by(const std::string& by, ExpectedKill::Scope scope, Millis until) {
-  return event::Declared{{by, scope, {Status::Terminated, by, "", {}}, until}};
+  return event::KillExpected{{by, scope, {Status::Terminated, by, "", {}}, until}};
 }
 
 Verdict verdict_after(const std::vector<Event>& events) {
@@ -76,14 +76,14 @@ Written play(Lifecycle& lifecycle, const std::vector<Event>& events) {
   for (const auto& happened : events) {
     const auto effect = lifecycle.on(happened);
     EXPECT_TRUE(written.outcomes == 0 || effect == Effect::None) << "an effect after the outcome";
-    if (effect == Effect::StopTree || effect == Effect::StopUnborn) {
+    if (effect == Effect::StopTree || effect == Effect::StopQueued) {
       EXPECT_FALSE(written.exit) << "a stop took effect after the exit";
       written.stops.push_back(std::get<event::StopAsked>(happened).stop);
     }
     if (effect == Effect::Note)
-      written.declarations.push_back(std::get<event::Declared>(happened).declaration);
+      written.declarations.push_back(std::get<event::KillExpected>(happened).kill);
     if (effect == Effect::CleanUp) written.exit = std::get<event::Exited>(happened);
-    if (effect == Effect::Finish || effect == Effect::StopUnborn) ++written.outcomes;
+    if (effect == Effect::Finish || effect == Effect::StopQueued) ++written.outcomes;
   }
   return written;
 }
@@ -93,9 +93,9 @@ bool a_declaration_explains(const Written& written) {
   const auto& [exit, at] = *written.exit;
   if (exit.code == 0 || !exit.crash.empty()) return false;
   const bool by_a_kill = exit.code == 143 || exit.code == 137 || exit.code == 255;
-  return std::ranges::any_of(written.declarations, [&, when = at](const ExpectedKill& declaration) {
-    return when <= declaration.until &&
-           (by_a_kill || declaration.scope == ExpectedKill::Scope::AnyEnd);
+  return std::ranges::any_of(written.declarations, [&, when = at](const ExpectedKill& kill) {
+    return when <= kill.until &&
+           (by_a_kill || kill.scope == ExpectedKill::Scope::AnyEnd);
   });
 }
 

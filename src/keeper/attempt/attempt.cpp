@@ -1,0 +1,95 @@
+#include "keeper/attempt/attempt.hpp"
+
+#include <utility>
+
+#include "base/json.hpp"
+#include "os/system.hpp"
+#include "output/masker.hpp"
+
+namespace palms::keeper {
+
+Attempt::Attempt(const RunContext& run, Handlers handlers)
+    : run_(run),
+      handlers_(std::move(handlers)),
+      streams_(run),
+      criteria_(run.loop, run.launch.contract, run.capture, run.notices,
+                [this](task::Status status, std::string_view by, std::string_view reason) {
+                  if (!exited_) handlers_.ask_stop(status, by, reason);
+                }),
+      prompts_(run.loop, run.runner, streams_, run.capture.digest(), run.notices,
+               run.launch.contract.interactive != task::Interactive::No),
+      readiness_(run.loop, run.runner, run.launch, run.capture,
+                 {.on_ready = [this] { handlers_.on_event(task::event::BecameReady{}); },
+                  .on_never_ready = handlers_.on_never_ready}) {}
+
+void Attempt::start(const task::Contract& contract, CallerStreams caller) {
+  readiness_.before_start();
+  const auto started = streams_.connect(std::move(caller), [&](const runner::Streams& streams) {
+    return run_.runner.start(contract, streams, runner_handlers());
+  });
+  if (!started) {
+    program_missing_ = started.error().code == Errc::NotFound;
+    return handlers_.on_event(task::event::NotStarted{
+        task::Status::StartError, output::mask(started.error().message, run_.secrets)});
+  }
+  criteria_.start_clocks();
+  readiness_.start_probes();
+  prompts_.on_output();
+  handlers_.on_event(task::event::Started{});
+}
+
+runner::Runner::Handlers Attempt::runner_handlers() {
+  const auto on_forked = [this](os::ProcessId child) {
+    started_at_ = os::wall_now();
+    started_ = run_.loop.now();
+    handlers_.on_forked(child, *started_at_);
+  };
+  const auto on_exit = [this](const task::Exit& exit) {
+    exited_ = run_.loop.now();
+    readiness_.on_exit();
+    handlers_.on_event(task::event::Exited{exit, *exited_});
+  };
+  return {.on_forked = on_forked,
+          .on_exit = on_exit,
+          .before_ending_leftovers = [this] { criteria_.close_matches(); },
+          .on_stuck = handlers_.on_stuck,
+          .on_gone = [this] { handlers_.on_event(task::event::TreeGone{}); }};
+}
+
+void Attempt::stop() {
+  stop_watching();
+  run_.runner.stop();
+}
+
+void Attempt::clean_up() {
+  stop_watching();
+  run_.runner.clean_up();
+}
+
+void Attempt::stop_watching() {
+  criteria_.stop_clocks();
+  readiness_.stop_probes();
+}
+
+void Attempt::close() {
+  streams_.close_input();
+  prompts_.on_answer();
+}
+
+void Attempt::on_output() {
+  prompts_.on_output();
+  readiness_.on_output();
+  criteria_.on_output();  // last, since it may end the run
+}
+
+std::string Attempt::take_input(const protocol::request::Input& input) {
+  if (!streams_.input_is_open()) return "its input has been closed";
+  if (streams_.unread_input_bytes() > max_request_bytes)
+    return "it has not read the 8 MiB that it was sent before";
+  streams_.write_input(input.bytes);
+  if (input.eof) streams_.end_input();
+  input.typing ? prompts_.on_typing() : prompts_.on_answer();
+  return {};
+}
+
+}  // namespace palms::keeper

@@ -1,0 +1,71 @@
+// One start of a run's command, up to the end of its tree. It is made afresh each time, and changes
+// nothing in the contract. It reports what happens, and the supervisor decides what follows.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "keeper/attempt/criteria.hpp"
+#include "keeper/attempt/prompt_detector.hpp"
+#include "keeper/attempt/readiness.hpp"
+#include "keeper/attempt/streams.hpp"
+#include "keeper/run_context.hpp"
+#include "protocol/messages.hpp"
+#include "task/lifecycle.hpp"
+
+namespace palms::keeper {
+
+class Attempt {
+ public:
+  struct Handlers {
+    std::function<void(os::ProcessId, WallTime)> on_forked;
+    std::function<void(const task::Event&)> on_event;
+    Criteria::AskStop ask_stop;
+    std::function<void()> on_never_ready;
+    std::function<void()> on_stuck;
+  };
+
+  Attempt(const RunContext& run, Handlers handlers);
+
+  // `contract` is the run's, in its stage if it has one. Started or NotStarted comes from this call.
+  void start(const task::Contract& contract, CallerStreams caller);
+  void stop();
+  void clean_up();
+  // Once its tree is gone.
+  void close();
+
+  // The capture has taken more output.
+  void on_output();
+  // Returns why the input was not taken, or nothing.
+  std::string take_input(const protocol::request::Input& input);
+
+  Streams& streams() { return streams_; }
+  PromptDetector& prompts() { return prompts_; }
+  const PromptDetector& prompts() const { return prompts_; }
+  const Criteria& criteria() const { return criteria_; }
+  const Readiness& readiness() const { return readiness_; }
+
+  const std::optional<WallTime>& started_at() const { return started_at_; }
+  Millis duration() const { return exited_.value_or(run_.loop.now()) - started_; }
+  bool program_missing() const { return program_missing_; }
+
+ private:
+  runner::Runner::Handlers runner_handlers();
+  void stop_watching();
+
+  RunContext run_;
+  Handlers handlers_;
+  Streams streams_;
+  Criteria criteria_;
+  PromptDetector prompts_;
+  Readiness readiness_;
+
+  std::optional<WallTime> started_at_;
+  Millis started_{};  // on the loop's clock, like `exited_`
+  std::optional<Millis> exited_;
+  bool program_missing_ = false;
+};
+
+}  // namespace palms::keeper

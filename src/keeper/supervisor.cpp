@@ -1,0 +1,207 @@
+#include "keeper/supervisor.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "base/text.hpp"
+#include "keeper/report.hpp"
+#include "os/system.hpp"
+#include "output/masker.hpp"
+
+namespace palms::keeper {
+namespace {
+
+constexpr Millis outcome_retry{5000};
+// Waiting for the disk slows every other start, and a short run is cheap to repeat.
+constexpr Millis shortest_synced_run{2000};
+constexpr Millis interrupt_window{5000};
+
+}  // namespace
+
+Supervisor::Supervisor(os::Loop& loop, const protocol::Launch& launch, runner::Runner& runner,
+                       Peers& peers, CallerStreams caller)
+    : launch_(launch),
+      peers_(peers),
+      caller_(std::move(caller)),
+      secrets_(store::secrets_of(launch.contract)),
+      folder_(launch.home, launch.manifest.run_id),
+      events_(folder_.events_path()),
+      capture_(loop, folder_.path(), launch.contract.output_policy, secrets_,
+               [this](std::string_view raw, bool errors) { on_output(raw, errors); }),
+      progress_(loop, peers, capture_.digest(), launch.contract.output_policy.stream_to_agent),
+      notices_(folder_, events_, peers),
+      match_notifier_(loop, launch.contract.notify, capture_, notices_),
+      run_{loop, launch, secrets_, runner, capture_, notices_},
+      gate_(loop, launch,
+            {.on_go = [this] { staging_.enter(); },
+             .on_wait =
+                 [this] {
+                   events_.note("queued", gate_.remark());
+                   announce();
+                 },
+             .on_skip =
+                 [this](const std::string& cause) {
+                   apply(task::event::NotStarted{task::Status::Skipped, cause});
+                 }}),
+      staging_(loop, launch, [this](const Result<task::Contract>& staged) { start_attempt(staged); }),
+      outcome_writer_(folder_),
+      write_again_(loop) {}
+
+void Supervisor::begin() {
+  peers_.tell(&Peer::wants_output, protocol::reply::Starting{});
+  gate_.begin();
+}
+
+void Supervisor::start_attempt(const Result<task::Contract>& contract) {
+  if (!contract)
+    return apply(task::event::NotStarted{task::Status::StartError, contract.error().message});
+  attempt_ = std::make_unique<Attempt>(
+      run_, Attempt::Handlers{
+                .on_forked = [this](os::ProcessId child, WallTime at) { events_.started({child, os::pid_scope(), at}); },
+                .on_event = std::bind_front(&Supervisor::apply, this),
+                .ask_stop = std::bind_front(&Supervisor::stop, this),
+                .on_never_ready = [this] { peers_.tell_all(protocol::reply::NeverReady{record()}); },
+                .on_stuck = [this] { peers_.tell_all(protocol::reply::Stuck{record()}); }});
+  attempt_->start(*contract, std::move(caller_));
+}
+
+void Supervisor::apply(const task::Event& event) {
+  const auto& history = lifecycle_.history();
+  const bool was_ready = lifecycle_.phase() == task::Phase::Ready;
+  switch (lifecycle_.on(event)) {
+    case task::Effect::None: return;
+    case task::Effect::Announce:
+      if (lifecycle_.phase() == task::Phase::Ready) events_.ready();
+      return announce();
+    case task::Effect::Note: {
+      const auto& stop = std::get<task::event::KillExpected>(event).kill.stop;
+      return events_.note("declared", fmt::format("by {}: {}", stop.by, stop.reason));
+    }
+    case task::Effect::StopTree:
+      events_.stop(*history.stop);
+      if (was_ready) announce();
+      return attempt_->stop();
+    case task::Effect::StopQueued: events_.stop(*history.stop); return finish();
+    case task::Effect::CleanUp:
+      if (was_ready) announce();
+      return attempt_->clean_up();
+    case task::Effect::Finish: return finish();
+  }
+}
+
+void Supervisor::announce() {
+  peers_.tell_all(protocol::reply::Changed{record()});
+}
+
+void Supervisor::stop(task::Status status, std::string_view by, std::string_view reason) {
+  run_.runner.collect();  // an exit that came first, though not yet seen, stands
+  apply(task::event::StopAsked{stop_record(status, by, reason)});
+}
+
+// The prefix stands where the shell would, so an expected kill that hits it has hit the run.
+void Supervisor::stop_for_prefix(std::string_view by, std::string_view reason) {
+  run_.runner.collect();
+  if (const auto& history = lifecycle_.history(); history.stop || history.exit) return;
+  if (const auto expected = lifecycle_.expected_kill_at(run_.loop.now()))
+    return stop(task::Status::Terminated, expected->by, expected->reason);
+  peers_.tell(&Peer::wants_output, protocol::reply::UnexpectedSignal{});
+  stop(task::Status::Terminated, by, reason);
+}
+
+void Supervisor::expect_kill(const protocol::request::ExpectKill& kill) {
+  using Scope = task::ExpectedKill::Scope;
+  run_.runner.collect();  // it covers no exit that came before it
+  apply(task::event::KillExpected{
+      {.id = kill.id,
+       .scope = kill.any_end ? Scope::AnyEnd : Scope::KillEnd,
+       .stop = stop_record(task::Status::Terminated, kill.by, kill.reason),
+       .until = run_.loop.now() + kill.window}});
+}
+
+void Supervisor::shorten_expected_kill(const std::string& id, Millis window) {
+  lifecycle_.shorten_expected_kill(id, run_.loop.now() + window);
+}
+
+task::Stop Supervisor::stop_record(task::Status status, std::string_view by,
+                                   std::string_view reason) const {
+  constexpr std::size_t most_bytes = 1000;
+  return {status, clip(by, most_bytes), clip(output::mask(reason, secrets_), most_bytes),
+          os::wall_now()};
+}
+
+std::string Supervisor::take_input(const protocol::request::Input& input) {
+  if (launch_.contract.interactive == task::Interactive::No)
+    return R"(it was not started with interactive "pipe" or "pty")";
+  if (!attempt_) return "it is still queued";
+  // A typed Ctrl-C is a stop on purpose, should the command end by it.
+  if (attempt_->streams().has_terminal() && input.bytes.find('\x03') != std::string::npos) {
+    expect_kill({.id = "keyboard",
+                 .window = interrupt_window,
+                 .by = input.by,
+                 .reason = "Ctrl-C in its terminal"});
+  }
+  return attempt_->take_input(input);
+}
+
+void Supervisor::on_output(std::string_view raw, bool errors) {
+  for (const auto wish : {&Peer::wants_output, &Peer::attached}) {
+    if (peers_.any(wish)) peers_.tell(wish, protocol::reply::Output{std::string(raw), errors});
+  }
+  on_flow();
+  progress_.on_output();
+  match_notifier_.on_output();
+  attempt_->on_output();  // last, since it may end the run
+}
+
+void Supervisor::on_flow() {
+  capture_.set_paused(peers_.output_is_backed_up());
+}
+
+void Supervisor::finish() {
+  gate_.cancel();
+  if (attempt_) attempt_->close();
+  capture_.finish();
+  match_notifier_.flush();
+  progress_.flush();
+  outcome_ = final_record(run_, outline(), lifecycle_.history(), attempt_.get());
+  staging_.close(*outcome_);
+  store_outcome();
+  peers_.tell_all(protocol::reply::Ended{*outcome_});
+}
+
+// Freeing the lock without an outcome would make the run LOST. So while the disk refuses, the
+// keeper stays and answers for it.
+void Supervisor::store_outcome() {
+  const auto written = outcome_writer_.write(*outcome_);
+  stored_ = written || written.error().code == Errc::NotFound;
+  if (!stored_) write_again_.start(outcome_retry, [this] { store_outcome(); });
+}
+
+void Supervisor::sync() const {
+  if (outcome_ && outcome_->duration >= shortest_synced_run) outcome_writer_.sync();
+}
+
+task::Record Supervisor::record() const {
+  if (outcome_) return *outcome_;
+  auto record = outline();
+  record.status = lifecycle_.live_status();
+  return live_record(run_, std::move(record), attempt_.get(), waiting_remark());
+}
+
+task::Record Supervisor::outline() const {
+  auto record = store::record_outline(launch_.manifest);
+  record.warnings = launch_.warnings;
+  std::ranges::copy(staging_.warnings(), std::back_inserter(record.warnings));
+  return record;
+}
+
+std::string Supervisor::waiting_remark() const {
+  if (lifecycle_.history().stop) return "It is being stopped.";
+  if (gate_.waiting()) return gate_.remark();
+  return staging_.copying() ? "Its stage is being copied." : "";
+}
+
+}  // namespace palms::keeper

@@ -1,0 +1,100 @@
+#include "runner/local/local_runner.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "base/text.hpp"
+#include "os/shell.hpp"
+#include "output/masker.hpp"
+#include "runner/local/command.hpp"
+#include "runner/local/helper_command.hpp"
+
+namespace palms::runner {
+
+LocalRunner::LocalRunner(os::Loop& loop, const protocol::Launch& launch)
+    : loop_(loop),
+      launch_(launch),
+      secrets_(store::secrets_of(launch.contract)),
+      tree_(loop,
+            [this] {
+              if (command_) command_->killer->look_again();
+            }),
+      soon_after_start_(loop) {}
+
+Result<> LocalRunner::start(const task::Contract& contract, const Streams& streams,
+                            Handlers handlers) {
+  command_ = std::make_unique<Command>();
+  command_->contract = contract;
+  command_->killer.emplace(
+      loop_, tree_, command_->contract,
+      ProcessClassifier(launch_.home, launch_.shared_helpers, secrets_),
+      TreeKiller::Handlers{handlers.on_gone, handlers.on_stuck, handlers.before_ending_leftovers});
+  auto program = program_for(launch_, contract);
+  program.input = streams.input;
+  program.output = streams.output;
+  program.errors = streams.errors;
+  program.terminal = streams.terminal;
+  const auto on_forked = [&](os::ProcessId child) {
+    command_->killer->set_child(child);
+    handlers.on_forked(child);
+  };
+  const auto on_exit = [this, tell = std::move(handlers.on_exit)](const os::Exit& exit) {
+    const auto before = command_->memory_kills_at_start;
+    command_->out_of_memory =
+        exit.signal == "SIGKILL" && before && os::out_of_memory_kills() != before;
+    tell({exit.code, exit.signal, exit.crash});
+  };
+  PALMS_TRY(tree_.start(program, on_forked, on_exit));
+  // Counting takes the kernel a while, and the shortest commands are spared that.
+  soon_after_start_.start(Millis(5),
+                          [this] { command_->memory_kills_at_start = os::out_of_memory_kills(); });
+  return {};
+}
+
+void LocalRunner::stop() {
+  const auto& contract = command_->contract;
+  command_->killer->prepare_stop();
+  if (contract.stop_command.empty()) return command_->killer->stop();
+  // The rest of the grace period is for the polite stop.
+  command_->stop_command = run_helper(
+      contract.stop_command, contract.exit_criteria.stop_grace * 9 / 10,
+      [this](const std::string& trouble) {
+        if (!trouble.empty()) {
+          command_->warnings.push_back("stop_command did not succeed, so its work may go on: " +
+                                       one_line(output::mask(trouble, secrets_), 200));
+        }
+        command_->killer->stop();
+      });
+}
+
+void LocalRunner::clean_up() {
+  command_->killer->after_exit(launch_.policy.lets_tree_settle);
+}
+
+std::unique_ptr<Helper> LocalRunner::run_helper(const std::string& script, Millis limit,
+                                                Helper::OnDone on_done) {
+  const auto& contract = command_->contract;
+  auto program = program_for(launch_, contract);
+  program.arguments =
+      os::shell_arguments(contract.shell, contract.login, script, program.environment);
+  return std::make_unique<HelperCommand>(loop_, tree_, std::move(program), limit,
+                                         std::move(on_done));
+}
+
+Report LocalRunner::report() const {
+  if (!command_) return {};
+  const auto& killer = *command_->killer;
+  const auto usage = tree_.usage();
+  Report report{.usage = {usage.cpu, usage.peak_memory_bytes},
+                .leftovers = killer.leftovers(),
+                .killed_leftovers = killer.killed_leftovers(),
+                .stopped_names = killer.stopped_names(),
+                .warnings = command_->warnings,
+                .stuck = killer.stuck(),
+                .out_of_memory = command_->out_of_memory};
+  std::ranges::copy(killer.warnings(), std::back_inserter(report.warnings));
+  return report;
+}
+
+}  // namespace palms::runner

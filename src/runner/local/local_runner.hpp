@@ -1,0 +1,51 @@
+// Runs a command on this machine, as a child of the keeper.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "os/loop.hpp"
+#include "os/process_tree.hpp"
+#include "protocol/launch.hpp"
+#include "runner/local/tree_killer.hpp"
+#include "runner/runner.hpp"
+
+namespace palms::runner {
+
+class LocalRunner final : public Runner {
+ public:
+  LocalRunner(os::Loop& loop, const protocol::Launch& launch);
+
+  Result<> start(const task::Contract& contract, const Streams& streams,
+                 Handlers handlers) override;
+  void collect() override { tree_.collect(); }
+  void stop() override;
+  void clean_up() override;
+  std::unique_ptr<Helper> run_helper(const std::string& script, Millis limit,
+                                     Helper::OnDone on_done) override;
+  std::vector<os::Process> processes() const override { return tree_.members(); }
+  Report report() const override;
+
+ private:
+  // All that belongs to one start.
+  struct Command {
+    task::Contract contract;
+    std::optional<TreeKiller> killer;
+    std::unique_ptr<Helper> stop_command;
+    std::vector<std::string> warnings;
+    std::optional<std::uint64_t> memory_kills_at_start;
+    bool out_of_memory = false;
+  };
+
+  os::Loop& loop_;
+  const protocol::Launch& launch_;
+  std::vector<std::string> secrets_;
+  os::ProcessTree tree_;
+  os::Timer soon_after_start_;
+  std::unique_ptr<Command> command_;
+};
+
+}  // namespace palms::runner

@@ -1,0 +1,80 @@
+// Where a run's command is carried out. The keeper decides what happens and when; a runner knows
+// how to start, watch and end the work in its kind of place.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "os/file.hpp"
+#include "os/process.hpp"
+#include "os/pty.hpp"
+#include "task/contract.hpp"
+#include "task/lifecycle.hpp"
+#include "task/record.hpp"
+
+namespace palms::runner {
+
+// The command's ends of its standard streams. They are closed once start() has returned.
+struct Streams {
+  const os::File* input = nullptr;  // null: empty
+  const os::File* output = nullptr;
+  const os::File* errors = nullptr;
+  const os::Pty* terminal = nullptr;  // in place of all three
+};
+
+// What a runner knows of the latest command, besides its exit.
+struct Report {
+  task::Usage usage;
+  std::vector<task::Leftover> leftovers;
+  std::uint64_t killed_leftovers = 0;
+  std::vector<std::string> stopped_names;  // of the processes that a stop found
+  std::vector<std::string> warnings;
+  bool stuck = false;          // a stop cannot end the command
+  bool out_of_memory = false;  // the system killed something for lack of memory while it ran
+};
+
+// A script that runs beside the command, such as ready.command. Destroying this kills it.
+class Helper {
+ public:
+  // `trouble` is empty when the script exited 0. It holds unmasked output.
+  using OnDone = std::function<void(const std::string& trouble)>;
+
+  virtual ~Helper() = default;
+};
+
+// Carries out one command at a time. The next may start after `on_gone`.
+class Runner {
+ public:
+  struct Handlers {
+    std::function<void(os::ProcessId)> on_forked;  // the command runs once this has returned
+    std::function<void(const task::Exit&)> on_exit;
+    std::function<void()> before_ending_leftovers;
+    std::function<void()> on_stuck;
+    std::function<void()> on_gone;  // after clean_up(): the rest of the tree is dealt with
+  };
+
+  virtual ~Runner() = default;
+
+  // Errc::NotFound means that the program is missing.
+  virtual Result<> start(const task::Contract& contract, const Streams& streams,
+                         Handlers handlers) = 0;
+  // Calls `on_exit` now for an exit that has happened, and that the loop has not yet come to.
+  virtual void collect() = 0;
+  // Ends the command and all that it started, as the contract says.
+  virtual void stop() = 0;
+  // After `on_exit`: deals with what has outlived the command.
+  virtual void clean_up() = 0;
+
+  // In the command's folder and environment. It is killed at the limit. `on_done` comes once.
+  virtual std::unique_ptr<Helper> run_helper(const std::string& script, Millis limit,
+                                             Helper::OnDone on_done) = 0;
+  // Those on this machine, each parent before its children.
+  virtual std::vector<os::Process> processes() const = 0;
+  virtual Report report() const = 0;
+};
+
+}  // namespace palms::runner
