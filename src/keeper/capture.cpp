@@ -37,7 +37,8 @@ Capture::Watch Capture::watch(const std::string& pattern, output::Digest::OnMatc
   if (pattern.empty()) return nullptr;
   if (!secrets_.empty() && !unmasked_) unmasked_.emplace(output::Budget{0, 0});
   auto watch = std::make_shared<output::Digest::OnMatch>(std::move(on_match));
-  const auto tell = [this, held = std::weak_ptr(watch)](std::uint64_t number, std::string_view line) {
+  const auto tell = [this, held = std::weak_ptr(watch)](std::uint64_t number,
+                                                        std::string_view line) {
     const auto told = held.lock();
     if (!told) return false;
     return secrets_.empty() ? (*told)(number, line) : (*told)(number, output::mask(line, secrets_));

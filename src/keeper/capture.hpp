@@ -3,11 +3,11 @@
 
 #include <functional>
 #include <list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <memory>
 
 #include "os/stream.hpp"
 #include "output/digest.hpp"

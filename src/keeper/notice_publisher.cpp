@@ -2,7 +2,6 @@
 
 #include <utility>
 
-
 namespace palms::keeper {
 
 void NoticePublisher::post(store::LiveNotice notice) {

@@ -10,8 +10,7 @@ namespace palms::keeper {
 
 class NoticePublisher {
  public:
-  NoticePublisher(const store::RunFolder& folder, store::EventWriter& events,
-                  Peers& peers)
+  NoticePublisher(const store::RunFolder& folder, store::EventWriter& events, Peers& peers)
       : folder_(folder), events_(events), peers_(peers) {}
 
   void post(store::LiveNotice notice);

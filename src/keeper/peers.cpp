@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "os/detach.hpp"
 #include "base/json.hpp"
+#include "os/detach.hpp"
 
 namespace palms::keeper {
 namespace {

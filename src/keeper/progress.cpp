@@ -37,7 +37,8 @@ void Progress::flush() {
     text_ += fmt::format("[{}]\n", count_of(digest_.lines() - last_collected_, "more line"));
   }
   peers_.tell(&Peer::wants_progress,
-              protocol::reply::Progress{clip(digest_.latest_line(), most_progress_line_bytes), std::exchange(text_, {})});
+              protocol::reply::Progress{clip(digest_.latest_line(), most_progress_line_bytes),
+                                        std::exchange(text_, {})});
   collect_lines();
   pause_.start(progress_interval, [this] { flush(); });
 }

@@ -96,7 +96,8 @@ bool StartGate::slot_free() {
       watch = {nullptr, exit ? std::move(*exit) : nullptr};
     } else if (!watch.link) {
       watch.link = link_to(run.run_id);
-      if (run.tentative) watch.link->send(protocol::request::Watch{});  // answered once its place is final
+      if (run.tentative)
+        watch.link->send(protocol::request::Watch{});  // answered once its place is final
       if (watch.link->over()) look_soon();
     } else if (watch.link->over()) {
       // Its keeper has told of an end that a full disk keeps it from storing, and tells no more.

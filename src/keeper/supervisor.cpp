@@ -46,7 +46,8 @@ Supervisor::Supervisor(os::Loop& loop, const protocol::Launch& launch, runner::R
                  [this](const std::string& cause) {
                    apply(task::event::NotStarted{task::Status::Skipped, cause});
                  }}),
-      staging_(loop, launch, [this](const Result<task::Contract>& staged) { start_attempt(staged); }),
+      staging_(loop, launch,
+               [this](const Result<task::Contract>& staged) { start_attempt(staged); }),
       outcome_writer_(folder_),
       write_again_(loop) {}
 
@@ -59,12 +60,14 @@ void Supervisor::start_attempt(const Result<task::Contract>& contract) {
   if (!contract)
     return apply(task::event::NotStarted{task::Status::StartError, contract.error().message});
   attempt_ = std::make_unique<Attempt>(
-      run_, Attempt::Handlers{
-                .on_forked = [this](os::ProcessId child, WallTime at) { events_.started({child, os::pid_scope(), at}); },
-                .on_event = std::bind_front(&Supervisor::apply, this),
-                .ask_stop = std::bind_front(&Supervisor::stop, this),
-                .on_never_ready = [this] { peers_.tell_all(protocol::reply::NeverReady{record()}); },
-                .on_stuck = [this] { peers_.tell_all(protocol::reply::Stuck{record()}); }});
+      run_,
+      Attempt::Handlers{
+          .on_forked = [this](os::ProcessId child,
+                              WallTime at) { events_.started({child, os::pid_scope(), at}); },
+          .on_event = std::bind_front(&Supervisor::apply, this),
+          .ask_stop = std::bind_front(&Supervisor::stop, this),
+          .on_never_ready = [this] { peers_.tell_all(protocol::reply::NeverReady{record()}); },
+          .on_stuck = [this] { peers_.tell_all(protocol::reply::Stuck{record()}); }});
   attempt_->start(*contract, std::move(caller_));
 }
 

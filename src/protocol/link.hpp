@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "protocol/channel.hpp"
-#include "store/run.hpp"
 #include "protocol/messages.hpp"
+#include "store/run.hpp"
 
 namespace palms::protocol {
 

@@ -127,8 +127,8 @@ struct Unknown {
 }  // namespace reply
 
 using Reply = std::variant<reply::Changed, reply::Answer, reply::NeverReady, reply::Stuck,
-                           reply::Ended, reply::Notice, reply::Progress, reply::Output, reply::Match,
-                           reply::Starting, reply::UnexpectedSignal, reply::Unknown>;
+                           reply::Ended, reply::Notice, reply::Progress, reply::Output,
+                           reply::Match, reply::Starting, reply::UnexpectedSignal, reply::Unknown>;
 
 Json to_json(const Request& request);
 Json to_json(const Reply& reply);

@@ -63,7 +63,8 @@ void Lifecycle::remember(const Event& event) {
   } else if (const auto* declared = std::get_if<event::KillExpected>(&event)) {
     std::erase_if(expected_kills_,
                   [&](const ExpectedKill& old) { return old.id == declared->kill.id; });
-    if (expected_kills_.size() == most_expected_kills) expected_kills_.erase(expected_kills_.begin());
+    if (expected_kills_.size() == most_expected_kills)
+      expected_kills_.erase(expected_kills_.begin());
     expected_kills_.push_back(declared->kill);
   } else if (const auto* exited = std::get_if<event::Exited>(&event)) {
     history_.exit = exited->exit;

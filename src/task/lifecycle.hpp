@@ -72,7 +72,7 @@ enum class Effect {
 struct RunHistory {
   std::optional<event::NotStarted> not_started;
   bool was_ready = false;
-  std::optional<Stop> stop;      // the first one, and only if it came before the exit
+  std::optional<Stop> stop;           // the first one, and only if it came before the exit
   std::optional<Stop> expected_kill;  // of an expected kill that covers the exit
   std::optional<Exit> exit;
 };

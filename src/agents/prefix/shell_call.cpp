@@ -61,20 +61,21 @@ bool ShellCall::launch(const std::vector<std::string>& shell_arguments) {
                           .lifetime = task::Lifetime::Caller,
                           .leftovers = task::Leftovers::Keep};
   const bool one_stream = os::is_same_file(os::standard_output(), os::standard_error());
-  const protocol::Policy as_in_a_shell{
-      .passthrough = one_stream ? protocol::Passthrough::OneStream : protocol::Passthrough::TwoStreams,
-      .adds_variables = false,
-      .lets_tree_settle = false,
-      .advises_on_fields = false,
-      .ignored_signals = os::signals_ignored_at_start()};
-  auto launched = client::launch(session_, std::move(contract), {.policy = as_in_a_shell, .recorded_script = command_,
+  const protocol::Policy as_in_a_shell{.passthrough = one_stream
+                                                          ? protocol::Passthrough::OneStream
+                                                          : protocol::Passthrough::TwoStreams,
+                                       .adds_variables = false,
+                                       .lets_tree_settle = false,
+                                       .advises_on_fields = false,
+                                       .ignored_signals = os::signals_ignored_at_start()};
+  auto launched = client::launch(session_, std::move(contract),
+                                 {.policy = as_in_a_shell,
+                                  .recorded_script = command_,
                                   .before_handover = [this] { watch_signals(); }});
   if (!launched) return false;
   link_ = std::move(launched->link);
   link_->on_reply = [this](const protocol::Reply& reply) { on_reply(reply); };
-  relay_.on_reader_gone = [this](bool errors) {
-    link_->send(protocol::request::HangUp{errors});
-  };
+  relay_.on_reader_gone = [this](bool errors) { link_->send(protocol::request::HangUp{errors}); };
   return true;
 }
 
@@ -92,7 +93,8 @@ void ShellCall::on_signal(const os::SignalInfo& signal) {
   if (signal_) return;
   const auto* known = std::ranges::find(stopping_signals, signal.name, &StoppingSignal::name);
   signal_ = {std::string(signal.name), known->exit_code, is_outsider(signal.sender)};
-  link_->send(protocol::request::Signalled{name_of_sender(signal.sender), fmt::format("its shell call got {}", signal.name)});
+  link_->send(protocol::request::Signalled{name_of_sender(signal.sender),
+                                           fmt::format("its shell call got {}", signal.name)});
 }
 
 // A kill program is usually gone by now, and then nothing is known of it.
@@ -111,7 +113,8 @@ void ShellCall::on_reply(const protocol::Reply& reply) {
   heard_from_keeper_ = true;
   if (const auto* output = std::get_if<protocol::reply::Output>(&reply))
     relay_.add(output->bytes, output->errors);
-  if (std::holds_alternative<protocol::reply::UnexpectedSignal>(reply)) signal_was_undeclared_ = true;
+  if (std::holds_alternative<protocol::reply::UnexpectedSignal>(reply))
+    signal_was_undeclared_ = true;
 }
 
 // The keeper is not read meanwhile, so a slow reader holds the command back as it would by itself.

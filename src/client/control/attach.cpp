@@ -87,7 +87,8 @@ void Attachment::type(std::string_view bytes, bool eof) {
 
 void Attachment::resize(os::TerminalSize size) {
   size_ = size;
-  link_.send_once(request::Resize{static_cast<std::int64_t>(size.columns), static_cast<std::int64_t>(size.rows)});
+  link_.send_once(request::Resize{static_cast<std::int64_t>(size.columns),
+                                  static_cast<std::int64_t>(size.rows)});
 }
 
 }  // namespace palms::client

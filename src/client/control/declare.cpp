@@ -46,12 +46,15 @@ void tell_runs_in_reach(Session& session, const protocol::Request& request) {
 void declare_kill(Session& session, const std::string& call_id, const std::string& command) {
   // A keeper masks only the secrets of its own run.
   const auto masked = output::mask(command, store::secrets_of({}));
-  tell_runs_in_reach(session, request::ExpectKill{.id = call_id, .window = longest_declared_kill, .by = session.author(), .reason = one_line(masked, most_kill_command_bytes)});
+  tell_runs_in_reach(session,
+                     request::ExpectKill{.id = call_id,
+                                         .window = longest_declared_kill,
+                                         .by = session.author(),
+                                         .reason = one_line(masked, most_kill_command_bytes)});
 }
 
 void close_kill(Session& session, const std::string& call_id) {
-  tell_runs_in_reach(session,
-                     request::ShortenExpectedKill{call_id, kill_aftermath});
+  tell_runs_in_reach(session, request::ShortenExpectedKill{call_id, kill_aftermath});
 }
 
 }  // namespace palms::client

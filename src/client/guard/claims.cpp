@@ -121,8 +121,8 @@ std::optional<std::string> cancel_for_edit(Session& session,
   for (const auto& claimant : claimants) {
     links.emplace_back(std::make_unique<Link>(session.loop(), claimant.run))
         ->send(request::Stop{task::Status::Superseded, session.author(),
-               fmt::format("an edit of {}, which it claims with on_edit \"cancel\"",
-                           guard::name_some(claimant.claim.edited))});
+                             fmt::format("an edit of {}, which it claims with on_edit \"cancel\"",
+                                         guard::name_some(claimant.claim.edited))});
   }
   run_until(session.loop(), longest_cancel_wait,
             [&] { return std::ranges::all_of(links, &Link::over); });

@@ -48,10 +48,11 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(os::Loop& loop,
   const auto if_plain = [&](const os::File& stream) {
     return passes_input && os::is_regular_file(stream) ? &stream : &none;
   };
-  PALMS_TRY(os::start_detached(
-      {std::string(store::keeper_role), launch.manifest.run_id},
-      {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end, &caller_pipe->read_end, passes_input ? &os::standard_input() : &none,
-       if_plain(os::standard_output()), if_plain(os::standard_error())}));
+  PALMS_TRY(
+      os::start_detached({std::string(store::keeper_role), launch.manifest.run_id},
+                         {lock ? &*lock : &none, &*endpoint, &inward->read_end, &outward->write_end,
+                          &caller_pipe->read_end, passes_input ? &os::standard_input() : &none,
+                          if_plain(os::standard_output()), if_plain(os::standard_error())}));
   keeper->channel_ = std::make_unique<protocol::Channel>(loop, std::move(outward->read_end),
                                                          std::move(inward->write_end));
   keeper->caller_pipe_ = std::move(caller_pipe->write_end);

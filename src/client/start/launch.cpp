@@ -44,9 +44,8 @@ protocol::Launch describe(Session& session, task::Contract contract, const Launc
       .from_prefix = options.policy.passthrough != protocol::Passthrough::None,
       .contract = store::masked(std::move(recorded), store::secrets_of(contract))};
   manifest.hash = store::contract_hash(contract, manifest.run_id);
-  return {.manifest = std::move(manifest),
-          .contract = std::move(contract),
-          .policy = options.policy};
+  return {
+      .manifest = std::move(manifest), .contract = std::move(contract), .policy = options.policy};
 }
 
 Error refusal(Session& session, const protocol::Launch& launch, const Reservation& reservation) {
@@ -117,8 +116,7 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
     launched.link = (*keeper)->launch(launch, reservation.run);
   } else if (launched.joined) {
     launched.link = std::make_unique<Link>(session.loop(), Run{launch.home, reservation.run});
-    launched.link->send(
-        request::Join{session.caller(), launch.contract.request_id});
+    launched.link->send(request::Join{session.caller(), launch.contract.request_id});
   } else {
     return fail(refusal(session, launch, reservation));
   }
@@ -135,9 +133,8 @@ Result<Launched> launch_standalone(Session& session, protocol::Launch launch, co
   launch.warnings.push_back("ran standalone, so nothing was recorded: " + cause.message);
   const auto keeper = WaitingKeeper::start(session.loop(), launch, true);
   if (!keeper) return fail(keeper.error());
-  return Launched{
-      .link = (*keeper)->launch(launch, {.run_id = launch.manifest.run_id}),
-      .standalone = true};
+  return Launched{.link = (*keeper)->launch(launch, {.run_id = launch.manifest.run_id}),
+                  .standalone = true};
 }
 
 std::string_view needs_shared_state(const task::Contract& contract, const LaunchOptions& options) {

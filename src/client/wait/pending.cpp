@@ -122,9 +122,8 @@ Result<Outlook> add_pending(Session& session, Reply& reply, const NoticeOptions&
   if (!state) return fail(state.error());
   const auto& caller = session.caller();
   std::vector<store::OpenSubscription> open;
-  PALMS_TRY((*state)->read([&](store::Sqlite& database) {
-    open = store::open_subscriptions(database, caller);
-  }));
+  PALMS_TRY((*state)->read(
+      [&](store::Sqlite& database) { open = store::open_subscriptions(database, caller); }));
   Outlook outlook;
   std::vector<Candidate> candidates;
   std::size_t count = 0;

@@ -44,14 +44,17 @@ void RunWaiter::on_signal(const os::SignalInfo& signal) {
     return session_.end_wait();
   interrupt_ = signal;
   for (const auto& watched : watched_) {
-    watched->link->send(request::Stop{.by = session_.author(), .reason = describe_interrupt(signal)});
+    watched->link->send(
+        request::Stop{.by = session_.author(), .reason = describe_interrupt(signal)});
   }
 }
 
 void RunWaiter::add(std::unique_ptr<Link> link, bool is_new, bool needs_ready) {
   auto& watched = *watched_.emplace_back(
       std::make_unique<Watched>(Watched{std::move(link), is_new, needs_ready}));
-  watched.link->on_reply = [this, &watched](const protocol::Reply& reply) { on_reply(watched, reply); };
+  watched.link->on_reply = [this, &watched](const protocol::Reply& reply) {
+    on_reply(watched, reply);
+  };
   if (!options_.pattern.empty())
     watched.pattern = std::make_unique<PatternWaiter>(session_, *watched.link, options_.pattern);
   if (!is_new || options_.on_progress)
@@ -69,21 +72,22 @@ void RunWaiter::on_reply(Watched& watched, const protocol::Reply& reply) {
   if (notice != nullptr || changed) has_news_ = true;
   if (watched.pattern) watched.pattern->on_reply(reply);
   if (!record || record->ended()) return;
-  if ((notice != nullptr && notice->kind == task::Notice::Kind::Prompt) || !record->prompt.empty()) prompted_ = true;
+  if ((notice != nullptr && notice->kind == task::Notice::Kind::Prompt) || !record->prompt.empty())
+    prompted_ = true;
   const bool returns_at_once = options_.timeout == Millis(0);
   const bool until_ready =
       options_.until == WaitOptions::Until::Ready || (watched.needs_ready && !starts_run_);
-  const bool arrived = until_ready && (!watched.needs_ready || never_ready ||
-                                       record->status == task::Status::Ready);
-  if ((changed || never_ready) && !watched.arrival && !interrupt_ &&
-      (arrived || returns_at_once)) {
+  const bool arrived =
+      until_ready && (!watched.needs_ready || never_ready || record->status == task::Status::Ready);
+  if ((changed || never_ready) && !watched.arrival && !interrupt_ && (arrived || returns_at_once)) {
     watched.arrival = record;
   }
   if (options_.on_progress && (changed || progress != nullptr)) {
     const auto elapsed =
         record->status == task::Status::Queued ? Millis(0) : os::wall_now() - record->started_at;
     options_.on_progress({record->run_id, record->status, std::max(elapsed, Millis(0)),
-                          progress != nullptr ? progress->line : "", progress != nullptr ? progress->text : ""});
+                          progress != nullptr ? progress->line : "",
+                          progress != nullptr ? progress->text : ""});
   }
 }
 

@@ -29,7 +29,8 @@ class Attempt {
 
   Attempt(const RunContext& run, Handlers handlers);
 
-  // `contract` is the run's, in its stage if it has one. Started or NotStarted comes from this call.
+  // `contract` is the run's, in its stage if it has one. Started or NotStarted comes from this
+  // call.
   void start(const task::Contract& contract, CallerStreams caller);
   void stop();
   void clean_up();

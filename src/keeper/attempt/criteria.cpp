@@ -10,28 +10,32 @@ namespace palms::keeper {
 
 Criteria::Criteria(os::Loop& loop, const task::Contract& contract, Capture& capture,
                    NoticePublisher& notices, AskStop ask_stop)
-    : loop_(loop), criteria_(contract.exit_criteria),
+    : loop_(loop),
+      criteria_(contract.exit_criteria),
       capture_(capture),
       notices_(notices),
       ask_stop_(std::move(ask_stop)),
       deadline_(loop),
       silence_(loop) {
-  success_watch_ = capture.watch(criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
-    if (!closed_) matches_.success = true;
-    return false;
-  });
-  failure_watch_ = capture.watch(criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
-    if (closed_) return false;
-    matches_.failure = {number, clip(line, 200)};
-    capture_.digest().blame(number);
-    return false;
-  });
-  stop_watch_ = capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
-    if (closed_) return false;
-    matches_.stop_line = number;
-    stop_reason_ = fmt::format("line {} matched stop_pattern: {}", number, clip(line, 400));
-    return false;
-  });
+  success_watch_ =
+      capture.watch(criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
+        if (!closed_) matches_.success = true;
+        return false;
+      });
+  failure_watch_ =
+      capture.watch(criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
+        if (closed_) return false;
+        matches_.failure = {number, clip(line, 200)};
+        capture_.digest().blame(number);
+        return false;
+      });
+  stop_watch_ =
+      capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
+        if (closed_) return false;
+        matches_.stop_line = number;
+        stop_reason_ = fmt::format("line {} matched stop_pattern: {}", number, clip(line, 400));
+        return false;
+      });
 }
 
 void Criteria::start_clocks() {

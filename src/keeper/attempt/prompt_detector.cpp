@@ -23,7 +23,8 @@ constexpr std::size_t most_prompt_bytes = 300;
 PromptDetector::PromptDetector(os::Loop& loop, const runner::Runner& runner, const Streams& streams,
                                const output::Digest& digest, NoticePublisher& notices,
                                bool interactive)
-    : loop_(loop), runner_(runner),
+    : loop_(loop),
+      runner_(runner),
       streams_(streams),
       digest_(digest),
       notices_(notices),

@@ -5,8 +5,8 @@
 
 #include "keeper/attempt/streams.hpp"
 #include "keeper/notice_publisher.hpp"
-#include "runner/runner.hpp"
 #include "output/digest.hpp"
+#include "runner/runner.hpp"
 
 namespace palms::keeper {
 

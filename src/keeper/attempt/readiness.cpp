@@ -100,12 +100,13 @@ void Readiness::probe_port(Millis pause) {
 }
 
 void Readiness::probe_command(Millis pause) {
-  probe_ = runner_.run_helper(ready_.command, longest_probe, [this, pause](const std::string& trouble) {
-    if (trouble.empty()) return pass();
-    last_trouble_ = one_line(output::mask(trouble, secrets_), 200);
-    command_timer_.start(pause,
-                         [this, pause] { probe_command(longer(pause, longest_command_pause)); });
-  });
+  probe_ =
+      runner_.run_helper(ready_.command, longest_probe, [this, pause](const std::string& trouble) {
+        if (trouble.empty()) return pass();
+        last_trouble_ = one_line(output::mask(trouble, secrets_), 200);
+        command_timer_.start(
+            pause, [this, pause] { probe_command(longer(pause, longest_command_pause)); });
+      });
 }
 
 std::string Readiness::remark() const {

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
-#include <memory>
 
 #include "keeper/capture.hpp"
-#include "runner/runner.hpp"
 #include "protocol/launch.hpp"
+#include "runner/runner.hpp"
 
 namespace palms::keeper {
 
@@ -19,8 +19,8 @@ class Readiness {
     std::function<void()> on_never_ready;  // it runs on, and can never be ready
   };
 
-  Readiness(os::Loop& loop, runner::Runner& runner, const protocol::Launch& launch, Capture& capture,
-            Handlers handlers);
+  Readiness(os::Loop& loop, runner::Runner& runner, const protocol::Launch& launch,
+            Capture& capture, Handlers handlers);
 
   void before_start();
   void start_probes();

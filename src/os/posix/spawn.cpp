@@ -26,7 +26,6 @@ namespace {
 
 constexpr std::string_view fallback_path = "/usr/local/bin:/usr/bin:/bin";
 
-
 // What the child sends back when it cannot become the program.
 struct SpawnFault {
   enum class Step { Prepare, EnterFolder, Execute };
@@ -34,8 +33,8 @@ struct SpawnFault {
   int error;
 };
 
-// In place of execvp, which takes its PATH from this process and not from the program's environment.
-// All is prepared before the fork.
+// In place of execvp, which takes its PATH from this process and not from the program's
+// environment. All is prepared before the fork.
 class Execution {
  public:
   explicit Execution(const Program& program) : argv_(c_array(program.arguments)) {

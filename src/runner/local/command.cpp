@@ -36,7 +36,8 @@ void prevent_hangs(const task::Contract& contract, os::Environment& environment)
   environment.try_emplace("TERM", "xterm-256color");
 }
 
-void add_own_variables(const protocol::Launch& launch, const task::Contract& contract, os::Environment& environment) {
+void add_own_variables(const protocol::Launch& launch, const task::Contract& contract,
+                       os::Environment& environment) {
   prevent_hangs(contract, environment);
   environment["PALMS_CALLER"] = launch.manifest.caller;
   environment[std::string(run_id_variable)] = launch.manifest.run_id;
@@ -56,8 +57,7 @@ os::Program program_for(const protocol::Launch& launch, const task::Contract& co
                       .folder = contract.cwd,
                       .ignored_signals = launch.policy.ignored_signals,
                       .mark = std::string(run_id_variable) + "=" + launch.manifest.run_id};
-  if (launch.policy.adds_variables)
-    add_own_variables(launch, contract, program.environment);
+  if (launch.policy.adds_variables) add_own_variables(launch, contract, program.environment);
   for (const auto& [name, value] : contract.env) {
     if (value) {
       program.environment[name] = *value;

@@ -46,7 +46,8 @@ Result<> HelperCommand::start(os::Loop& loop, os::Program program) {
 
 void HelperCommand::kill() {
   timer_.stop();
-  if (const auto process = std::exchange(process_, nullptr)) tree_.signal_group(*process, "SIGKILL");
+  if (const auto process = std::exchange(process_, nullptr))
+    tree_.signal_group(*process, "SIGKILL");
 }
 
 void HelperCommand::conclude(std::string trouble) {

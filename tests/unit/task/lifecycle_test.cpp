@@ -94,8 +94,7 @@ bool a_declaration_explains(const Written& written) {
   if (exit.code == 0 || !exit.crash.empty()) return false;
   const bool by_a_kill = exit.code == 143 || exit.code == 137 || exit.code == 255;
   return std::ranges::any_of(written.declarations, [&, when = at](const ExpectedKill& kill) {
-    return when <= kill.until &&
-           (by_a_kill || kill.scope == ExpectedKill::Scope::AnyEnd);
+    return when <= kill.until && (by_a_kill || kill.scope == ExpectedKill::Scope::AnyEnd);
   });
 }
 
