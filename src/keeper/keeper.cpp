@@ -77,24 +77,33 @@ class Keeper {
     constexpr std::string_view reason = "its caller is gone, and its lifetime is \"caller\"";
     const auto& manifest = launch_->manifest;
     supervisor_->capture().release_late_output();
-    if (manifest.from_prefix) return supervisor_->stop_for_prefix(manifest.caller, reason);
+    if (manifest.from_prefix)
+      return supervisor_->stop_for_prefix("SIGKILL", manifest.caller, reason);
     supervisor_->stop(task::Status::Terminated, manifest.caller, reason);
   }
 
   // Frees the lock, lets the waiters take the event, and stays for kept processes.
   void leave() {
-    listener_.reset();
+    if (!runner_->keeps_processes()) stop_listening();
     inherited_.lock.close();
-    os::remove_endpoint(folder());
     bool late = false;
     os::Timer limit(loop_);
     limit.start(longest_wait_for_peers, [&] { late = true; });
     loop_.run_until([&] { return peers_.flushed(late ? &Peer::wants_output : nullptr); });
     limit.stop();
-    peers_.close_all();
+    if (!listener_) peers_.close_all();
     supervisor_->sync();
     os::restore_default_signal("SIGTERM");
+    // Whoever is connected hears, by the connection's end, that the last one is gone.
+    loop_.run_until([&] { return !runner_->keeps_processes(); });
+    if (listener_) stop_listening();
+    peers_.close_all();
     loop_.run_until([&] { return supervisor_->capture().closed(); });
+  }
+
+  void stop_listening() {
+    listener_.reset();
+    os::remove_endpoint(folder());
   }
 
   std::string folder() const { return launch_->home.run(launch_->manifest.run_id); }

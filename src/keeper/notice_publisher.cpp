@@ -5,7 +5,8 @@
 namespace palms::keeper {
 
 void NoticePublisher::post(store::LiveNotice notice) {
-  if (notice.kind != task::Notice::Kind::Match) events_.note(task::name_of(notice.kind), "");
+  if (notice.kind != task::Notice::Kind::Match && notice.kind != task::Notice::Kind::Unready)
+    events_.note(task::name_of(notice.kind), "");
   const auto kind = notice.kind;
   store::add_live_notice(notices_, std::move(notice));
   // After a failed write the notice is still here, and goes out with the next one.

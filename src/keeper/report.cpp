@@ -16,7 +16,7 @@ namespace {
 
 void add_attempt(task::Record& record, const Attempt& attempt, const runner::Report& report) {
   std::ranges::copy(report.warnings, std::back_inserter(record.warnings));
-  if (const auto& taken = attempt.readiness().port_taken(); !taken.empty())
+  if (const auto taken = attempt.readiness().port_taken(); !taken.empty())
     record.warnings.push_back(taken);
   if (!attempt.started_at()) return;
   record.started_at = *attempt.started_at();

@@ -77,7 +77,7 @@ struct RequestHandler {
   }
 
   void operator()(const request::Signalled& signal) const {
-    supervisor.stop_for_prefix(signal.by, signal.reason);
+    supervisor.stop_for_prefix(signal.signal, signal.by, signal.reason);
   }
 
   void operator()(const request::HangUp& stream) const {

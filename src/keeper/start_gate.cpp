@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "guard/stage/folder.hpp"
 
 namespace palms::keeper {
 namespace {
@@ -31,6 +32,7 @@ void StartGate::cancel() {
   soon_.stop();
   prerequisites_.clear();
   ahead_.clear();
+  stages_.clear();
 }
 
 std::unique_ptr<protocol::Link> StartGate::link_to(const std::string& run_id) {
@@ -56,22 +58,51 @@ void StartGate::look() {
   handlers_.on_go();
 }
 
+// Why the run can never start, or nothing. What it has yet to wait for is added to `unmet`.
+std::string StartGate::obstacle_in(const protocol::Link& link, std::vector<std::string>& unmet) {
+  const auto& record = link.record();
+  const auto folder = link.run().folder();
+  const auto name = one_line(record ? record->task_id : folder.run_id(), 60);
+  const auto because = [&](std::string_view what) {
+    return fmt::format("{}, which it was to run after, {}", name, what);
+  };
+  if (!link.over()) {
+    // Only its keeper knows whether a run that was ready still is.
+    if (!record || record->status != task::Status::Ready) unmet.push_back(name);
+    return {};
+  }
+  if (!link.ended()) return because("is gone");
+  if (record->status != task::Status::Success)
+    return because(fmt::format("ended as {}", name_of(record->status)));
+  if (record->until_stopped && !folder.keeps_processes())
+    return because("is a server that has ended");
+  if (guard::has_stage(folder)) watch_stage(folder);  // first, so that no change is missed
+  if (guard::has_stage(folder)) {
+    unmet.push_back(fmt::format("the staged writes of {} to be applied", name));
+  } else if (guard::had_writes_discarded(folder)) {
+    return because("had staged writes that were discarded");
+  }
+  return {};
+}
+
+void StartGate::watch_stage(const store::RunFolder& folder) {
+  auto& watcher = stages_[folder.run_id()];
+  if (watcher) return;
+  auto opened = os::Watcher::open(loop_, folder.path(),
+                                  {.on_change = [this](const std::string&) { look_soon(); },
+                                   .on_overflow = [this] { look_soon(); }});
+  if (opened && (*opened)->include("")) {
+    watcher = std::move(*opened);
+  } else {
+    soon_.start(unwatchable_retry, [this] { look(); });
+  }
+}
+
 bool StartGate::prerequisites_met() {
   std::vector<std::string> unmet;
   for (const auto& link : prerequisites_) {
-    // Only its keeper knows whether a run that was ready still is.
-    const auto& record = link->record();
-    if (record &&
-        (record->status == task::Status::Success || record->status == task::Status::Ready))
-      continue;
-    if (!link->over()) {
-      unmet.push_back(one_line(record ? record->task_id : link->run().row.run_id, 40));
-      continue;
-    }
-    const auto cause =
-        record ? fmt::format("{}, which it was to run after, ended as {}",
-                             one_line(record->task_id, 60), name_of(record->status))
-               : fmt::format("{}, which it was to run after, is gone", link->run().row.run_id);
+    const auto cause = obstacle_in(*link, unmet);
+    if (cause.empty()) continue;
     cancel();
     handlers_.on_skip(cause);
     return false;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "os/exit_watch.hpp"
+#include "os/watcher.hpp"
 #include "protocol/launch.hpp"
 #include "protocol/link.hpp"
 #include "store/queue.hpp"
@@ -43,6 +44,8 @@ class StartGate {
   void look_soon();
   void look();
   bool prerequisites_met();
+  std::string obstacle_in(const protocol::Link& link, std::vector<std::string>& unmet);
+  void watch_stage(const store::RunFolder& folder);
   bool slot_free();
 
   os::Loop& loop_;
@@ -52,6 +55,7 @@ class StartGate {
   std::vector<std::unique_ptr<protocol::Link>> prerequisites_;
   std::optional<store::QueueWalk> walk_;
   std::map<std::string, Watch> ahead_;
+  std::map<std::string, std::unique_ptr<os::Watcher>> stages_;
   std::string remark_;
   bool told_of_wait_ = false;
   bool over_ = false;

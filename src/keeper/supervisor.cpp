@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "keeper/kill_scope.hpp"
 #include "keeper/report.hpp"
 #include "os/system.hpp"
 #include "output/masker.hpp"
@@ -18,6 +19,7 @@ constexpr Millis outcome_retry{5000};
 // Waiting for the disk slows every other start, and a short run is cheap to repeat.
 constexpr Millis shortest_synced_run{2000};
 constexpr Millis interrupt_window{5000};
+constexpr Millis longest_wait_for_nested_runs{15000};
 
 }  // namespace
 
@@ -48,6 +50,7 @@ Supervisor::Supervisor(os::Loop& loop, const protocol::Launch& launch, runner::R
                  }}),
       staging_(loop, launch,
                [this](const Result<task::Contract>& staged) { start_attempt(staged); }),
+      nested_(loop, launch.home, launch.manifest.run_id),
       outcome_writer_(folder_),
       write_again_(loop) {}
 
@@ -60,7 +63,7 @@ void Supervisor::start_attempt(const Result<task::Contract>& contract) {
   if (!contract)
     return apply(task::event::NotStarted{task::Status::StartError, contract.error().message});
   attempt_ = std::make_unique<Attempt>(
-      run_,
+      run_, *contract,
       Attempt::Handlers{
           .on_forked = [this](os::ProcessId child,
                               WallTime at) { events_.started({child, os::pid_scope(), at}); },
@@ -68,7 +71,7 @@ void Supervisor::start_attempt(const Result<task::Contract>& contract) {
           .ask_stop = std::bind_front(&Supervisor::stop, this),
           .on_never_ready = [this] { peers_.tell_all(protocol::reply::NeverReady{record()}); },
           .on_stuck = [this] { peers_.tell_all(protocol::reply::Stuck{record()}); }});
-  attempt_->start(*contract, std::move(caller_));
+  attempt_->start(std::move(caller_));
 }
 
 void Supervisor::apply(const task::Event& event) {
@@ -77,8 +80,10 @@ void Supervisor::apply(const task::Event& event) {
   switch (lifecycle_.on(event)) {
     case task::Effect::None: return;
     case task::Effect::Announce:
-      if (lifecycle_.phase() == task::Phase::Ready) events_.ready();
-      return announce();
+      if (was_ready || lifecycle_.phase() == task::Phase::Ready) events_.readiness(!was_ready);
+      announce();
+      if (was_ready) notices_.post({.kind = task::Notice::Kind::Unready});
+      return;
     case task::Effect::Note: {
       const auto& stop = std::get<task::event::KillExpected>(event).kill.stop;
       return events_.note("declared", fmt::format("by {}: {}", stop.by, stop.reason));
@@ -86,12 +91,14 @@ void Supervisor::apply(const task::Event& event) {
     case task::Effect::StopTree:
       events_.stop(*history.stop);
       if (was_ready) announce();
+      nested_.stop(*history.stop);
       return attempt_->stop();
     case task::Effect::StopQueued: events_.stop(*history.stop); return finish();
     case task::Effect::CleanUp:
       if (was_ready) announce();
       return attempt_->clean_up();
-    case task::Effect::Finish: return finish();
+    case task::Effect::StopLeftovers: return run_.runner.stop_leftovers();
+    case task::Effect::Finish: return finish_after_nested_runs();
   }
 }
 
@@ -105,23 +112,26 @@ void Supervisor::stop(task::Status status, std::string_view by, std::string_view
 }
 
 // The prefix stands where the shell would, so an expected kill that hits it has hit the run.
-void Supervisor::stop_for_prefix(std::string_view by, std::string_view reason) {
+void Supervisor::stop_for_prefix(const std::string& signal, std::string_view by,
+                                 std::string_view reason) {
   run_.runner.collect();
   if (const auto& history = lifecycle_.history(); history.stop || history.exit) return;
-  if (const auto expected = lifecycle_.expected_kill_at(run_.loop.now()))
+  if (const auto expected = lifecycle_.expected_kill_at(run_.loop.now(), signal))
     return stop(task::Status::Terminated, expected->by, expected->reason);
   peers_.tell(&Peer::wants_output, protocol::reply::UnexpectedSignal{});
   stop(task::Status::Terminated, by, reason);
 }
 
 void Supervisor::expect_kill(const protocol::request::ExpectKill& kill) {
-  using Scope = task::ExpectedKill::Scope;
   run_.runner.collect();  // it covers no exit that came before it
+  const auto scope = scope_of(kill, launch_, run_.runner.processes());
+  if (!scope) return;
   apply(task::event::KillExpected{
       {.id = kill.id,
-       .scope = kill.any_end ? Scope::AnyEnd : Scope::KillEnd,
+       .scope = *scope,
        .stop = stop_record(task::Status::Terminated, kill.by, kill.reason),
-       .until = run_.loop.now() + kill.window}});
+       .until = run_.loop.now() + kill.window,
+       .signals = kill.aim ? kill.aim->signals : std::vector<std::string>()}});
 }
 
 void Supervisor::shorten_expected_kill(const std::string& id, Millis window) {
@@ -138,7 +148,7 @@ task::Stop Supervisor::stop_record(task::Status status, std::string_view by,
 std::string Supervisor::take_input(const protocol::request::Input& input) {
   if (launch_.contract.interactive == task::Interactive::No)
     return R"(it was not started with interactive "pipe" or "pty")";
-  if (!attempt_) return "it is still queued";
+  if (lifecycle_.phase() == task::Phase::Pending) return "it is still queued";
   // A typed Ctrl-C is a stop on purpose, should the command end by it.
   if (attempt_->streams().has_terminal() && input.bytes.find('\x03') != std::string::npos) {
     expect_kill({.id = "keyboard",
@@ -163,6 +173,12 @@ void Supervisor::on_flow() {
   capture_.set_paused(peers_.output_is_backed_up());
 }
 
+// One may have been started as the signal went round, so the stop is passed on once more.
+void Supervisor::finish_after_nested_runs() {
+  if (const auto& stop = lifecycle_.history().stop) nested_.stop(*stop);
+  nested_.when_ended(longest_wait_for_nested_runs, [this] { finish(); });
+}
+
 void Supervisor::finish() {
   gate_.cancel();
   if (attempt_) attempt_->close();
@@ -170,6 +186,8 @@ void Supervisor::finish() {
   match_notifier_.flush();
   progress_.flush();
   outcome_ = final_record(run_, outline(), lifecycle_.history(), attempt_.get());
+  std::erase_if(outcome_->leftovers,
+                [&](const task::Leftover& kept) { return nested_.has_ended(kept.run_id); });
   staging_.close(*outcome_);
   store_outcome();
   peers_.tell_all(protocol::reply::Ended{*outcome_});

@@ -13,6 +13,7 @@
 
 #include "keeper/attempt/attempt.hpp"
 #include "keeper/match_notifier.hpp"
+#include "keeper/nested_runs.hpp"
 #include "keeper/peers.hpp"
 #include "keeper/progress.hpp"
 #include "keeper/run_context.hpp"
@@ -32,7 +33,7 @@ class Supervisor {
   void begin();
   void stop(task::Status status, std::string_view by, std::string_view reason);
   // For a signal to the shell prefix, or its death.
-  void stop_for_prefix(std::string_view by, std::string_view reason);
+  void stop_for_prefix(const std::string& signal, std::string_view by, std::string_view reason);
   void expect_kill(const protocol::request::ExpectKill& kill);
   void shorten_expected_kill(const std::string& id, Millis window);
   // Returns why the input was not taken, or nothing.
@@ -61,6 +62,7 @@ class Supervisor {
   void apply(const task::Event& event);
   void on_output(std::string_view raw, bool errors);
   void announce();
+  void finish_after_nested_runs();
   void finish();
   void store_outcome();
   task::Stop stop_record(task::Status status, std::string_view by, std::string_view reason) const;
@@ -83,6 +85,7 @@ class Supervisor {
   StartGate gate_;
   Staging staging_;
   std::unique_ptr<Attempt> attempt_;
+  NestedRuns nested_;
 
   store::OutcomeWriter outcome_writer_;
   os::Timer write_again_;

@@ -38,7 +38,8 @@ Result<Spawn> read_spawn(const Arguments& arguments) {
   if (!contract) return fail(contract.error());
   Spawn spawn{.contract = std::move(*contract), .wait = arguments.duration("wait_ms")};
   if (spawn.contract.ready.any()) spawn.until = client::WaitOptions::Until::Ready;
-  if (!spawn.wait && has_nothing_to_wait_for(spawn.contract)) spawn.wait = Millis(0);
+  if (!spawn.wait && has_nothing_to_wait_for(spawn.contract))
+    spawn.until = client::WaitOptions::Until::Ready;
   return spawn;
 }
 

@@ -10,7 +10,7 @@ namespace palms::os {
 // In rising order.
 enum class InputWait {
   No,
-  Maybe,  // one waits on several things at once, or the system does not tell
+  Maybe,  // one waits for that input among other things, or the system does not tell
   Yes,    // one is blocked in a read of a terminal, or of the pipe that `descriptor` writes to
 };
 

@@ -44,6 +44,10 @@ std::vector<std::string> arguments_of(std::int64_t pid);
 // Whether a process was started with this "NAME=value" in its environment.
 bool has_variable(std::int64_t pid, std::string_view setting);
 
+// A number for the pipe that a process has open as that descriptor. It is 0 for anything else, and
+// where the system does not tell.
+std::uint64_t pipe_of(std::int64_t pid, int descriptor);
+
 enum class Delivery { Sent, Gone, Denied };
 // Never reaches another process that has taken the pid.
 Delivery send_signal(ProcessId id, std::string_view signal);

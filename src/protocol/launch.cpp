@@ -14,6 +14,7 @@ Json to_json(const Launch& launch) {
           {"adds_variables", policy.adds_variables},
           {"lets_tree_settle", policy.lets_tree_settle},
           {"advises_on_fields", policy.advises_on_fields},
+          {"proxy_pid", policy.proxy_pid},
           {"ignored_signals", policy.ignored_signals},
           {"shared_helpers", launch.shared_helpers},
           {"warnings", launch.warnings}};
@@ -29,6 +30,7 @@ std::optional<Launch> launch_from(const Json& json) {
                            .adds_variables = flag_of(json, "adds_variables"),
                            .lets_tree_settle = flag_of(json, "lets_tree_settle"),
                            .advises_on_fields = flag_of(json, "advises_on_fields"),
+                           .proxy_pid = number_of(json, "proxy_pid"),
                            .ignored_signals = texts_of(json, "ignored_signals")},
                 .shared_helpers = texts_of(json, "shared_helpers"),
                 .warnings = texts_of(json, "warnings")};

@@ -35,6 +35,7 @@ struct Policy {
   bool adds_variables = true;     // PALMS_RUN_ID, and those that prevent a hang
   bool lets_tree_settle = true;   // what outlives the command gets a moment to end by itself
   bool advises_on_fields = true;  // summaries and warnings may suggest a field of the contract
+  std::int64_t proxy_pid = 0;  // a process that stands for the command: a kill of it hits the run
   std::vector<std::string> ignored_signals;
 };
 

@@ -34,6 +34,8 @@ void each_member(auto& message, auto& io) {
   if constexpr (requires { message.typing; }) io("typing", message.typing);
   if constexpr (requires { message.by; }) io("by", message.by);
   if constexpr (requires { message.reason; }) io("reason", message.reason);
+  if constexpr (requires { message.aim; }) io("aim", message.aim);
+  if constexpr (requires { message.signal; }) io("signal", message.signal);
   if constexpr (requires { message.columns; }) io("columns", message.columns);
   if constexpr (requires { message.rows; }) io("rows", message.rows);
   if constexpr (requires { message.errors; }) io("errors", message.errors);
@@ -52,6 +54,13 @@ struct MemberWriter {
   void operator()(const char* name, Millis value) { json[name] = value.count(); }
   void operator()(const char* name, task::Status value) { json[name] = task::name_of(value); }
   void operator()(const char* name, task::Notice::Kind value) { json[name] = task::name_of(value); }
+  void operator()(const char* name, const std::optional<request::KillAim>& aim) {
+    if (!aim) return;
+    json[name] = {{"signals", aim->signals},
+                  {"pids", aim->pids},
+                  {"unknown", aim->unknown},
+                  {"immediate", aim->immediate}};
+  }
   void operator()(const char* name, const task::Record& value) {
     json[name] = task::to_json(value, task::Detail::Full);
   }
@@ -77,6 +86,15 @@ struct MemberReader {
   void operator()(const char* name, task::Notice::Kind& value) const {
     value = task::notice_kind_named(text_of(json, name)).value_or(value);
   }
+  void operator()(const char* name, std::optional<request::KillAim>& aim) const {
+    const auto& object = member(json, name);
+    if (!object.is_object()) return;
+    aim = {
+        texts_of(object, "signals"), {}, flag_of(object, "unknown"), flag_of(object, "immediate")};
+    for (const auto& pid : member(object, "pids")) {
+      if (pid.is_number_integer()) aim->pids.push_back(pid.get<std::int64_t>());
+    }
+  }
   void operator()(const char* name, task::Record& value) {
     auto record = task::record_from(member(json, name));
     whole = whole && record;
@@ -88,6 +106,9 @@ Json write_message(const auto& message, const auto& names) {
   Json json{{"op", names.at(message.index())}};
   MemberWriter writer{json};
   std::visit([&](const auto& typed) { each_member(typed, writer); }, message);
+  for (const auto* optional : {"refused", "signal"}) {
+    if (text_of(json, optional).empty()) json.erase(optional);
+  }
   return json;
 }
 
@@ -118,9 +139,7 @@ Json to_json(const Request& request) {
 }
 
 Json to_json(const Reply& reply) {
-  auto json = write_message(reply, reply_names);
-  if (text_of(json, "refused").empty()) json.erase("refused");
-  return json;
+  return write_message(reply, reply_names);
 }
 
 std::optional<Request> request_from(const Json& json) {

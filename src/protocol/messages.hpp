@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "base/json_fwd.hpp"
 #include "task/record.hpp"
@@ -34,6 +35,13 @@ struct Stop {
   std::string by;
   std::string reason;
 };
+// What a kill command is aimed at, as the processes stood when it was announced.
+struct KillAim {
+  std::vector<std::string> signals;
+  std::vector<std::int64_t> pids;
+  bool unknown = false;    // it has targets that could not be worked out
+  bool immediate = false;  // nothing stands between the announcement and the signal
+};
 // Somebody is about to end the run by other means than PALMS.
 struct ExpectKill {
   std::string id;
@@ -41,6 +49,7 @@ struct ExpectKill {
   Millis window{};
   std::string by;
   std::string reason;
+  std::optional<KillAim> aim;  // without one, it is aimed at this run
 };
 struct ShortenExpectedKill {
   std::string id;
@@ -66,6 +75,7 @@ struct Resize {
 struct Signalled {
   std::string by;
   std::string reason;
+  std::string signal;
 };
 // The reader of one of the shell prefix's streams is gone.
 struct HangUp {

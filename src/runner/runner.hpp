@@ -68,9 +68,14 @@ class Runner {
   virtual void stop() = 0;
   // After `on_exit`: deals with what has outlived the command.
   virtual void clean_up() = 0;
+  // During that: nothing is to be waited for any longer.
+  virtual void stop_leftovers() = 0;
+  // After `on_gone`: whether processes that the contract keeps still run.
+  virtual bool keeps_processes() const = 0;
 
-  // In the command's folder and environment. It is killed at the limit. `on_done` comes once.
-  virtual std::unique_ptr<Helper> run_helper(const std::string& script, Millis limit,
+  // In the contract's folder and environment. It is killed at the limit. `on_done` comes once.
+  virtual std::unique_ptr<Helper> run_helper(const task::Contract& contract,
+                                             const std::string& script, Millis limit,
                                              Helper::OnDone on_done) = 0;
   // Those on this machine, each parent before its children.
   virtual std::vector<os::Process> processes() const = 0;

@@ -183,6 +183,8 @@ class ScriptReader {
     in_test_ = (in_test_ || (text == "[[" && command_.words.empty())) && text != "]]";
     if (role == Role::Target || (role == Role::TargetOrDescriptor && !names_descriptor(text)))
       command_.redirected_to.push_back(std::move(text));
+    else if (role == Role::Source && !names_descriptor(text))
+      command_.read_from.push_back(std::move(text));
     else if (role == Role::Delimiter)
       delimiters_.push_back(std::move(text));
     else if (role == Role::Word && !is_preamble(text))
@@ -199,7 +201,7 @@ class ScriptReader {
     end_word();
     auto command = std::exchange(command_, {});
     command.scope = scope_;
-    if (!command.words.empty() || !command.redirected_to.empty()) {
+    if (!command.words.empty() || !command.redirected_to.empty() || !command.read_from.empty()) {
       commands_.push_back(std::move(command));
     } else if (command.piped && !commands_.empty()) {
       commands_.back().piped = true;  // the end of a group or loop

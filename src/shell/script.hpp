@@ -11,6 +11,7 @@ namespace palms::shell {
 struct SimpleCommand {
   std::vector<std::string> words;
   std::vector<std::string> redirected_to;  // the targets of > and >>
+  std::vector<std::string> read_from;      // those of <
   bool piped = false;                      // its output goes into a pipe
   // Names the subshell that it runs in. The name of an enclosing shell is a prefix of it.
   std::string scope;

@@ -26,8 +26,8 @@ Events parse_events(std::string_view text) {
       const os::ProcessId child{number_of(json, "pid"),
                                 static_cast<std::uint64_t>(number_of(json, "pid_started"))};
       events.start = ProcessStart{child, text_of(json, "realm"), *at};
-    } else if (event == "ready") {
-      events.ready = true;
+    } else if (event == "ready" || event == "unready") {
+      events.ready = event == "ready";
     } else if (event == "joined") {
       events.joined.push_back({text_of(json, "caller"), text_of(json, "request_id")});
     }
@@ -44,8 +44,8 @@ void EventWriter::started(const ProcessStart& start) {
          {{"pid", start.child.pid}, {"pid_started", start.child.started}, {"realm", start.realm}});
 }
 
-void EventWriter::ready() {
-  append("ready", "", os::wall_now(), Json::object());
+void EventWriter::readiness(bool ready) {
+  append(ready ? "ready" : "unready", "", os::wall_now(), Json::object());
 }
 
 void EventWriter::stop(const task::Stop& stop) {

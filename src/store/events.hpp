@@ -44,7 +44,7 @@ class EventWriter {
   explicit operator bool() const { return static_cast<bool>(file_); }
 
   void started(const ProcessStart& start);
-  void ready();
+  void readiness(bool ready);
   void stop(const task::Stop& stop);
   // These two can be repeated without end, so only the first thousand are kept.
   void joined(const Joined& joined);

@@ -34,7 +34,7 @@ void add_live_notice(std::vector<LiveNotice>& notices, LiveNotice notice) {
   if (notices.size() <= most_live_notices) return;
   // The other kinds come once in a run, so one of these is always there.
   notices.erase(std::ranges::find_if(notices, [](const LiveNotice& old) {
-    return old.kind == Kind::Match || old.kind == Kind::Prompt;
+    return old.kind == Kind::Match || old.kind == Kind::Prompt || old.kind == Kind::Unready;
   }));
 }
 

@@ -20,6 +20,7 @@ struct Manifest {
   std::string request_id;
   std::string queue;
   std::vector<std::string> after;  // run ids
+  std::string parent;  // the run whose command started this one and waits for it, if any
   std::string workspace;
   std::string caller;
   std::chrono::sys_time<std::chrono::microseconds> created;

@@ -12,6 +12,7 @@
 #include "os/lock.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
+#include "store/kept_processes.hpp"
 #include "store/log/layout.hpp"
 #include "store/log/lost_output.hpp"
 #include "task/summary.hpp"
@@ -122,6 +123,15 @@ bool RunFolder::is_live() const {
   return !os::exists(outcome_path()) && is_held();
 }
 
+bool RunFolder::keeps_processes() const {
+  const auto kept = read_kept_processes(path_);
+  return kept && kept->any_runs();
+}
+
+bool RunFolder::has_processes() const {
+  return is_live() || keeps_processes() || living_child();
+}
+
 RunProbe RunFolder::look() const {
   using enum RunProbe::As;
   if (auto outcome = read_outcome()) return {Ended, std::move(outcome)};
@@ -165,6 +175,21 @@ std::optional<os::ProcessId> RunFolder::living_child() const {
 
 std::vector<LiveNotice> RunFolder::live_notices() const {
   return parse_live_notices(read_run_file(file("notices.json")));
+}
+
+std::vector<std::string> RunFolder::nested_runs() const {
+  const auto text = read_run_file(file("nested"));
+  std::vector<std::string> ids;
+  for (const auto id : split(text, '\n')) {
+    if (is_run_id(id)) ids.emplace_back(id);
+  }
+  return ids;
+}
+
+Result<> RunFolder::add_nested_run(const std::string& run_id) const {
+  const auto list = os::File::open(file("nested"), os::File::Mode::Append);
+  PALMS_TRY(list);
+  return list->write(run_id + "\n");
 }
 
 Result<> RunFolder::store_live_notices(const std::vector<LiveNotice>& notices) const {

@@ -49,6 +49,10 @@ class RunFolder {
   RunProbe look() const;
   // Whether look() would say Live, without reading the outcome.
   bool is_live() const;
+  // Whether it has ended and left processes running on purpose, of which some still run.
+  bool keeps_processes() const;
+  // Whether anything of it may still run: it is live, keeps processes, or is LOST and runs on.
+  bool has_processes() const;
   // Whether a keeper has had it, so that its command may have run.
   bool was_taken_over() const;
 
@@ -59,6 +63,9 @@ class RunFolder {
   // The same, while it runs. It needs no keeper.
   std::optional<os::ProcessId> living_child() const;
   std::vector<LiveNotice> live_notices() const;
+  // The runs that its command has started and waited for. A stop of this run ends them too.
+  std::vector<std::string> nested_runs() const;
+  Result<> add_nested_run(const std::string& run_id) const;
   // The record of a live run, as far as the folder tells it.
   task::Record live_record() const;
 

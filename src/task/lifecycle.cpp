@@ -25,20 +25,29 @@ constexpr std::array<Row, 6> transitions = [] {
   constexpr Cell no;
   // clang-format off
   return std::array<Row, 6>{{
-      //                  Started                NotStarted         BecameReady          StopAsked               KillExpected       Exited                   TreeGone
-      /* Pending    */ {{to(Running, Announce), to(Ended, Finish), no,                  to(Ended, StopQueued),  to(Pending, Note), no,                      no}},
-      /* Running    */ {{no,                    no,                to(Ready, Announce), to(Stopping, StopTree), to(Running, Note), to(CleaningUp, CleanUp), no}},
-      /* Ready      */ {{no,                    no,                no,                  to(Stopping, StopTree), to(Ready, Note),   to(CleaningUp, CleanUp), no}},
-      /* Stopping   */ {{no,                    no,                no,                  no,                     no,                to(CleaningUp, CleanUp), no}},
-      /* CleaningUp */ {{no,                    no,                no,                  no,                     no,                no,                      to(Ended, Finish)}},
-      /* Ended      */ {{no,                    no,                no,                  no,                     no,                no,                      no}},
+      //                  Started                NotStarted         BecameReady          BecameUnready          StopAsked                      KillExpected       Exited                   TreeGone
+      /* Pending    */ {{to(Running, Announce), to(Ended, Finish), no,                  no,                    to(Ended, StopQueued),         to(Pending, Note), no,                      no}},
+      /* Running    */ {{no,                    no,                to(Ready, Announce), no,                    to(Stopping, StopTree),        to(Running, Note), to(CleaningUp, CleanUp), no}},
+      /* Ready      */ {{no,                    no,                no,                  to(Running, Announce), to(Stopping, StopTree),        to(Ready, Note),   to(CleaningUp, CleanUp), no}},
+      /* Stopping   */ {{no,                    no,                no,                  no,                    no,                            no,                to(CleaningUp, CleanUp), no}},
+      /* CleaningUp */ {{no,                    no,                no,                  no,                    to(CleaningUp, StopLeftovers), no,                no,                      to(Ended, Finish)}},
+      /* Ended      */ {{no,                    no,                no,                  no,                    no,                            no,                no,                      no}},
   }};
   // clang-format on
 }();
 
 bool covers(const ExpectedKill& kill, const event::Exited& exited) {
-  return exited.at <= kill.until && exited.exit.crash.empty() &&
-         (kill.scope == ExpectedKill::Scope::AnyEnd || looks_killed(exited.exit));
+  const auto& exit = exited.exit;
+  const auto sends = [&](std::string_view signal) {
+    return std::ranges::count(kill.signals, signal) > 0;
+  };
+  if (exited.at > kill.until || !exit.crash.empty()) return false;
+  if (sends(exit.signal)) return true;
+  // The out-of-memory killer ends a command in the same way.
+  const bool forced = exit.signal == "SIGKILL" || exit.code == 137;
+  if (forced && !kill.signals.empty() && !sends("SIGKILL")) return false;
+  return kill.scope == ExpectedKill::Scope::AnyEnd ||
+         (kill.scope == ExpectedKill::Scope::KillEnd && looks_killed(exit));
 }
 
 }  // namespace
@@ -59,7 +68,7 @@ void Lifecycle::remember(const Event& event) {
   } else if (std::holds_alternative<event::BecameReady>(event)) {
     history_.was_ready = true;
   } else if (const auto* asked = std::get_if<event::StopAsked>(&event)) {
-    history_.stop = asked->stop;
+    if (!history_.exit) history_.stop = asked->stop;
   } else if (const auto* declared = std::get_if<event::KillExpected>(&event)) {
     std::erase_if(expected_kills_,
                   [&](const ExpectedKill& old) { return old.id == declared->kill.id; });
@@ -84,9 +93,10 @@ void Lifecycle::shorten_expected_kill(const std::string& id, Millis until) {
   if (found != expected_kills_.end()) found->until = std::min(found->until, until);
 }
 
-std::optional<Stop> Lifecycle::expected_kill_at(Millis time) const {
-  const auto found = std::find_if(expected_kills_.rbegin(), expected_kills_.rend(),
-                                  [&](const ExpectedKill& open) { return time <= open.until; });
+std::optional<Stop> Lifecycle::expected_kill_at(Millis time, const std::string& signal) const {
+  const auto found = std::find_if(
+      expected_kills_.rbegin(), expected_kills_.rend(),
+      [&](const ExpectedKill& open) { return covers(open, {{.signal = signal}, time}); });
   return found == expected_kills_.rend() ? std::nullopt : std::optional(found->stop);
 }
 

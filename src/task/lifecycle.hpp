@@ -22,15 +22,18 @@ struct Exit {
 
 // An announcement that somebody is about to end the run by other means than PALMS.
 struct ExpectedKill {
+  // The ends that it explains, by what is known of its aim. None explains a success or a crash.
   enum class Scope {
-    AnyEnd,   // `stop --expect`: every end but a success or a crash
-    KillEnd,  // a kill command: only the signals and codes that a kill gives
+    AnyEnd,     // it is aimed at the command itself, or is a `stop --expect`
+    KillEnd,    // it is aimed at a process of the run: the signals and codes that a kill gives
+    SignalEnd,  // its aim is not known: only death by one of its signals
   };
 
   std::string id;  // a later expected kill with the same id replaces this one
   Scope scope = Scope::AnyEnd;
   Stop stop;
-  Millis until{};  // on the clock of Exited::at
+  Millis until{};                    // on the clock of Exited::at
+  std::vector<std::string> signals;  // empty when they are not known
 };
 
 enum class Phase { Pending, Running, Ready, Stopping, CleaningUp, Ended };
@@ -42,6 +45,7 @@ struct NotStarted {
   std::string cause;
 };
 struct BecameReady {};
+struct BecameUnready {};
 struct StopAsked {
   Stop stop;
 };
@@ -55,17 +59,19 @@ struct Exited {
 struct TreeGone {};
 }  // namespace event
 
-using Event = std::variant<event::Started, event::NotStarted, event::BecameReady, event::StopAsked,
-                           event::KillExpected, event::Exited, event::TreeGone>;
+using Event =
+    std::variant<event::Started, event::NotStarted, event::BecameReady, event::BecameUnready,
+                 event::StopAsked, event::KillExpected, event::Exited, event::TreeGone>;
 
 enum class Effect {
   None,
-  Announce,    // tell the waiters of the new status
-  Note,        // write the expected kill down
-  StopTree,    // write the stop down, then signal
-  StopQueued,  // write the stop down, then finish
-  CleanUp,     // deal with what is left of the tree
-  Finish,      // drain the output, write the outcome, tell
+  Announce,       // tell the waiters of the new status
+  Note,           // write the expected kill down
+  StopTree,       // write the stop down, then signal
+  StopQueued,     // write the stop down, then finish
+  CleanUp,        // deal with what is left of the tree
+  StopLeftovers,  // let nothing that is left finish its work
+  Finish,         // drain the output, write the outcome, tell
 };
 
 // All that the verdict needs to know of a run's life.
@@ -91,8 +97,8 @@ class Lifecycle {
 
   // Brings the end of that expected kill forward. An unknown id changes nothing.
   void shorten_expected_kill(const std::string& id, Millis until);
-  // The stop of the newest expected kill that is open at that time.
-  std::optional<Stop> expected_kill_at(Millis time) const;
+  // The stop of the newest expected kill that would explain that signal at that time.
+  std::optional<Stop> expected_kill_at(Millis time, const std::string& signal) const;
 
  private:
   void remember(const Event& event);

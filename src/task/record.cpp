@@ -9,8 +9,8 @@ namespace palms::task {
 namespace {
 
 constexpr std::array<std::string_view, 3> conflict_names{"overwritten", "suspected", "staged"};
-constexpr std::array<std::string_view, 6> notice_names{"ended",   "match",  "prompt",
-                                                       "overdue", "silent", "conflict"};
+constexpr std::array<std::string_view, 8> notice_names{"ended",  "match",    "prompt",  "overdue",
+                                                       "silent", "conflict", "unready", "failing"};
 
 void put_text(Json& json, const char* key, const std::string& text) {
   if (!text.empty()) json[key] = text;
@@ -91,7 +91,7 @@ Json to_json(const Record& record, Detail detail) {
 
 Json to_json(const Notice& notice) {
   Json json{{"kind", name_of(notice.kind)}, {"run", to_json(notice.run, Detail::Event)}};
-  if (notice.kind == Notice::Kind::Match) {
+  if (notice.kind == Notice::Kind::Match || !notice.lines.empty()) {
     json["lines"] = notice.lines;
     json["suppressed"] = notice.suppressed;
   }

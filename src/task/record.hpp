@@ -24,6 +24,7 @@ struct Leftover {
   std::int64_t pid = 0;
   std::string command;
   bool killed = false;
+  std::string run_id;  // when it is another run; not stored
 };
 
 struct LogInfo {
@@ -96,7 +97,7 @@ struct Record {
 };
 
 struct Notice {
-  enum class Kind { Ended, Match, Prompt, Overdue, Silent, Conflict };
+  enum class Kind { Ended, Match, Prompt, Overdue, Silent, Conflict, Unready, Failing };
 
   Kind kind = Kind::Ended;
   Record run;

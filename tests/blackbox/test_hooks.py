@@ -128,14 +128,15 @@ def test_a_declared_kill_is_no_failure(palms, client):
 
 
 @pytest.mark.parametrize("tool, command, status", [
-    ("PowerShell", "Stop-Process -Id 1234", "TERMINATED"),
-    ("Bash", "kill -0 1234", "SIGNALED"),
+    ("PowerShell", "Stop-Process -Id {}", "TERMINATED"),
+    ("Bash", "kill -0 {}", "SIGNALED"),
     ("Bash", "echo kill", "SIGNALED"),
-    ("Grep", "kill 1234", "SIGNALED"),
+    ("Grep", "kill {}", "SIGNALED"),
 ])
 def test_only_a_shell_call_that_kills_is_declared(palms, tool, command, status):
     agent = Agent(palms)
     held = palms.hold(caller=agent.conversation)
+    command = command.format(held.command.pid)
     assert agent.hook("before", **agent.tool(tool, {"command": command})) is None
     send(held.command, signal.SIGTERM)
     assert_event(palms.ended(held.id), status)
@@ -183,9 +184,9 @@ def test_what_a_tool_returned_does_not_hold_back_a_notice(palms, response):
 def test_a_kill_with_half_a_surrogate_pair_is_declared(palms):
     agent = Agent(palms)
     held = palms.hold(caller=agent.conversation)
-    assert agent.hook("before", **agent.shell_tool("kill 1234 # \ud83d")) is None
+    assert agent.hook("before", **agent.shell_tool("kill $PID # \ud83d")) is None
     send(held.command, signal.SIGTERM)
-    assert palms.ended(held.id)["stop"]["reason"].startswith("kill 1234 # \ufffd")
+    assert palms.ended(held.id)["stop"]["reason"].startswith("kill $PID # \ufffd")
 
 
 def test_an_unknown_client_or_an_unusable_state_folder_gets_no_answer(palms):

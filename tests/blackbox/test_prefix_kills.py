@@ -32,7 +32,7 @@ def watcher_in(palms, **options):
 
 def declare(palms, **options):
     """A live call with a kill command that is never reached: the test sends the signals."""
-    return Held(palms, after="exit; kill 99999999", **options)
+    return Held(palms, after="exit; kill $PID", **options)
 
 
 @pytest.mark.parametrize("targets", [("prefix",), ("command",), ("shell",), ("prefix", "command"),
@@ -72,7 +72,7 @@ def test_an_undeclared_signal_stops_the_tree_and_is_a_failure(palms, number):
 
 @pytest.mark.parametrize("target", ["prefix", "command", "shell"])
 @pytest.mark.parametrize("command, caller", [("kill -0 $$", None), ("echo kill 1", None),
-                                             ("exit; kill 99999999", "stranger")])
+                                             ("exit; kill $PID", "stranger")])
 def test_only_this_callers_real_kill_declares(palms, target, command, caller):
     watcher = watcher_in(palms)
     shell(palms, command, caller=caller)
@@ -118,11 +118,11 @@ def test_the_hooks_declaration_covers_older_calls_and_not_its_own(palms):
     watcher = watcher_in(palms)
     payload = {"session_id": "tester", "cwd": str(palms.workspace), "tool_use_id": "call-1",
                "hook_event_name": "PreToolUse", "tool_name": "Bash",
-               "tool_input": {"command": "kill $$"}}
+               "tool_input": {"command": "kill $PID"}}
     assert palms("hook", "claude", input=json.dumps(payload)).code == 0
     send(watcher.prefix, signal.SIGTERM)
     assert watcher.call.finish().code == 0
-    assert shell(palms, "kill $$").code == 143
+    assert shell(palms, "PID=$$; kill $PID").code == 143
 
 
 def test_a_kill_covers_a_run_of_the_command_line_too(palms):

@@ -150,3 +150,30 @@ def test_a_prompt_that_was_silently_given_up_is_not_shown(palms):
 def test_a_prompt_that_was_given_up_is_withdrawn_unasked(palms, then):
     gives_up(palms, then)[1].send_signal(signal.SIGPIPE)
     eventually(lambda: "prompt" not in palms.list()[0])
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("program", [
+    ["node", "-e", 'process.stdout.write("Fetching: "); setTimeout(() => console.log("ok"), 900)'],
+    [sys.executable, "-c", "import asyncio; print('Fetching: ', end=''); "
+                           "asyncio.run(asyncio.sleep(0.9))"],
+    [sys.executable, "-c", "import threading; print('Fetching: ', end=''); "
+                           "threading.Event().wait(0.9)"],
+    ["perl", "-e", '$| = 1; print "Fetching: "; select(undef, undef, undef, 0.9)'],
+], ids=["node", "asyncio", "thread", "select"])
+@pytest.mark.parametrize("mode", ["pipe", "pty"])
+def test_a_label_before_a_timer_is_no_prompt(palms, program, mode):
+    assert_event(palms.run(program, "--interactive", mode).record, "SUCCESS", notices=None)
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("program", [
+    ["node", "-e", 'require("readline").createInterface(process.stdin, process.stdout)'
+                   '.question("Name: ", () => {})'],
+    [sys.executable, "-c", "import select; print('Name: ', end=''); select.select([0], [], [])"],
+    [sys.executable, "-c", "import select; print('Name: ', end=''); p = select.poll(); "
+                           "p.register(0, select.POLLIN); p.poll()"],
+], ids=["epoll", "select", "poll"])
+@pytest.mark.parametrize("mode", ["pipe", "pty"])
+def test_a_wait_on_the_input_among_other_things_is_a_prompt(palms, program, mode):
+    assert palms.run(program, "--interactive", mode).record["prompt"].strip() == "Name:"

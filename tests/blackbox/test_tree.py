@@ -134,15 +134,6 @@ def test_a_run_started_by_a_run_outlives_it(palms, ending):
     assert_event(palms.wait("inner").record, "SUCCESS")
 
 
-def test_stopping_a_run_that_waits_for_another_leaves_that_one_running(palms):
-    gate = palms.gate()
-    outer = palms.start([palms.program, "run", "--task-id", "inner", "--", *child(*gate.steps)])
-    gate.reached()
-    assert_event(palms.stop(outer).record, "TERMINATED")
-    gate.open()
-    assert_event(palms.wait("inner").record, "SUCCESS")
-
-
 HELPERS = {
     "sccache": ("sccache", []),
     "gradle": ("java", ["print", "org.gradle.launcher.daemon.bootstrap.GradleDaemon"]),

@@ -7,7 +7,7 @@
 #include "agents/hooks/text.hpp"
 #include "agents/hooks/waiter_lock.hpp"
 #include "agents/hooks/wake.hpp"
-#include "client/control/declare.hpp"
+#include "client/control/announce_kill.hpp"
 #include "client/guard/claims.hpp"
 #include "client/guard/hooks.hpp"
 #include "client/identity/conversation.hpp"
@@ -54,7 +54,8 @@ Answer before_shell_call(Hook& hook, const std::vector<std::string>& written) {
   if (hook.client && !hook.event.subagent.empty())
     client::announce_shell_call(hook.session, hook.client->id, tool.command);
   if (shell::runs_kill(tool.command))
-    client::declare_kill(hook.session, tool.call_id, tool.command);
+    client::announce_kill(hook.session, tool.call_id, tool.command,
+                          client::KillStart::OncePermitted);
   client::shell_call_begins(hook.session, tool.call_id, tool.command, written);
   return {};
 }

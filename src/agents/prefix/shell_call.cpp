@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "client/control/declare.hpp"
+#include "client/control/announce_kill.hpp"
 #include "client/control/stop.hpp"
 #include "client/query/present.hpp"
 #include "client/reply.hpp"
@@ -44,7 +44,7 @@ std::optional<int> ShellCall::run(const std::vector<std::string>& shell_argument
   // Before the launch, so that it cannot cover this very call.
   if (shell::runs_kill(command_)) {
     declaration_id_ = os::random_name(8);
-    client::declare_kill(session_, declaration_id_, command_);
+    client::announce_kill(session_, declaration_id_, command_, client::KillStart::Now);
   }
   if (!launch(shell_arguments)) return std::nullopt;
   const auto settled = [&] { return link_->over() || (signal_ && link_->stuck()); };
@@ -67,6 +67,7 @@ bool ShellCall::launch(const std::vector<std::string>& shell_arguments) {
                                        .adds_variables = false,
                                        .lets_tree_settle = false,
                                        .advises_on_fields = false,
+                                       .proxy_pid = os::own_process().id.pid,
                                        .ignored_signals = os::signals_ignored_at_start()};
   auto launched = client::launch(session_, std::move(contract),
                                  {.policy = as_in_a_shell,
@@ -94,7 +95,8 @@ void ShellCall::on_signal(const os::SignalInfo& signal) {
   const auto* known = std::ranges::find(stopping_signals, signal.name, &StoppingSignal::name);
   signal_ = {std::string(signal.name), known->exit_code, is_outsider(signal.sender)};
   link_->send(protocol::request::Signalled{name_of_sender(signal.sender),
-                                           fmt::format("its shell call got {}", signal.name)});
+                                           fmt::format("its shell call got {}", signal.name),
+                                           std::string(signal.name)});
 }
 
 // A kill program is usually gone by now, and then nothing is known of it.

@@ -6,7 +6,7 @@
 
 #include "client/query/present.hpp"
 #include "os/system.hpp"
-#include "runner/local/lost_tree.hpp"
+#include "runner/local/remaining_tree.hpp"
 
 namespace palms::client {
 namespace {

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/text.hpp"
+#include "client/start/nesting.hpp"
 #include "client/wait/link.hpp"
 #include "client/wait/run_waiter.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"
-#include "runner/local/lost_tree.hpp"
+#include "output/masker.hpp"
+#include "runner/local/remaining_tree.hpp"
 #include "store/index/state.hpp"
 
 namespace palms::client {
@@ -18,8 +21,12 @@ namespace {
 constexpr Millis expected_end_window{60000};
 constexpr Millis longest_stop_answer{10000};
 
+std::string reason_of(const StopOptions& options) {
+  return options.reason.empty() ? "no reason given" : options.reason;
+}
+
 void send_stop(Session& session, Link& link, const StopOptions& options) {
-  const auto reason = options.reason.empty() ? "no reason given" : options.reason;
+  const auto reason = reason_of(options);
   if (!options.expect) {
     link.send(request::Stop{options.status, session.author(), reason});
     return link.send(request::Status{});
@@ -31,12 +38,37 @@ void send_stop(Session& session, Link& link, const StopOptions& options) {
                                 .reason = reason});
 }
 
-Result<> end_lost_tree(Session& session, const Run& run) {
+// For a run that has ended. Its status stays, since the stop was not the cause of that end.
+Result<> end_remaining_tree(Session& session, const Run& run, const StopOptions& options,
+                            task::Record& record) {
   const auto config = session.config();
-  if (!config) return fail(config.error());
-  if (runner::LostTree(run.home, run.folder(), (*config)->shared_helpers).end()) return {};
-  return fail(Errc::Denied,
-              fmt::format("some processes of the lost run {} could not be ended", run.row.run_id));
+  PALMS_TRY(config);
+  const auto folder = run.folder();
+  runner::RemainingTree tree(run.home, folder, (*config)->shared_helpers);
+  auto ended = tree.survivors();
+  if (!ended.empty()) {
+    const auto reason = output::mask(reason_of(options), store::secrets_of({}));
+    store::EventWriter(folder.events_path())
+        .stop({options.status, session.author(), clip(reason, 1000), os::wall_now()});
+  }
+  if (!tree.end()) {
+    return fail(Errc::Denied, fmt::format("some processes that run {} has left could not be ended",
+                                          run.row.run_id));
+  }
+  if (record.status == task::Status::Lost) {
+    for (const auto& nested : folder.nested_runs()) (void)stop(session, nested, options);
+    return {};
+  }
+  // Its keeper is about to see that they are gone, and a `list` may come sooner.
+  store::store_kept_processes(folder.path(), {});
+  if (ended.empty()) return {};
+  std::erase_if(record.leftovers, [](const task::Leftover& old) {
+    return !old.killed && !os::find_process(old.pid);
+  });
+  for (auto& process : ended) record.leftovers.emplace_back(std::move(process)).killed = true;
+  record.summary += fmt::format(" This stop ended {} that it had left running.",
+                                count_of(ended.size(), "process", "processes"));
+  return {};
 }
 
 // Until every keeper has heard, which has a bound, and then until the trees are gone.
@@ -84,18 +116,13 @@ Result<Reply> stop_all(Session& session, const std::vector<Run>& runs, const Sto
   for (const auto& link : links) {
     if (link->vanished()) continue;
     auto record = record_of(*link);
-    if (record.status == task::Status::Lost && !options.expect)
-      PALMS_TRY(end_lost_tree(session, link->run()));
+    const bool remains = record.status == task::Status::Lost ||
+                         (record.ended() && link->run().folder().keeps_processes());
+    if (remains && !options.expect)
+      PALMS_TRY(end_remaining_tree(session, link->run(), options, record));
     add_record(session, reply, link->run(), std::move(record));
   }
   return reply;
-}
-
-bool still_runs(const Run& run) {
-  const auto folder = run.folder();
-  const auto probe = folder.look();
-  if (!probe.outcome) return probe.as == store::RunProbe::As::Live;
-  return probe.outcome->status == task::Status::Lost && folder.living_child();
 }
 
 }  // namespace
@@ -127,7 +154,8 @@ Result<Reply> stop_mine(Session& session, const StopOptions& options) {
     if (row.caller != session.caller()) continue;
     Run run{(*state)->home(), std::move(row)};
     // A command that says `stop --mine` means the others, also under the shell prefix.
-    if (still_runs(run) && !encloses_this_process(run)) runs.push_back(std::move(run));
+    if (run.folder().has_processes() && !encloses_this_process(run.folder()))
+      runs.push_back(std::move(run));
   }
   return stop_all(session, runs, options);
 }

@@ -206,6 +206,7 @@ Result<> resolve_stage(Session& session, const Run& run, ResolveAction action,
   }
   auto selection = select_staged(session, run, stage, paths);
   PALMS_TRY(selection);
+  if (action == ResolveAction::Discard) (void)guard::note_writes_discarded(run.folder());
   return act_on_stage(session, stage, action, std::move(*selection), resolution);
 }
 

@@ -92,7 +92,7 @@ class Listing {
   }
 
   bool shows(const Run& run, const task::Record& record) const {
-    return options_.all || !store::is_hidden(run.row, record);
+    return options_.all || !store::is_hidden(run.row, record) || run.folder().keeps_processes();
   }
 
   void add(const Run& run, task::Record record) {

@@ -1,13 +1,16 @@
 #include "client/query/present.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "client/guard/daemon_watch.hpp"
 #include "client/guard/guard_session.hpp"
 #include "client/guard/stage.hpp"
 #include "guard/daemon/protocol.hpp"
 #include "os/fs.hpp"
-#include "runner/local/lost_tree.hpp"
+#include "runner/local/remaining_tree.hpp"
 
 namespace palms::client {
 namespace {
@@ -21,11 +24,22 @@ std::string call_to_send(const Session& session, const std::string& run_id) {
 void add_survivors(Session& session, const Run& run, task::Record& record) {
   const auto config = session.config();
   if (!config) return;
-  record.leftovers =
-      runner::LostTree(run.home, run.folder(), (*config)->shared_helpers).survivors();
-  if (record.leftovers.empty()) return;
-  record.summary += " Its command still runs, unsupervised, until it ends or is stopped.";
-  record.next = call_to_stop(session, record.run_id);
+  auto survivors =
+      runner::RemainingTree(run.home, run.folder(), (*config)->shared_helpers).survivors();
+  if (survivors.empty()) return;
+  if (record.status == task::Status::Lost) {
+    record.summary += " Its command still runs, unsupervised, until it ends or is stopped.";
+    record.next = call_to_stop(session, record.run_id);
+  } else {
+    record.summary += fmt::format(" It has left {} running, until stopped.",
+                                  count_of(survivors.size(), "process", "processes"));
+  }
+  // Those that the outcome lists may have given way to their children since.
+  std::erase_if(record.leftovers, [&](const task::Leftover& old) {
+    return !old.killed && (std::ranges::count(survivors, old.pid, &task::Leftover::pid) > 0 ||
+                           !os::find_process(old.pid));
+  });
+  record.leftovers.insert(record.leftovers.begin(), survivors.begin(), survivors.end());
 }
 
 }  // namespace
@@ -47,7 +61,9 @@ task::Record present(Session& session, const Run& run, task::Record record, Fres
                                ? catch_up(session, run)
                                : guard::daemon::stored_changes(run.folder()).list;
   }
-  if (record.status == task::Status::Lost) add_survivors(session, run, record);
+  if (record.status == task::Status::Lost ||
+      (!record.leftovers.empty() && run.folder().keeps_processes()))
+    add_survivors(session, run, record);
   if (record.log.bytes > record.log.dropped_bytes && run.recorded() &&
       !os::exists(record.log.path)) {
     record.warnings.emplace_back(

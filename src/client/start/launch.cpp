@@ -11,6 +11,7 @@
 #include "client/query/present.hpp"
 #include "client/reply.hpp"
 #include "client/start/keeper_start.hpp"
+#include "client/start/nesting.hpp"
 #include "client/start/reserve.hpp"
 #include "guard/stage/copy.hpp"
 #include "os/fs.hpp"
@@ -95,6 +96,7 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   if (launch.contract.guard.mode == task::GuardMode::Stage)
     PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
   PALMS_TRY(resolve_after(session, launch));
+  if (options.waits_for_end) nest_in_enclosing_run(launch);
   // The keeper starts up while the name is being reserved.
   const auto keeper = WaitingKeeper::start(session.loop(), launch, false);
   if (!keeper) return fail(keeper.error());
@@ -143,7 +145,7 @@ std::string_view needs_shared_state(const task::Contract& contract, const Launch
   if (!contract.after.empty()) return "after";
   if (contract.replace) return "replace";
   if (contract.guard.mode == task::GuardMode::Stage) return "a stage";
-  return options.may_run_standalone ? "" : "starting a run without waiting for its end";
+  return options.waits_for_end ? "" : "starting a run without waiting for its end";
 }
 
 }  // namespace

@@ -12,7 +12,7 @@
 namespace palms::client {
 
 struct LaunchOptions {
-  bool may_run_standalone = false;
+  bool waits_for_end = false;  // such a run may be standalone, and is a part of a run around it
   // For the shell prefix, which also gives the agent's own command to record the run under.
   protocol::Policy policy;
   std::string recorded_script;

@@ -34,7 +34,8 @@ std::optional<Reservation> by_name(store::Sqlite& database, const protocol::Laun
     return Reservation{is_equal(launch, *run) ? Kind::Join : Kind::NameTaken, std::move(*run)};
   }
   const bool lost = probe.outcome && probe.outcome->status == task::Status::Lost;
-  if (lost && contract.replace) return Reservation{Kind::Replace, std::move(*run)};
+  if ((lost || folder.keeps_processes()) && contract.replace)
+    return Reservation{Kind::Replace, std::move(*run)};
   return std::nullopt;
 }
 

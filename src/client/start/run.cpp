@@ -35,7 +35,7 @@ Result<Reply> run(Session& session, const task::Contract& contract, const WaitOp
       options.until == WaitOptions::Until::End && options.timeout != Millis(0);
   for (int attempt = 1;; ++attempt) {
     RunWaiter waiter(session, options, true);
-    auto launched = launch(session, contract, {.may_run_standalone = waits_for_end});
+    auto launched = launch(session, contract, {.waits_for_end = waits_for_end});
     if (!launched) return fail(launched.error());
     const auto home = launched->link->run().home;
     const bool attached = launched->joined && !launched->link->over();

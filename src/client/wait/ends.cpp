@@ -5,7 +5,8 @@ namespace palms::client {
 bool needs_settling(const Run& run, const store::RunProbe& probe) {
   if (probe.as == store::RunProbe::As::Void) return true;
   if (!probe.outcome || run.row.index_state != store::IndexState::Live) return false;
-  return probe.outcome->status != task::Status::Lost || !run.folder().living_child();
+  if (probe.outcome->status == task::Status::Lost) return !run.folder().has_processes();
+  return probe.outcome->leftovers.empty() || !run.folder().keeps_processes();
 }
 
 void settle(store::Sqlite& database, const Run& run, const store::RunProbe& probe) {

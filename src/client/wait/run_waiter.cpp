@@ -16,6 +16,8 @@ namespace palms::client {
 namespace {
 
 constexpr Millis longest_start{30000};
+// Most commands that cannot run at all, for a wrong flag or a missing module, end within this time.
+constexpr Millis watcher_trial{600};
 constexpr Millis end_after_conflict{300};
 constexpr Millis shortest_followed_wait{100};
 
@@ -141,9 +143,24 @@ void RunWaiter::wait(Reply& reply) {
   }
 }
 
+// With no `ready` field, having lasted a moment is the only sign that a watcher works.
+void RunWaiter::try_new_watcher() {
+  if (watched_.size() != 1) return;
+  auto& watched = *watched_.front();
+  const auto& arrival = watched.arrival;
+  if (!watched.is_new || watched.needs_ready || !arrival || !arrival->until_stopped ||
+      arrival->status != task::Status::Running || options_.timeout == Millis(0)) {
+    return;
+  }
+  run_until(session_.loop(), std::min(watcher_trial, options_.timeout.value_or(watcher_trial)),
+            [&] { return watched.link->over() || session_.wait_ended(); });
+  watched.arrival.reset();
+}
+
 Result<Reply> RunWaiter::await() {
   Reply reply;
   wait(reply);
+  if (reply.notices.empty()) try_new_watcher();
   return conclude(std::move(reply));
 }
 

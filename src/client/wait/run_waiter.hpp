@@ -35,6 +35,7 @@ class RunWaiter {
   void on_signal(const os::SignalInfo& signal);
   bool done() const;
   void wait(Reply& reply);
+  void try_new_watcher();
   Result<Reply> conclude(Reply reply);
 
   Session& session_;

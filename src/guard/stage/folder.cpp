@@ -39,6 +39,14 @@ bool has_stage(const store::RunFolder& run) {
   return os::exists(os::join(run.path(), "stage/origin"));
 }
 
+bool had_writes_discarded(const store::RunFolder& run) {
+  return os::exists(os::join(run.path(), "discarded"));
+}
+
+Result<> note_writes_discarded(const store::RunFolder& run) {
+  return os::write_file(os::join(run.path(), "discarded"), "");
+}
+
 StageFolder::StageFolder(const store::RunFolder& run, std::string workspace)
     : run_(os::real_path(run.path()).value_or(run.path())), workspace_(std::move(workspace)) {}
 

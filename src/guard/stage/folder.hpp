@@ -27,6 +27,10 @@ struct StageOrigin {
 // Whether the run has a complete copy, or writes from one that still wait.
 bool has_stage(const store::RunFolder& run);
 
+// Whether any of its writes were dropped on request, which the runs after it must know.
+bool had_writes_discarded(const store::RunFolder& run);
+Result<> note_writes_discarded(const store::RunFolder& run);
+
 class StageFolder {
  public:
   StageFolder(const store::RunFolder& run, std::string workspace);

@@ -8,8 +8,9 @@
 
 namespace palms::keeper {
 
-Attempt::Attempt(const RunContext& run, Handlers handlers)
+Attempt::Attempt(const RunContext& run, task::Contract contract, Handlers handlers)
     : run_(run),
+      contract_(std::move(contract)),
       handlers_(std::move(handlers)),
       streams_(run),
       criteria_(run.loop, run.launch.contract, run.capture, run.notices,
@@ -18,14 +19,20 @@ Attempt::Attempt(const RunContext& run, Handlers handlers)
                 }),
       prompts_(run.loop, run.runner, streams_, run.capture.digest(), run.notices,
                run.launch.contract.interactive != task::Interactive::No),
-      readiness_(run.loop, run.runner, run.launch, run.capture,
+      readiness_(run, contract_,
                  {.on_ready = [this] { handlers_.on_event(task::event::BecameReady{}); },
-                  .on_never_ready = handlers_.on_never_ready}) {}
+                  .on_unready = [this] { handlers_.on_event(task::event::BecameUnready{}); },
+                  .on_never_ready = handlers_.on_never_ready}),
+      errors_(run) {}
 
-void Attempt::start(const task::Contract& contract, CallerStreams caller) {
-  readiness_.before_start();
-  const auto started = streams_.connect(std::move(caller), [&](const runner::Streams& streams) {
-    return run_.runner.start(contract, streams, runner_handlers());
+void Attempt::start(CallerStreams caller) {
+  caller_ = std::move(caller);
+  readiness_.before_start([this] { start_command(); });
+}
+
+void Attempt::start_command() {
+  const auto started = streams_.connect(std::move(caller_), [&](const runner::Streams& streams) {
+    return run_.runner.start(contract_, streams, runner_handlers());
   });
   if (!started) {
     program_missing_ = started.error().code == Errc::NotFound;
@@ -68,10 +75,12 @@ void Attempt::clean_up() {
 
 void Attempt::stop_watching() {
   criteria_.stop_clocks();
-  readiness_.stop_probes();
+  readiness_.stop();
+  errors_.stop();
 }
 
 void Attempt::close() {
+  stop_watching();
   streams_.close_input();
   prompts_.on_answer();
 }
@@ -79,6 +88,7 @@ void Attempt::close() {
 void Attempt::on_output() {
   prompts_.on_output();
   readiness_.on_output();
+  errors_.on_output();
   criteria_.on_output();  // last, since it may end the run
 }
 

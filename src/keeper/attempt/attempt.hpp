@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "keeper/attempt/criteria.hpp"
+#include "keeper/attempt/error_watch.hpp"
 #include "keeper/attempt/prompt_detector.hpp"
 #include "keeper/attempt/readiness.hpp"
 #include "keeper/attempt/streams.hpp"
@@ -27,11 +28,11 @@ class Attempt {
     std::function<void()> on_stuck;
   };
 
-  Attempt(const RunContext& run, Handlers handlers);
+  // `contract` is the run's, in its stage if it has one.
+  Attempt(const RunContext& run, task::Contract contract, Handlers handlers);
 
-  // `contract` is the run's, in its stage if it has one. Started or NotStarted comes from this
-  // call.
-  void start(const task::Contract& contract, CallerStreams caller);
+  // Started or NotStarted follows, perhaps from this call.
+  void start(CallerStreams caller);
   void stop();
   void clean_up();
   // Once its tree is gone.
@@ -53,15 +54,19 @@ class Attempt {
   bool program_missing() const { return program_missing_; }
 
  private:
+  void start_command();
   runner::Runner::Handlers runner_handlers();
   void stop_watching();
 
   RunContext run_;
+  const task::Contract contract_;
   Handlers handlers_;
+  CallerStreams caller_;
   Streams streams_;
   Criteria criteria_;
   PromptDetector prompts_;
   Readiness readiness_;
+  ErrorWatch errors_;
 
   std::optional<WallTime> started_at_;
   Millis started_{};  // on the loop's clock, like `exited_`

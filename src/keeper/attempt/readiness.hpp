@@ -1,14 +1,15 @@
-// Finds the moment at which a server is ready. Its probes back off, and end when one has passed.
+// Finds the moment at which a server is ready, and the one at which its port has closed again.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
-#include "keeper/capture.hpp"
-#include "protocol/launch.hpp"
-#include "runner/runner.hpp"
+#include "keeper/attempt/port_check.hpp"
+#include "keeper/run_context.hpp"
 
 namespace palms::keeper {
 
@@ -16,45 +17,55 @@ class Readiness {
  public:
   struct Handlers {
     std::function<void()> on_ready;
-    std::function<void()> on_never_ready;  // it runs on, and can never be ready
+    std::function<void()> on_unready;
+    std::function<void()> on_never_ready;  // it runs on, and only a stranger passes its probes
   };
 
-  Readiness(os::Loop& loop, runner::Runner& runner, const protocol::Launch& launch,
-            Capture& capture, Handlers handlers);
+  // `contract` outlives this.
+  Readiness(const RunContext& run, const task::Contract& contract, Handlers handlers);
 
-  void before_start();
+  // Sees which probes pass without the command. `then` may come from this call.
+  void before_start(std::function<void()> then);
   void start_probes();
-  void stop_probes();
+  void stop();
   void on_output();
   // A line that came before the exit counts, read or not, and with or without its newline.
   void on_exit();
 
   bool awaited() const { return ready_.any() && !passed_; }
-  // Names the process that had the port first; empty when it was free.
-  const std::string& port_taken() const { return port_taken_; }
+  // Names the stranger that has the port; else empty.
+  std::string port_taken() const { return port_ ? port_->taken() : ""; }
   // A sentence for the summary of a live run, or nothing.
   std::string remark() const;
 
  private:
+  void stop_probes();
   void pass();
   void probe_port(Millis pause);
   void probe_command(Millis pause);
+  void watch_for_stranger();
+  void watch_port(int misses);
+  bool port_is_open();
 
+  RunContext run_;
+  const task::Contract& contract_;
   const task::Readiness& ready_;
-  const task::Readiness& shown_;  // masked
-  std::vector<std::string> secrets_;
-  runner::Runner& runner_;
-  Capture& capture_;
   Handlers handlers_;
+  std::optional<PortCheck> port_;
   os::Timer quiet_;
   os::Timer port_timer_;
   os::Timer command_timer_;
+  os::Timer stranger_timer_;
   std::unique_ptr<runner::Helper> probe_;
   Capture::Watch watch_;
   bool matched_ = false;
   bool passed_ = false;
-  std::string port_taken_;
-  std::string last_trouble_;  // of ready.command
+  bool stopped_ = false;
+  bool was_ready_ = false;
+  bool port_has_served_ = false;
+  std::set<std::uint16_t> ports_when_ready_;
+  bool command_passed_before_ = false;  // it counts once it has failed
+  std::string last_trouble_;            // of ready.command
 };
 
 }  // namespace palms::keeper

@@ -22,16 +22,17 @@ std::vector<proc_fdinfo> descriptors_of(int pid) {
   return listed;
 }
 
-bool listens_on(int pid, const proc_fdinfo& descriptor, std::uint16_t port) {
+// 0 unless it listens.
+std::uint16_t listening_port(int pid, const proc_fdinfo& descriptor) {
   socket_fdinfo info{};
   if (descriptor.proc_fdtype != PROX_FDTYPE_SOCKET ||
       proc_pidfdinfo(pid, descriptor.proc_fd, PROC_PIDFDSOCKETINFO, &info, sizeof info) !=
           sizeof info) {
-    return false;
+    return 0;
   }
   const auto& tcp = info.psi.soi_proto.pri_tcp;
-  return info.psi.soi_kind == SOCKINFO_TCP && tcp.tcpsi_state == TSI_S_LISTEN &&
-         static_cast<std::uint16_t>(tcp.tcpsi_ini.insi_lport) == htons(port);
+  if (info.psi.soi_kind != SOCKINFO_TCP || tcp.tcpsi_state != TSI_S_LISTEN) return 0;
+  return ntohs(static_cast<std::uint16_t>(tcp.tcpsi_ini.insi_lport));
 }
 
 }  // namespace
@@ -41,12 +42,21 @@ std::optional<Process> port_holder(std::uint16_t port) {
   // The oldest first: a server's workers share its socket.
   std::ranges::sort(processes, {}, [](const Process& process) { return process.id.started; });
   for (auto& process : processes) {
-    const auto pid = static_cast<int>(process.id.pid);
-    for (const auto& descriptor : descriptors_of(pid)) {
-      if (listens_on(pid, descriptor, port)) return std::move(process);
-    }
+    if (ports_of({process}).ports.contains(port)) return std::move(process);
   }
   return std::nullopt;
+}
+
+ListeningPorts ports_of(const std::vector<Process>& processes) {
+  ListeningPorts found;
+  for (const auto& process : processes) {
+    const auto pid = static_cast<int>(process.id.pid);
+    const auto descriptors = descriptors_of(pid);
+    if (descriptors.empty()) found.complete = false;
+    for (const auto& descriptor : descriptors) found.ports.insert(listening_port(pid, descriptor));
+  }
+  found.ports.erase(0);
+  return found;
 }
 
 }  // namespace palms::os

@@ -194,6 +194,13 @@ bool has_variable(std::int64_t pid, std::string_view setting) {
 
 // There is no handle for a process. To hit a stranger, this one would have to end and its pid be
 // given out again between two system calls.
+std::uint64_t pipe_of(std::int64_t pid, int descriptor) {
+  pipe_fdinfo info{};
+  const int size =
+      proc_pidfdinfo(static_cast<int>(pid), descriptor, PROC_PIDFDPIPEINFO, &info, sizeof info);
+  return size == sizeof info ? info.pipeinfo.pipe_handle : 0;
+}
+
 Delivery send_signal(ProcessId id, std::string_view signal) {
   const int number = signal_number(signal);
   if (!is_running(id)) return Delivery::Gone;

@@ -110,6 +110,14 @@ bool has_variable(std::int64_t pid, std::string_view setting) {
   return std::ranges::find(settings, setting) != settings.end();
 }
 
+std::uint64_t pipe_of(std::int64_t pid, int descriptor) {
+  constexpr std::string_view label = "pipe:[";
+  const auto target = read_link(fmt::format("/proc/{}/fd/{}", pid, descriptor)).value_or("");
+  return target.starts_with(label)
+             ? static_cast<std::uint64_t>(proc_number(target.substr(label.size())))
+             : 0;
+}
+
 Delivery send_signal(ProcessId id, std::string_view signal) {
   // The open folder stays tied to one process, so the check and the signal cannot come apart.
   const File folder(

@@ -4,6 +4,7 @@
 // This needs windows.h first.
 #include <iphlpapi.h>
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
@@ -34,19 +35,29 @@ bool accepts_at(int family, const Address& address) {
   return accepted;
 }
 
+struct PortOwner {
+  std::uint16_t port;
+  std::int64_t pid;
+};
+
 template <typename Table>
-std::optional<Process> holder_in(ULONG family, std::uint16_t port) {
+void add_owners(ULONG family, std::vector<PortOwner>& owners) {
   DWORD size = 0;
   GetExtendedTcpTable(nullptr, &size, FALSE, family, TCP_TABLE_OWNER_PID_LISTENER, 0);
   std::vector<char> buffer(size += 4096);  // it may grow meanwhile
   if (GetExtendedTcpTable(buffer.data(), &size, FALSE, family, TCP_TABLE_OWNER_PID_LISTENER, 0) !=
       NO_ERROR)
-    return std::nullopt;
+    return;
   const auto* table = reinterpret_cast<const Table*>(buffer.data());
-  for (const auto& row : std::span(&table->table[0], table->dwNumEntries)) {
-    if (ntohs(static_cast<u_short>(row.dwLocalPort)) == port) return find_process(row.dwOwningPid);
-  }
-  return std::nullopt;
+  for (const auto& row : std::span(&table->table[0], table->dwNumEntries))
+    owners.push_back({ntohs(static_cast<u_short>(row.dwLocalPort)), row.dwOwningPid});
+}
+
+std::vector<PortOwner> port_owners() {
+  std::vector<PortOwner> owners;
+  add_owners<MIB_TCPTABLE_OWNER_PID>(AF_INET, owners);
+  add_owners<MIB_TCP6TABLE_OWNER_PID>(AF_INET6, owners);
+  return owners;
 }
 
 }  // namespace
@@ -62,8 +73,20 @@ bool port_accepts(std::uint16_t port) {
 }
 
 std::optional<Process> port_holder(std::uint16_t port) {
-  auto holder = holder_in<MIB_TCPTABLE_OWNER_PID>(AF_INET, port);
-  return holder ? holder : holder_in<MIB_TCP6TABLE_OWNER_PID>(AF_INET6, port);
+  const auto owners = port_owners();
+  const auto owner = std::ranges::find(owners, port, &PortOwner::port);
+  return owner == owners.end() ? std::nullopt : find_process(owner->pid);
+}
+
+ListeningPorts ports_of(const std::vector<Process>& processes) {
+  const auto owners = port_owners();
+  ListeningPorts found{.complete = !owners.empty()};
+  for (const auto& owner : owners) {
+    const auto is_owner = [&](const Process& process) { return process.id.pid == owner.pid; };
+    if (owner.pid == 0) found.complete = false;
+    if (std::ranges::any_of(processes, is_owner)) found.ports.insert(owner.port);
+  }
+  return found;
 }
 
 }  // namespace palms::os

@@ -182,4 +182,8 @@ InputWait input_wait_of(const std::vector<Process>& /*processes*/, int /*descrip
   return InputWait::Maybe;
 }
 
+std::uint64_t pipe_of(std::int64_t /*pid*/, int /*descriptor*/) {
+  return 0;
+}
+
 }  // namespace palms::os

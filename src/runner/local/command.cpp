@@ -6,7 +6,7 @@
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/shell.hpp"
-#include "runner/local/lost_tree.hpp"
+#include "runner/local/remaining_tree.hpp"
 
 namespace palms::runner {
 namespace {

@@ -9,6 +9,7 @@
 #include "output/masker.hpp"
 #include "runner/local/command.hpp"
 #include "runner/local/helper_command.hpp"
+#include "store/kept_processes.hpp"
 
 namespace palms::runner {
 
@@ -29,14 +30,18 @@ Result<> LocalRunner::start(const task::Contract& contract, const Streams& strea
   command_->killer.emplace(
       loop_, tree_, command_->contract,
       ProcessClassifier(launch_.home, launch_.shared_helpers, secrets_),
-      TreeKiller::Handlers{handlers.on_gone, handlers.on_stuck, handlers.before_ending_leftovers});
+      TreeKiller::Handlers{handlers.on_gone, handlers.on_stuck, handlers.before_ending_leftovers,
+                           std::bind_front(&LocalRunner::store_kept, this)});
   auto program = program_for(launch_, contract);
   program.input = streams.input;
   program.output = streams.output;
   program.errors = streams.errors;
   program.terminal = streams.terminal;
   const auto on_forked = [&](os::ProcessId child) {
-    command_->killer->set_child(child);
+    command_->killer->set_child(
+        child, streams.input != nullptr
+                   ? os::pipe_of(os::own_process().id.pid, streams.input->descriptor())
+                   : 0);
     handlers.on_forked(child);
   };
   const auto on_exit = [this, tell = std::move(handlers.on_exit)](const os::Exit& exit) {
@@ -58,7 +63,7 @@ void LocalRunner::stop() {
   if (contract.stop_command.empty()) return command_->killer->stop();
   // The rest of the grace period is for the polite stop.
   command_->stop_command = run_helper(
-      contract.stop_command, contract.exit_criteria.stop_grace * 9 / 10,
+      contract, contract.stop_command, contract.exit_criteria.stop_grace * 9 / 10,
       [this](const std::string& trouble) {
         if (!trouble.empty()) {
           command_->warnings.push_back("stop_command did not succeed, so its work may go on: " +
@@ -68,13 +73,21 @@ void LocalRunner::stop() {
       });
 }
 
+void LocalRunner::store_kept(const std::vector<os::Process>& kept) {
+  std::vector<os::ProcessId> ids;
+  ids.reserve(kept.size());
+  for (const auto& process : kept) ids.push_back(process.id);
+  if (std::exchange(kept_, ids) != ids)
+    store::store_kept_processes(launch_.home.run(launch_.manifest.run_id), ids);
+}
+
 void LocalRunner::clean_up() {
   command_->killer->after_exit(launch_.policy.lets_tree_settle);
 }
 
-std::unique_ptr<Helper> LocalRunner::run_helper(const std::string& script, Millis limit,
+std::unique_ptr<Helper> LocalRunner::run_helper(const task::Contract& contract,
+                                                const std::string& script, Millis limit,
                                                 Helper::OnDone on_done) {
-  const auto& contract = command_->contract;
   auto program = program_for(launch_, contract);
   program.arguments =
       os::shell_arguments(contract.shell, contract.login, script, program.environment);

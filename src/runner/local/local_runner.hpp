@@ -24,8 +24,10 @@ class LocalRunner final : public Runner {
   void collect() override { tree_.collect(); }
   void stop() override;
   void clean_up() override;
-  std::unique_ptr<Helper> run_helper(const std::string& script, Millis limit,
-                                     Helper::OnDone on_done) override;
+  void stop_leftovers() override { command_->killer->stop_draining(); }
+  bool keeps_processes() const override { return !kept_.empty(); }
+  std::unique_ptr<Helper> run_helper(const task::Contract& contract, const std::string& script,
+                                     Millis limit, Helper::OnDone on_done) override;
   std::vector<os::Process> processes() const override { return tree_.members(); }
   Report report() const override;
 
@@ -40,12 +42,15 @@ class LocalRunner final : public Runner {
     bool out_of_memory = false;
   };
 
+  void store_kept(const std::vector<os::Process>& kept);
+
   os::Loop& loop_;
   const protocol::Launch& launch_;
   std::vector<std::string> secrets_;
   os::ProcessTree tree_;
   os::Timer soon_after_start_;
   std::unique_ptr<Command> command_;
+  std::vector<os::ProcessId> kept_;
 };
 
 }  // namespace palms::runner

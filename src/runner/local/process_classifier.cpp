@@ -88,6 +88,7 @@ std::optional<task::Leftover> ProcessClassifier::describe_inner_run(
   if (child == members.end() && !folder.is_live()) return std::nullopt;
   auto listed = describe(child == members.end() ? keeper : *child, false);
   if (child != members.end()) listed.command += fmt::format(" (run {})", run_id);
+  listed.run_id = run_id;
   return listed;
 }
 

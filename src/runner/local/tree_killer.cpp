@@ -11,8 +11,8 @@
 namespace palms::runner {
 namespace {
 
-// Enough for a `tee` behind a process substitution to write its last bytes, and for a process that
-// has just forked to become the program that it will be listed, or spared, as.
+// Enough for a process that has just forked to become the program that it will be listed, or
+// spared, as.
 constexpr Millis settle_time{100};
 constexpr Millis force_interval{50};
 // A killed process may need seconds to give back its memory, and for ever in a hung system call.
@@ -28,7 +28,13 @@ TreeKiller::TreeKiller(os::Loop& loop, os::ProcessTree& tree, const task::Contra
       contract_(contract),
       classifier_(std::move(classifier)),
       handlers_(std::move(handlers)),
+      loop_(loop),
       timer_(loop) {}
+
+void TreeKiller::set_child(os::ProcessId child, std::uint64_t input_pipe) {
+  child_ = child;
+  filters_ = FilterWatch(input_pipe);
+}
 
 // A scan misses a process whose parent forks it and exits as the scan passes. That parent is then
 // waiting to be collected, so "nothing is left" stands only when no exit is.
@@ -60,17 +66,59 @@ void TreeKiller::after_exit(bool settle) {
   if (stage_ == Stage::Idle) {
     if (!settle) return end_leftovers();
     stage_ = Stage::Settling;
-    timer_.start(settle_time, [this] { end_leftovers(); });
+    timer_.start(settle_time, [this] { drain(); });
   }
   look_again();
 }
 
 void TreeKiller::look_again() {
   if (stage_ == Stage::Forcing) return force();
+  if (stage_ == Stage::Done && keeps_) {
+    const auto kept = classify().own;
+    keeps_ = !kept.empty();
+    return handlers_.on_kept(kept);
+  }
   if (!exited_ || stage_ == Stage::Done || stage_ == Stage::Preparing) return;
   const auto found = classify();
   if (found.own.empty()) return finish(found);
   if (stage_ == Stage::Polite) signal_orphans(found);
+}
+
+// A filter ends by itself once its writers have. So the other leftovers are ended first.
+void TreeKiller::drain() {
+  const auto found = classify();
+  const auto [filters, others] = filters_.sort(found.own);
+  const bool keep = contract_.leftovers == task::Leftovers::Keep;
+  if (filters.empty() || !may_drain_ || (keep && !others.empty())) return end_leftovers();
+  if (std::exchange(stage_, Stage::Draining) != Stage::Draining && !others.empty()) {
+    handlers_.before_ending_leftovers();
+    std::vector<os::ProcessId> ids;
+    for (const auto& process : others) {
+      mark(process);
+      ids.push_back(process.id);
+    }
+    os::ask_to_end(ids, contract_.stop_signal);
+    give_up_at_ = loop_.now() + contract_.exit_criteria.stop_grace;
+  }
+  if (loop_.now() >= give_up_at_) {
+    for (const auto& process : others) {
+      mark(process);
+      os::send_signal(process.id, "SIGKILL");
+    }
+  }
+  if (filters_.still_work(filters, loop_.now()))
+    return timer_.start(settle_time, [this] { drain(); });
+  if (!keep) {
+    cut_off_ = fmt::format(
+        "a filter had not finished and was ended, so what it wrote may be incomplete: {}",
+        classifier_.describe(filters.front(), true).command);
+  }
+  end_leftovers();
+}
+
+void TreeKiller::stop_draining() {
+  may_drain_ = false;
+  if (stage_ == Stage::Draining) end_leftovers();
 }
 
 void TreeKiller::end_leftovers() {
@@ -85,7 +133,7 @@ void TreeKiller::begin_grace() {
   stage_ = Stage::Polite;
   timer_.start(contract_.exit_criteria.stop_grace, [this] {
     stage_ = Stage::Forcing;
-    give_up_at_ = os::awake_now() + longest_force;
+    give_up_at_ = loop_.now() + longest_force;
     force();
   });
 }
@@ -142,7 +190,7 @@ void TreeKiller::force() {
     if (os::send_signal(process.id, "SIGKILL") == os::Delivery::Denied) ++denied;
   }
   if (denied > 0 && denied == found.own.size()) return give_up(found, "it belongs to another user");
-  if (os::awake_now() >= give_up_at_) return give_up(found, "it did not end on SIGKILL");
+  if (loop_.now() >= give_up_at_) return give_up(found, "it did not end on SIGKILL");
   timer_.start(force_interval, [this] { force(); });
 }
 
@@ -169,6 +217,9 @@ void TreeKiller::finish(const ClassifiedProcesses& found) {
     list(classifier_.describe(process, false));
   }
   for (const auto& kept : found.kept) list(kept);
+  if (!cut_off_.empty()) warnings_.push_back(cut_off_);
+  keeps_ = !found.own.empty();
+  handlers_.on_kept(found.own);
   handlers_.on_gone();
 }
 

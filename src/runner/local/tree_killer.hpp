@@ -8,6 +8,7 @@
 
 #include "os/loop.hpp"
 #include "os/process_tree.hpp"
+#include "runner/local/filter_watch.hpp"
 #include "runner/local/process_classifier.hpp"
 #include "task/contract.hpp"
 
@@ -19,12 +20,15 @@ class TreeKiller {
     std::function<void()> on_gone;   // the command has exited, and the rest is dealt with
     std::function<void()> on_stuck;  // the command itself cannot be ended
     std::function<void()> before_ending_leftovers;
+    // What of the run still runs: just before `on_gone`, and then each time that one has ended.
+    std::function<void(const std::vector<os::Process>&)> on_kept;
   };
 
   TreeKiller(os::Loop& loop, os::ProcessTree& tree, const task::Contract& contract,
              ProcessClassifier classifier, Handlers handlers);
 
-  void set_child(os::ProcessId child) { child_ = child; }
+  // `input_pipe` is that of the command's own standard input, as os::pipe_of names it.
+  void set_child(os::ProcessId child, std::uint64_t input_pipe);
 
   // Starts the grace period of a stop, in which nothing is signalled before stop() is called.
   void prepare_stop();
@@ -33,6 +37,8 @@ class TreeKiller {
   // The command has exited. Unless a stop is under way, `settle` gives what outlives it a moment
   // to end by itself.
   void after_exit(bool settle);
+  // Waits no longer for filters to finish.
+  void stop_draining();
   // Some process of the tree has ended.
   void look_again();
 
@@ -44,9 +50,10 @@ class TreeKiller {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  enum class Stage { Idle, Settling, Preparing, Polite, Forcing, Stuck, Done };
+  enum class Stage { Idle, Settling, Draining, Preparing, Polite, Forcing, Stuck, Done };
 
   ClassifiedProcesses classify();
+  void drain();
   void end_leftovers();
   void begin_grace();
   void signal_politely(const ClassifiedProcesses& found);
@@ -61,16 +68,21 @@ class TreeKiller {
   const task::Contract& contract_;
   ProcessClassifier classifier_;
   Handlers handlers_;
+  os::Loop& loop_;
   os::Timer timer_;
+  FilterWatch filters_;
   os::ProcessId child_;
   Stage stage_ = Stage::Idle;
   bool stopping_ = false;
   bool exited_ = false;
+  bool keeps_ = false;
+  bool may_drain_ = true;
   Millis give_up_at_{};
   std::vector<task::Leftover> leftovers_;
   std::uint64_t killed_leftovers_ = 0;
   std::vector<std::string> stopped_names_;
   std::vector<std::string> warnings_;
+  std::string cut_off_;  // the warning of a filter that did not finish
 };
 
 }  // namespace palms::runner

@@ -26,7 +26,10 @@ class FakeRunner final : public runner::Runner {
   }
   void stop() override { calls.emplace_back("stop"); }
   void clean_up() override { calls.emplace_back("clean_up"); }
-  std::unique_ptr<runner::Helper> run_helper(const std::string& /*script*/, Millis /*limit*/,
+  void stop_leftovers() override { calls.emplace_back("stop_leftovers"); }
+  bool keeps_processes() const override { return false; }
+  std::unique_ptr<runner::Helper> run_helper(const task::Contract& /*contract*/,
+                                             const std::string& /*script*/, Millis /*limit*/,
                                              runner::Helper::OnDone on_done) override {
     end_helper = std::move(on_done);
     return std::make_unique<runner::Helper>();

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <string>
+#include <tuple>
+#include <vector>
 
 namespace palms::shell {
 namespace {
@@ -72,4 +74,28 @@ TEST(KillCommand, FollowsWrappersToABoundedDepth) {
 }
 
 }  // namespace
+TEST(KillCommand, NamesItsTargetsAndSignals) {
+  using enum KillTarget::Kind;
+  using Targets = std::vector<KillTarget>;
+  for (const auto& [script, signal, targets] :
+       std::vector<std::tuple<std::string, std::string, Targets>>{
+           {"kill -9 -- 12 -34", "9", {{Pid, "12"}, {Group, "34"}}},
+           {"pkill -HUP -u me -f 'a b$'", "SIGHUP", {{CommandLine, "a b$"}}},
+           {"pkill --signal=int -ix node", "SIGINT", {{Name, "(?i)^(?:node)$"}}},
+           {"cd a && kill $(cat b.pid)", "SIGTERM", {{PidFile, "b.pid", {"a"}}}},
+           {"fuser -k 3000/tcp", "SIGKILL", {{Port, "3000"}}},
+           {"lsof -ti tcp:80,81 | xargs kill", "SIGTERM", {{Port, "80"}, {Port, "81"}}},
+           {"taskkill /F /PID 12", "SIGKILL", {{Pid, "12"}}},
+           {"killall a.b", "SIGTERM", {{Name, R"((?i)^a[.]b(\.exe)?$)"}}},
+           {"pgrep ssh; kill 12", "SIGTERM", {{Pid, "12"}}},
+           {"server & P=$!; kill $P", "SIGTERM", {}}}) {
+    const auto kills = kills_in(script);
+    EXPECT_EQ(kills.signals, std::vector{signal}) << script;
+    EXPECT_EQ(kills.targets, targets) << script;
+    EXPECT_FALSE(kills.unknown) << script;
+  }
+  for (const auto* script : {"kill $PID", "./find-it | xargs kill", "pkill -n ssh", "kill -9 -1"})
+    EXPECT_TRUE(kills_in(script).unknown) << script;
+}
+
 }  // namespace palms::shell

@@ -46,6 +46,7 @@ std::vector<Event> random_history(std::mt19937& random) {
       event::Started{},
       event::NotStarted{Status::StartError, ""},
       event::BecameReady{},
+      event::BecameUnready{},
       event::TreeGone{},
       any_exit(),
       any_exit(),

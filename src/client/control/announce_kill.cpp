@@ -1,4 +1,4 @@
-#include "client/control/declare.hpp"
+#include "client/control/announce_kill.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "client/control/kill_aim.hpp"
 #include "client/wait/link.hpp"
 #include "output/masker.hpp"
 #include "store/index/state.hpp"
@@ -15,9 +16,9 @@
 namespace palms::client {
 namespace {
 
-constexpr Millis longest_declared_kill{60000};
+constexpr Millis longest_expected_kill{60000};
 constexpr Millis kill_aftermath{2000};
-constexpr Millis longest_declare_answer{1000};
+constexpr Millis longest_kill_answer{1000};
 constexpr std::size_t most_kill_command_bytes = 1000;
 
 bool is_in_reach_of_kill(const store::RunRow& run, std::string_view caller) {
@@ -37,20 +38,25 @@ void tell_runs_in_reach(Session& session, const protocol::Request& request) {
     if (!run.folder().is_live()) continue;
     links.emplace_back(std::make_unique<Link>(session.loop(), std::move(run)))->send(request);
   }
-  run_until(session.loop(), longest_declare_answer,
+  run_until(session.loop(), longest_kill_answer,
             [&] { return std::ranges::all_of(links, &Link::answered); });
 }
 
 }  // namespace
 
-void declare_kill(Session& session, const std::string& call_id, const std::string& command) {
+void announce_kill(Session& session, const std::string& call_id, const std::string& command,
+                   KillStart start) {
+  auto aim = aim_of(shell::kills_in(command), session.folder());
+  if (aim.signals.empty() || (aim.pids.empty() && !aim.unknown)) return;
+  aim.immediate = aim.immediate && start == KillStart::Now;
   // A keeper masks only the secrets of its own run.
   const auto masked = output::mask(command, store::secrets_of({}));
   tell_runs_in_reach(session,
                      request::ExpectKill{.id = call_id,
-                                         .window = longest_declared_kill,
+                                         .window = longest_expected_kill,
                                          .by = session.author(),
-                                         .reason = one_line(masked, most_kill_command_bytes)});
+                                         .reason = one_line(masked, most_kill_command_bytes),
+                                         .aim = std::move(aim)});
 }
 
 void close_kill(Session& session, const std::string& call_id) {

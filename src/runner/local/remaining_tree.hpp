@@ -1,4 +1,5 @@
-// What still runs of a run whose keeper is gone, as far as os::OrphanFinder finds it.
+// What still runs of a run that has ended: the processes that it kept, or those of a LOST run, as
+// far as os::OrphanFinder finds them.
 #pragma once
 
 #include <string_view>
@@ -6,6 +7,7 @@
 
 #include "os/orphan_finder.hpp"
 #include "runner/local/process_classifier.hpp"
+#include "store/kept_processes.hpp"
 #include "store/run_folder.hpp"
 
 namespace palms::runner {
@@ -13,10 +15,10 @@ namespace palms::runner {
 // The variable that marks a run's processes, except under the shell prefix.
 constexpr std::string_view run_id_variable = "PALMS_RUN_ID";
 
-class LostTree {
+class RemainingTree {
  public:
-  LostTree(const store::Home& home, const store::RunFolder& folder,
-           std::vector<std::string> shared_helpers);
+  RemainingTree(const store::Home& home, const store::RunFolder& folder,
+                std::vector<std::string> shared_helpers);
 
   // For the record's `leftovers`.
   std::vector<task::Leftover> survivors();
@@ -27,6 +29,7 @@ class LostTree {
   ClassifiedProcesses classify();
 
   std::optional<os::ProcessId> child_;
+  std::optional<store::KeptProcesses> kept_;
   std::optional<os::OrphanFinder> orphans_;
   task::Contract contract_;
   ProcessClassifier classifier_;

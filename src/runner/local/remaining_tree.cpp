@@ -1,8 +1,9 @@
-#include "runner/local/lost_tree.hpp"
+#include "runner/local/remaining_tree.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "os/system.hpp"
 
@@ -14,22 +15,29 @@ constexpr std::size_t most_listed_survivors = 20;
 
 }  // namespace
 
-LostTree::LostTree(const store::Home& home, const store::RunFolder& folder,
-                   std::vector<std::string> shared_helpers)
+RemainingTree::RemainingTree(const store::Home& home, const store::RunFolder& folder,
+                             std::vector<std::string> shared_helpers)
     : child_(folder.child()),
+      kept_(store::read_kept_processes(folder.path())),
       contract_(folder.manifest().value_or(store::Manifest()).contract),
       classifier_(home, std::move(shared_helpers), store::secrets_of({})) {
   if (child_) orphans_.emplace(*child_, fmt::format("{}={}", run_id_variable, folder.run_id()));
 }
 
-ClassifiedProcesses LostTree::classify() {
+ClassifiedProcesses RemainingTree::classify() {
   if (!child_) return {};
-  const auto members =
-      orphans_->members([&](os::ProcessId id) { return classifier_.was_signalled(id); });
+  std::set<os::ProcessId> kept;
+  if (kept_) kept.insert(kept_->processes.begin(), kept_->processes.end());
+  if (kept_ && os::is_running(kept_->keeper)) {
+    for (const auto& process : os::descendants_of({kept_->keeper.pid}, os::all_processes()))
+      kept.insert(process.id);
+  }
+  const auto members = orphans_->members(
+      [&](os::ProcessId id) { return kept.contains(id) || classifier_.was_signalled(id); });
   return classifier_.take(members, *child_);
 }
 
-std::vector<task::Leftover> LostTree::survivors() {
+std::vector<task::Leftover> RemainingTree::survivors() {
   auto found = classify();
   std::vector<task::Leftover> listed;
   for (const auto& process : found.own) {
@@ -40,7 +48,7 @@ std::vector<task::Leftover> LostTree::survivors() {
 }
 
 // These are not this process's children, so no event tells of their end.
-bool LostTree::end() {
+bool RemainingTree::end() {
   const auto force_at = os::awake_now() + contract_.exit_criteria.stop_grace;
   bool first = true;
   for (Millis pause{1};; pause = std::min(pause * 2, Millis(50))) {
