@@ -76,6 +76,7 @@ class Faults:
     def kill_keeper(self):
         keeper = self._helper("palms-keeper")
         self._world.killed_keepers.add(keeper.cmdline()[1])
+        self._world.jobs_with_killed_keepers.add(keeper.environ().get("CHAOS_JOB"))
         keeper.kill()
 
     def suspend_keeper(self):

@@ -1,11 +1,17 @@
 """An agent that runs jobs, repeats a call that got no answer, and notes all that it is told."""
 
+import contextlib
+import re
 import time
 from dataclasses import dataclass, field
 
+import psutil
+
 RETRY_DEADLINE_SECONDS = 60
+START_DEADLINE_SECONDS = 3
 ENDED = ("DONE", "FAILED", "KILLED")
 
+WATCHER = 'trap "exit 255" TERM; echo $$ >"$0.pid"; sleep 600 & wait'
 # Each writes to its ledger, $0, what it is about to do. $1 is an exit code.
 SCRIPTS = {
     "exit": 'echo "exit $1" >>"$0"; exit "$1"',
@@ -15,8 +21,15 @@ SCRIPTS = {
     "crash": 'ulimit -c 0; echo crash >>"$0"; kill -SEGV $$',
     "stopped": "setsid sleep 600 & sleep 600",
     "deadline": "sleep 600",
+    # Both answer a signal as ssh does. The agent's kill is aimed at the first, and not the second.
+    "killed": WATCHER,
+    "dropped": WATCHER,
+    # $2 is the program. The outer run holds the queue's one slot.
+    "nested": '"$2" run --queue "$PALMS_CALLER" -- sh -c \'echo $$ >"$0.pid"; sleep 600\' "$0"; '
+              "sleep 600",
 }
-WEIGHTS = [8, 4, 1, 1, 1, 3, 1]
+WEIGHTS = [8, 4, 1, 1, 1, 3, 1, 1, 1, 1]
+ENDED_BY_THE_AGENT = ("stopped", "killed", "dropped", "nested")
 
 
 @dataclass
@@ -27,6 +40,8 @@ class Job:
     run_ids: list = field(default_factory=list)
     events: list = field(default_factory=list)
     told: bool = False
+    announced: bool = False  # its keeper is known to have heard of the kill
+    signalled: bool = False
 
 
 class Agent:
@@ -45,6 +60,8 @@ class Agent:
             self._do(self.jobs[-1], waits=self.random.random() < 0.6)
             if self.random.random() < 0.1:
                 self._read_notices()
+            if self.random.random() < 0.1:
+                self._read_notices_by_hook()
 
     def finish(self):
         """With the faults over: takes the last notices, and looks once more at the latest runs."""
@@ -57,14 +74,19 @@ class Agent:
     def _do(self, job, waits):
         flags = ["--request-id", f"job-{job.number}", "--task-id", self.caller,
                  "--stop-grace", "1s", "--env", f"CHAOS_JOB={job.number}",
-                 *(["--max-duration", "20ms"] if job.kind == "deadline" else [])]
+                 *(["--max-duration", "20ms"] if job.kind == "deadline" else []),
+                 *(["--queue", self.caller] if job.kind == "nested" else [])]
         argv = ["sh", "-c", 'echo start >>"$0"; ' + SCRIPTS[job.kind],
-                str(self.world.ledgers / str(job.number)), str(job.code)]
-        verb = "run" if waits and job.kind != "stopped" else "start"
+                str(self.world.ledgers / str(job.number)), str(job.code), self.world.palms]
+        verb = "run" if waits and job.kind not in ENDED_BY_THE_AGENT else "start"
         record = self._insist(job, self.caller, verb, *flags, "--", *argv)
         if not record:
             return
-        if job.kind == "stopped":
+        process = self._started(job, record) if job.kind in ENDED_BY_THE_AGENT[1:] else None
+        if process and job.kind != "nested":
+            self._kill(job, record["run_id"], process)
+            record = self._insist(job, "bystander", "wait", record["run_id"])
+        elif job.kind in ENDED_BY_THE_AGENT:
             # Its predecessor had the same name, and a stop of that one must not reach this one.
             for earlier in self.jobs[-2].run_ids if len(self.jobs) > 1 else []:
                 self._note(self.world.call(self.caller, "stop", earlier, "--reason", "stale"))
@@ -75,6 +97,37 @@ class Agent:
             record = self._insist(job, "bystander", "wait", record["run_id"])
         if record and record["status"] == "LOST":
             self._insist(job, "bystander", "stop", record["run_id"])
+
+    def _started(self, job, record):
+        """The process that has written the job's pid file, unless a fault has kept it from that."""
+        path = self.world.ledgers / f"{job.number}.pid"
+        deadline = time.monotonic() + START_DEADLINE_SECONDS
+        while time.monotonic() < deadline and record["run_id"] not in self.world.killed_keepers:
+            with contextlib.suppress(FileNotFoundError, ValueError, psutil.NoSuchProcess):
+                process = psutil.Process(int(path.read_text()))
+                return process if process.environ().get("CHAOS_JOB") == str(job.number) else None
+            time.sleep(0.005)
+        return None
+
+    def _kill(self, job, run_id, process):
+        aims = ([f"{process.pid}", f"$(cat {self.world.ledgers}/{job.number}.pid)"]
+                if job.kind == "killed" else ["99999999", "$SOMETHING", "$(pgrep no-such-name)"])
+        command = f"kill {self.random.choice(aims)}"
+        self.world.hook(self.caller, "PreToolUse", tool_name="Bash", tool_use_id=str(job.number),
+                        tool_input={"command": command})
+        shown = self.world.call("bystander", "show", run_id)
+        job.announced = any(entry["event"] == "declared"
+                            for record in shown for entry in record.get("history", []))
+        job.signalled = True
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.terminate()
+
+    def _read_notices_by_hook(self):
+        for answer in self.world.hook(self.caller, "UserPromptSubmit"):
+            text = answer["hookSpecificOutput"]["additionalContext"]
+            for run_id in re.findall(r"^- run (\w+) .*?ended, ", text, re.MULTILINE):
+                if run_id in self._by_run:
+                    self._by_run[run_id].told = True
 
     def _insist(self, job, caller, verb, *arguments):
         deadline = time.monotonic() + RETRY_DEADLINE_SECONDS

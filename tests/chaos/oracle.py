@@ -4,6 +4,7 @@ import contextlib
 import time
 
 import psutil
+from jobs import ENDED_BY_THE_AGENT
 
 FIXED_FIELDS = ("run_id", "status", "exit_code", "signal", "stop")
 SETTLE_SECONDS = 10
@@ -47,7 +48,11 @@ def is_true(world, job, deeds, event):
     told = (event["status"], event["exit_code"])
     if event["status"] == "LOST":
         return event["run_id"] in world.killed_keepers and event["exit_code"] is None
-    if job.kind == "stopped":
+    if job.signalled:
+        # A fault may have kept the announcement, or the note of it, from the keeper.
+        right = {"TERMINATED"} if job.announced else {"TERMINATED", "FAILURE"}
+        return told[1] == 255 and told[0] in (right if job.kind == "killed" else {"FAILURE"})
+    if job.kind in ENDED_BY_THE_AGENT:
         return event["status"] == "TERMINATED" and event["stop"]["reason"] == f"job-{job.number}"
     if job.kind == "deadline":
         return event["status"] == "TIMEOUT"
@@ -61,6 +66,7 @@ def strays(world, jobs):
     """What still runs, but for the daemon and the processes of LOST runs."""
     lost = {str(job.number) for job in jobs
             if any(run_id in world.killed_keepers for run_id in job.run_ids)}
+    lost |= world.jobs_with_killed_keepers - {None}
     deadline = time.monotonic() + SETTLE_SECONDS
     while True:
         left = []

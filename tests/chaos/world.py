@@ -24,7 +24,7 @@ class World:
         self.state = self.disk / "state"
         self.can_fill = arguments.own_mounts
         self._keep = arguments.keep
-        palms = str(Path(arguments.palms).resolve())
+        self.palms = palms = str(Path(arguments.palms).resolve())
         planted = ["bash", str(Path(__file__).with_name("planted.sh")), arguments.plant, palms]
         self._program = planted if arguments.plant else [palms]
         self.env = {"PATH": os.environ["PATH"], "HOME": str(self.root), "TMPDIR": str(self.root),
@@ -33,6 +33,7 @@ class World:
         self._lock = threading.Lock()
         self._calls = set()
         self.killed_keepers = set()  # run ids
+        self.jobs_with_killed_keepers = set()  # of runs nested in a job
         self.damaged = {}  # run id: the names of its damaged files
         self.hangs = []
 
@@ -61,15 +62,22 @@ class World:
 
     def call(self, caller, verb, *arguments):
         """The whole objects that the call printed before it ended or was killed."""
-        argv = [*self._program, verb, "--json", *arguments]
+        return self._call(caller, [*self._program, verb, "--json", *arguments])
+
+    def hook(self, caller, event, **payload):
+        """The same for a hook of Claude Code."""
+        payload.update(session_id=caller, cwd=str(self.workspace), hook_event_name=event)
+        return self._call(caller, [self.palms, "hook", "claude"], json.dumps(payload).encode())
+
+    def _call(self, caller, argv, given=b""):
         process = subprocess.Popen(argv, env={**self.env, "PALMS_CALLER": caller},
-                                   cwd=self.workspace, stdin=subprocess.DEVNULL,
+                                   cwd=self.workspace, stdin=subprocess.PIPE,
                                    stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         handle = psutil.Process(process.pid)
         with self._lock:
             self._calls.add(handle)
         try:
-            out, _ = process.communicate(timeout=CALL_DEADLINE_SECONDS)
+            out, _ = process.communicate(given, timeout=CALL_DEADLINE_SECONDS)
         except subprocess.TimeoutExpired:
             self.hangs.append(argv)
             process.kill()

@@ -96,7 +96,7 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   if (launch.contract.guard.mode == task::GuardMode::Stage)
     PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
   PALMS_TRY(resolve_after(session, launch));
-  if (options.waits_for_end) nest_in_enclosing_run(launch);
+  if (options.waits_for_end) nest_in_enclosing_run(launch, launch.home);
   // The keeper starts up while the name is being reserved.
   const auto keeper = WaitingKeeper::start(session.loop(), launch, false);
   if (!keeper) return fail(keeper.error());
@@ -132,6 +132,7 @@ Result<Launched> launch_standalone(Session& session, protocol::Launch launch, co
     launch.home.state = os::join(place, "palms-" + launch.manifest.run_id);
     if (os::make_folder(launch.home.state)) break;
   }
+  nest_in_enclosing_run(launch, store::Home::locate());
   launch.warnings.push_back("ran standalone, so nothing was recorded: " + cause.message);
   const auto keeper = WaitingKeeper::start(session.loop(), launch, true);
   if (!keeper) return fail(keeper.error());

@@ -36,17 +36,19 @@ bool encloses_this_process(const store::RunFolder& run) {
   return std::ranges::find(ancestors, *child, &os::Process::id) != ancestors.end();
 }
 
-void nest_in_enclosing_run(protocol::Launch& launch) {
-  // The variable alone proves nothing: a tmux server that a run has started passes it on for days.
+void nest_in_enclosing_run(protocol::Launch& launch, const store::Home& home) {
   const auto outer_id = os::variable(std::string(runner::run_id_variable).c_str());
   if (!store::is_run_id(outer_id)) return;
-  const store::RunFolder outer(launch.home, outer_id);
-  if (!encloses_this_process(outer)) return;
+  const store::RunFolder outer(home, outer_id);
+  // The variable alone proves little: a tmux server that a run has started passes it on for days.
+  if (outer.child() ? !encloses_this_process(outer) : !outer.is_live()) return;
   auto& manifest = launch.manifest;
   manifest.parent = outer_id;
-  (void)outer.add_nested_run(manifest.run_id);
+  // Where the outer keeper could not find it, it ends with this process, which that keeper ends.
+  if (launch.home.state != home.state || !outer.add_nested_run(manifest.run_id))
+    launch.contract.lifetime = task::Lifetime::Caller;
   if (manifest.queue.empty()) return;
-  const auto around = live_runs_around(launch.home, outer_id);
+  const auto around = live_runs_around(home, outer_id);
   for (const auto& run : around | std::views::reverse) {
     if (run.queue == manifest.queue) manifest.queue += " in " + run.run_id;
   }
