@@ -13,6 +13,9 @@ constexpr bool is_digit(char byte) {
 constexpr bool is_upper(char byte) {
   return byte >= 'A' && byte <= 'Z';
 }
+constexpr bool is_lower(char byte) {
+  return byte >= 'a' && byte <= 'z';
+}
 constexpr bool is_letter(char byte) {
   return is_upper(static_cast<char>(byte & ~0x20));
 }

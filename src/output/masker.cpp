@@ -3,36 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.hpp"
 #include "output/bytes.hpp"
-#include "output/encoding.hpp"
 
 namespace palms::output {
 namespace {
 
-constexpr std::size_t min_secret_bytes = 8;
-
-bool names_secret(std::string_view name) {
-  const std::string lower = lower_ascii(name);
-  const auto has = [&](std::string_view word) { return lower.find(word) != std::string::npos; };
-  return has("token") || has("secret") || has("password") || lower.ends_with("_key");
-}
+// Only an endless row of colour codes could fill this.
+constexpr std::size_t max_kept_bytes = std::size_t{1} << 20;
 
 }  // namespace
-
-std::vector<std::string> secrets_in(const std::map<std::string, std::string>& environment) {
-  std::vector<std::string> secrets;
-  for (const auto& [name, value] : environment) {
-    if (value.size() < min_secret_bytes || !names_secret(name)) continue;
-    secrets.push_back(value);
-    for (const auto line : split(value, '\n')) {
-      if (trim(line).size() >= min_secret_bytes) secrets.emplace_back(trim(line));
-    }
-  }
-  std::ranges::sort(secrets);
-  secrets.erase(std::unique(secrets.begin(), secrets.end()), secrets.end());
-  return secrets;
-}
 
 std::string mask(std::string_view text, const std::vector<std::string>& secrets) {
   Masker masker(secrets);
@@ -40,74 +19,101 @@ std::string mask(std::string_view text, const std::vector<std::string>& secrets)
   return masked.append(masker.finish());
 }
 
-Masker::Masker(std::vector<std::string> secrets) : secrets_(std::move(secrets)) {
-  std::erase(secrets_, "");
-}
+Masker::Masker(std::vector<std::string> secrets) : secrets_(std::move(secrets)) {}
 
 std::string_view Masker::feed(std::string_view chunk) {
-  if (secrets_.empty()) return chunk;
-  const std::string_view text = held_.empty() ? chunk : joined_.assign(held_).append(chunk);
-  if (replacement_.empty() && !learn_encoding(text)) {
-    held_ = text;
-    return {};
-  }
-  return release(text, text.size() - undecided_ending(text));
+  forget_passed_bytes();
+  const bool overfull = raw_.size() > max_kept_bytes;
+  raw_ += chunk;
+  if (!encoding_ && !learn_encoding()) return {};
+  visible_.assign(raw_, *encoding_, false);
+  return release(overfull);
 }
 
 std::string_view Masker::finish() {
-  joined_ = held_;
-  return release(joined_, joined_.size());
+  std::string rest;
+  if (encoding_) {
+    visible_.assign(raw_, *encoding_, true);
+    rest = release(true);
+  }
+  masked_ = rest.append(raw_, passed_);  // half a unit or half a byte-order mark
+  raw_.clear();
+  passed_ = decided_ = covered_ = resume_ = 0;
+  return masked_;
 }
 
-bool Masker::learn_encoding(std::string_view start) {
-  const auto encoding = encoding_of(start);
-  if (!encoding) return false;
-  for (auto& secret : secrets_) secret = encode(secret, *encoding);
-  replacement_ = encode("[masked]", *encoding);
-  newline_ = encode("\n", *encoding);
+bool Masker::learn_encoding() {
+  encoding_ = encoding_of(raw_);
+  if (!encoding_) return false;
+  for (auto& secret : secrets_) {
+    const std::string encoded = encode(secret, *encoding_);
+    VisibleText visible;
+    visible.assign(encoded, *encoding_, true);
+    secret = visible.text();
+  }
+  std::erase(secrets_, "");
   return true;
 }
 
-// Lines keep their numbers, since patterns count them in the output as it came.
-void Masker::keep_lines(std::string_view hidden) {
-  for (auto at = hidden.find(newline_); at != std::string_view::npos; at = hidden.find(newline_)) {
-    hidden.remove_prefix(at + newline_.size());
-    masked_.append(newline_).append(hidden.empty() ? "" : replacement_);
-  }
+void Masker::forget_passed_bytes() {
+  if (raw_.empty()) return;
+  const std::size_t needed = std::min(decided_, resume_);
+  std::size_t dropped = needed - std::min(needed, shape_context_bytes);
+  if (raw_.size() - visible_.raw_start(dropped) > max_kept_bytes) dropped = needed;
+  const std::size_t raw_dropped = visible_.raw_start(dropped);
+  raw_.erase(0, raw_dropped);
+  passed_ -= raw_dropped;
+  decided_ -= dropped;
+  resume_ -= dropped;
+  covered_ -= std::min(covered_, dropped);
 }
 
-// The size of the longest ending of `text` that more bytes could make into a secret.
-std::size_t Masker::undecided_ending(std::string_view text) const {
-  std::size_t longest = 0;
+// Returns where the longest ending starts that more bytes could make into a secret.
+std::size_t Masker::find_known(std::vector<Span>& spans, bool ended) const {
+  const auto text = visible_.text();
+  std::size_t undecided = text.size();
   for (const auto& secret : secrets_) {
-    for (auto size = std::min(secret.size() - 1, text.size()); size > longest; --size) {
-      const auto ending = text.substr(text.size() - size);
-      if (ending[0] == secret[0] && secret.starts_with(ending)) longest = size;
+    for (auto at = find_bytes(text, secret, decided_); at != std::string_view::npos;
+         at = find_bytes(text, secret, at + 1)) {
+      spans.push_back({at, at + secret.size()});
+    }
+    const std::size_t first = text.size() - std::min(text.size(), secret.size() - 1);
+    for (auto at = std::max(first, decided_); at < undecided && !ended; ++at) {
+      if (text[at] == secret[0] && secret.starts_with(text.substr(at))) undecided = at;
     }
   }
-  return longest;
+  return undecided;
 }
 
-// Masks every secret that starts before `end`, and holds the rest. Secrets that overlap share one
-// replacement, so that no part of either is left.
-std::string_view Masker::release(std::string_view text, std::size_t end) {
-  std::vector<std::size_t> next;
-  next.reserve(secrets_.size());
-  for (const auto& secret : secrets_) next.push_back(find_bytes(text, secret));
-  masked_.clear();
-  std::size_t done = hidden_;
-  for (auto first = std::ranges::min_element(next); first != next.end() && *first < end;
-       first = std::ranges::min_element(next)) {
-    const auto& secret = secrets_[static_cast<std::size_t>(first - next.begin())];
-    if (*first >= done) masked_.append(text.substr(done, *first - done)).append(replacement_);
-    const auto from = std::max(done, *first);
-    done = std::max(done, *first + secret.size());
-    keep_lines(text.substr(from, done - from));
-    *first = find_bytes(text, secret, *first + 1);
+// Secrets that overlap share one mark, so that no part of either is left. Lines keep their numbers,
+// since patterns count them in the output as it came.
+void Masker::replace(Span span) {
+  if (span.end <= covered_) return;
+  const std::string mark = encode(mask_mark, *encoding_);
+  if (span.start >= covered_)
+    masked_.append(raw_, passed_, visible_.raw_start(span.start) - passed_).append(mark);
+  auto hidden = visible_.text().substr(0, span.end).substr(std::max(covered_, span.start));
+  for (auto at = hidden.find('\n'); at != std::string_view::npos; at = hidden.find('\n')) {
+    hidden.remove_prefix(at + 1);
+    masked_.append(encode("\n", *encoding_)).append(hidden.empty() ? "" : mark);
   }
-  const auto rest = text.substr(0, end).substr(std::min(done, end));
-  held_ = text.substr(end);
-  hidden_ = std::max(done, end) - end;
+  covered_ = span.end;
+  passed_ = visible_.raw_end(span.end);
+}
+
+std::string_view Masker::release(bool ended) {
+  auto [spans, undecided, resume] = find_shapes(visible_.text(), resume_, ended);
+  undecided = std::max(decided_, std::min(undecided, find_known(spans, ended)));
+  std::ranges::sort(spans);
+  masked_.clear();
+  resume_ = resume;
+  for (const Span span : spans) {
+    if (span.start >= decided_ && span.start < undecided) replace(span);
+  }
+  decided_ = undecided;
+  const std::size_t end = covered_ > decided_ ? passed_ : visible_.raw_start(decided_);
+  const auto rest = std::string_view(raw_).substr(passed_, end - passed_);
+  passed_ = end;
   return masked_.empty() ? rest : masked_.append(rest);
 }
 

@@ -1,19 +1,23 @@
-// Hides secret values in a stream, also where a value is split across chunks.
+// Hides secrets in a stream: the values that it is given, and those that their shape gives away.
+// Neither a colour code inside a secret nor the way the stream is cut makes a difference, and every
+// other byte passes as it is.
 #pragma once
 
 #include <cstddef>
-#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "output/encoding.hpp"
+#include "output/secret_shapes.hpp"
+#include "output/visible_text.hpp"
+
 namespace palms::output {
 
-// The values of 8 bytes or more whose names contain TOKEN, SECRET or PASSWORD or end in _KEY.
-// Each line of such a value counts too, since a terminal or a shell changes what is between them.
-std::vector<std::string> secrets_in(const std::map<std::string, std::string>& environment);
+constexpr std::string_view mask_mark = "[masked]";
 
-// `text` with each line of every secret replaced by "[masked]".
+// `text` with each line of every secret replaced by the mark.
 std::string mask(std::string_view text, const std::vector<std::string>& secrets);
 
 class Masker {
@@ -27,17 +31,21 @@ class Masker {
   std::string_view finish();
 
  private:
-  bool learn_encoding(std::string_view start);
-  void keep_lines(std::string_view hidden);
-  std::size_t undecided_ending(std::string_view text) const;
-  std::string_view release(std::string_view text, std::size_t end);
+  bool learn_encoding();
+  void forget_passed_bytes();
+  std::size_t find_known(std::vector<Span>& spans, bool ended) const;
+  void replace(Span span);
+  std::string_view release(bool ended);
 
-  std::vector<std::string> secrets_;  // in the stream's encoding, once that is known
-  std::string replacement_;           // empty until then
-  std::string newline_;
-  std::string held_;
-  std::size_t hidden_ = 0;  // how much of `held_` the last replacement already stands for
-  std::string joined_;
+  std::vector<std::string> secrets_;  // as VisibleText shows them, once the encoding is known
+  std::optional<Encoding> encoding_;
+  std::string raw_;  // some context that has been passed on, and then what has not
+  VisibleText visible_;
+  std::size_t passed_ = 0;  // how much of `raw_` has been passed on or replaced
+  // Positions in the visible text.
+  std::size_t decided_ = 0;  // every secret that starts before it has been replaced
+  std::size_t covered_ = 0;  // the end of the last of those
+  std::size_t resume_ = 0;   // for find_shapes()
   std::string masked_;
 };
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "os/random.hpp"
 #include "output/masker.hpp"
+#include "output/secret_rules.hpp"
 #include "store/home.hpp"
 
 namespace palms::store {

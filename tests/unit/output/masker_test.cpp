@@ -8,22 +8,11 @@
 
 #include "base/text.hpp"
 #include "output/encoding.hpp"
+#include "output/secret_rules.hpp"
 #include "output/streams.hpp"
 
 namespace palms::output {
 namespace {
-
-TEST(Masker, FindsSecretsByNameAndLength) {
-  EXPECT_THAT(
-      secrets_in({{"API_TOKEN", "token-value"},
-                  {"db_password", "password-value"},
-                  {"SECRETS", "12345678"},
-                  {"SSH_KEY", "key-value"},
-                  {"A_TOKEN", "1234567"},
-                  {"KEYBOARD", "not-a-secret"},
-                  {"MONKEY", "not-a-secret"}}),
-      ::testing::UnorderedElementsAre("token-value", "password-value", "12345678", "key-value"));
-}
 
 TEST(Masker, HoldsBackOnlyWhatMayBeASecret) {
   Masker masker({"hunter2hunter"});
@@ -68,6 +57,34 @@ RC_GTEST_PROP(Masker, ChunksMakeNoDifferenceAndNoSecretIsLeft, ()) {
   RC_ASSERT(std::ranges::count(masked, '\n') == std::ranges::count(text, '\n'));
   for (const auto& value : secrets)
     RC_ASSERT(trim(value).empty() || masked.find(value) == std::string::npos);
+}
+
+TEST(Masker, PassesAPromptOnAtOnce) {
+  for (const auto* prompt : {"Password: ", "Token:", "Continue? y/n", "API_KEY=", "Enter a key",
+                             "Listening on http://localhost:3000", "\x1B[1mName\x1B[0m"}) {
+    EXPECT_EQ(Masker({}).feed(prompt), prompt);
+  }
+}
+
+TEST(Masker, KeepsColourCodesAroundASecret) {
+  EXPECT_EQ(mask("\x1B[31mhunter\x1B[m\x1B[K2hunter\x1B[0m!", {"hunter2hunter"}),
+            "\x1B[31m[masked]\x1B[0m!");
+}
+
+TEST(Masker, PassesOnAnEndlessRowOfColourCodes) {
+  Masker masker({"hunter2hunter"});
+  const auto codes = testing::times(100000, "\x1B[0m");
+  std::size_t passed = masker.feed("hunter").size();
+  for (int i = 0; i < 10; ++i) passed += masker.feed(codes).size();
+  EXPECT_EQ(passed, 6 + 10 * codes.size());
+}
+
+RC_GTEST_PROP(Masker, LeavesOutputWithoutSecretsAsItIs, ()) {
+  const auto bytes = *testing::any_output();
+  Masker masker({"hunter2hunter"});
+  std::string masked;
+  for (const auto chunk : testing::cut(bytes, *testing::any_cuts())) masked += masker.feed(chunk);
+  RC_ASSERT(masked.append(masker.finish()) == bytes);
 }
 
 }  // namespace

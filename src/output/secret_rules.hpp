@@ -1,0 +1,35 @@
+// Tells secrets from settings, by whole words of a name and by the look of a value.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace palms::output {
+
+// What a name such as DB_PASS, apiKey or --auth-token says of its value.
+enum class NameKind {
+  Ordinary,
+  Ambiguous,  // "pass" or STRIPE_KEY: a secret in a variable, and often something else in prose
+  Token,
+  Password,
+};
+
+NameKind kind_of_name(std::string_view name);
+
+// Whether it has no lower-case letter, as the name of an environment variable.
+bool is_upper_case_name(std::string_view name);
+
+// A path, a switch or a small number, which no name makes a secret.
+bool is_setting(std::string_view value);
+
+// Whether `value` can be masked wherever it stands. An ordinary word cannot: that would hide
+// messages, and the gaps would give the word away.
+bool is_distinctive(std::string_view value);
+
+// The distinctive values of variables with a secret's name, and secrets that their shape gives away
+// in any other. Each line of a value counts too, since a terminal or a shell changes line ends.
+std::vector<std::string> secrets_in(const std::map<std::string, std::string>& variables);
+
+}  // namespace palms::output
