@@ -11,11 +11,6 @@ constexpr std::size_t lanes = sizeof(Bytes);
 
 using Halves = std::array<std::uint64_t, 2>;
 
-bool any_lane(Bytes mask) {
-  const auto halves = std::bit_cast<Halves>(mask);
-  return (halves[0] | halves[1]) != 0;
-}
-
 // Bytes are signed here, so those past ASCII are below the space too.
 Bytes special_lanes(Bytes bytes, signed char allowed) {
   return ((bytes < ' ') ^ ((bytes == '\t') | (bytes == allowed))) | (bytes == 0x7F);

@@ -2,6 +2,7 @@
 // SSE2 on x86-64 and NEON on arm64.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +21,11 @@ Value load(const char* from) {
   Value value;
   std::memcpy(&value, from, sizeof value);
   return value;
+}
+
+inline bool any_lane(Bytes mask) {
+  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(mask);
+  return (halves[0] | halves[1]) != 0;
 }
 
 std::size_t count_newlines(std::string_view text);

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "output/ascii.hpp"
 #include "output/excerpt.hpp"
 #include "output/relevance.hpp"
 
@@ -39,6 +40,34 @@ bool is_blank_line(const NumberedLine& line) {
 
 void drop_blank_ending(std::vector<NumberedLine>& lines) {
   while (!lines.empty() && is_blank_line(lines.back())) lines.pop_back();
+}
+
+// Where something failed, tests that passed explain nothing. Returns whether there were any.
+bool drop_passed_tests(std::vector<NumberedLine>& lines) {
+  constexpr std::ptrdiff_t min_passed_lines = 3;
+  std::vector<LineSeverity> severities;
+  std::size_t details_indent = std::string_view::npos;  // TAP indents details under a verdict
+  for (const auto& line : lines) {
+    LineSeverity severity = line.blamed ? LineSeverity::Blamed : severity_of(line.text);
+    const std::size_t indent = leading(line.text, is_blank).size();
+    if (severity == LineSeverity::None && indent > details_indent) {
+      severity = LineSeverity::Passed;
+    } else {
+      details_indent = trim(line.text).starts_with("ok ") ? indent : std::string_view::npos;
+    }
+    severities.push_back(severity);
+  }
+  if (std::ranges::max(severities) < LineSeverity::Failure ||
+      std::ranges::count(severities, LineSeverity::Passed) < min_passed_lines)
+    return false;
+  std::vector<NumberedLine> kept;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (severities[i] != LineSeverity::Passed || i + 1 == lines.size() ||
+        (announces_test(lines[i].text) && severities[i + 1] != LineSeverity::Passed))
+      kept.push_back(lines[i]);
+  }
+  lines = std::move(kept);
+  return true;
 }
 
 // Asking for fewer closing lines than usual is asking for an output without padding.
@@ -146,7 +175,7 @@ std::string condense_success(std::vector<NumberedLine> ending, const Budget& bud
 std::string condense_failure(std::vector<NumberedLine> lines, const Budget& budget) {
   drop_blank_ending(lines);
   if (lines.empty()) return {};
-  if (may_pad(budget) || lines.size() <= budget.closing_lines) {
+  if (!drop_passed_tests(lines) && (may_pad(budget) || lines.size() <= budget.closing_lines)) {
     if (auto whole = whole_output(lines, budget.max_bytes)) return *whole;
   }
   std::vector<std::uint64_t> blanks;

@@ -21,10 +21,11 @@ class DiagnosticCounter {
 
   // `errors_reported` says that some line tells of an error, in a form that is counted or not.
   std::string sentence(bool failed, bool errors_reported,
-                       std::span<const NumberedLine> ending) const;
+                       std::span<const NumberedLine> lines) const;
 
  private:
   std::uint64_t errors_ = 0;
+  std::uint64_t located_errors_ = 0;  // those with a source position
   std::uint64_t warnings_ = 0;
   TestTotals cargo_tests_;
 };

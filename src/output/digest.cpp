@@ -1,5 +1,6 @@
 #include "output/digest.hpp"
 
+#include <algorithm>
 #include <list>
 #include <utility>
 #include <vector>
@@ -50,13 +51,15 @@ class Digest::Parts final : public LineSink {
     }
   }
 
-  // Only a line with a keyword is looked at; the others are counted and copied in bulk.
+  // Only a line with a keyword or a source position is looked at; the others are counted and
+  // copied in bulk.
   void gather(std::string_view text) {
     if (blamed > lines) keep_blamed(text);
     std::size_t done = 0;
-    for (auto keyword = find_keyword(text); keyword != std::string_view::npos;
-         keyword = find_keyword(text, done)) {
-      const auto line = line_around(text, keyword);
+    std::size_t keyword = find_keyword(text);
+    std::size_t position = find_source_position(text);
+    while (std::min(keyword, position) != std::string_view::npos) {
+      const auto line = line_around(text, std::min(keyword, position));
       const std::size_t start = offset_in(text, line);
       lines += count_newlines(text.substr(done, start - done)) + 1;
       if (counter.count(line) == Diagnostic::Warning) {
@@ -65,6 +68,8 @@ class Digest::Parts final : public LineSink {
         retained.consider({lines, line}, start);
       }
       done = start + line.size() + 1;
+      if (keyword < done) keyword = find_keyword(text, done);
+      if (position < done) position = find_source_position(text, done);
     }
     lines += count_newlines(text.substr(done));
     retained.add(text);
@@ -117,7 +122,9 @@ std::string Digest::condense(bool failed) const {
 }
 
 std::string Digest::counts(bool failed) const {
-  return parts_->counter.sentence(failed, reports_errors(), parts_->retained.ending(lines()));
+  const auto& retained = parts_->retained;
+  return parts_->counter.sentence(failed, reports_errors(),
+                                  failed ? retained.all(lines()) : retained.ending(lines()));
 }
 
 bool Digest::reports_errors() const {

@@ -10,6 +10,7 @@
 
 #include "output/ascii.hpp"
 #include "output/bytes.hpp"
+#include "output/severity.hpp"
 
 namespace palms::output {
 namespace {
@@ -126,6 +127,29 @@ std::size_t find_keyword(std::string_view text, std::size_t from) {
   while (keyword != std::string_view::npos && names_file_or_flag(text, keyword))
     keyword = next_keyword(text, keyword + 1);
   return keyword;
+}
+
+std::size_t find_source_position(std::string_view text, std::size_t from) {
+  constexpr std::size_t step = 2 * sizeof(Bytes);
+  const auto before_number = [&](std::size_t at) {
+    const auto bytes = load<Bytes>(&text[at]);
+    return (bytes == ':') | (bytes == '(');
+  };
+  while (from < text.size()) {
+    if (from + step <= text.size() && !any_lane(before_number(from) | before_number(from + step / 2))) {
+      from += step;
+      continue;
+    }
+    for (const auto end = std::min(from + step, text.size()); from < end; ++from) {
+      if ((text[from] != ':' && text[from] != '(') || from == 0 || from + 1 == text.size() ||
+          !is_letter(text[from - 1]) || !is_digit(text[from + 1]))
+        continue;
+      const auto line = line_around(text, from);
+      if (opens_with_position(line)) return from;
+      from = offset_in(text, line) + line.size();
+    }
+  }
+  return std::string_view::npos;
 }
 
 }  // namespace palms::output

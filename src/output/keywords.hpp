@@ -10,4 +10,7 @@ namespace palms::output {
 // Where the first such word at or after `from` begins, in any case; npos when there is none.
 std::size_t find_keyword(std::string_view text, std::size_t from = 0);
 
+// A place in the first line at or after `from` that opens with a source position; or npos.
+std::size_t find_source_position(std::string_view text, std::size_t from = 0);
+
 }  // namespace palms::output

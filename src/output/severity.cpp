@@ -175,7 +175,9 @@ bool reports_pass(std::string_view line) {
   return starts_with_any(line, {"✓", "✔", "√", "ok ", "ok\t", "PASS", "--- PASS", "=== RUN", "SKIP",
                                 "[       OK ]", "[ RUN ", "# Subtest", "XFAIL"}) ||
          (line.starts_with("checking ") && !holds(line, "error: ")) ||
-         ends_with_any(line, {" ok", " OK", " PASSED", " PASS", " SKIPPED", "... ignored"}) ||
+         ends_with_any(line, {"... ok", " PASSED", " SKIPPED", "... ignored"}) ||
+         (ends_with_any(line, {" ok", " OK", " PASS"}) && !holds(line, ": ") &&
+          find_keyword(line) == std::string_view::npos) ||
          holds(line, " PASSED ") || holds(line, "   Passed ");
 }
 
@@ -191,7 +193,10 @@ bool is_frame(std::string_view line, bool indented) {
   const bool ends_with_place = !line.empty() && (is_digit(line.back()) || line.back() == ')');
   return (line.starts_with("at ") && ends_with_place) ||
          (indented && starts_with_any(line, {"at ", "from ", "File \""})) ||
-         (line.size() > 2 && line[0] == '#' && is_digit(line[1]));
+         (line.starts_with("# ") && holds(line, ":in ")) ||
+         // Container builds number their steps in the same way.
+         (line.size() > 2 && line[0] == '#' && is_digit(line[1]) &&
+          (holds(line, " 0x") || holds(line, ") at ") || holds(line, "): ")));
 }
 
 // "3) adds two numbers", as many test runners number their failures.
@@ -206,16 +211,28 @@ bool is_failure_heading(std::string_view line) {
          (line.starts_with("---- ") && line.ends_with(" stdout ----"));
 }
 
-// "name.ext:12" or "name.ext(12," in the first word, or "line 12" anywhere.
+// A position in the first word, or "line 12" anywhere.
 bool has_location(std::string_view line) {
-  const auto name = line.substr(0, line.find(' '));
-  const auto end = name.find_first_of(":(", name.find('.'));
-  if (end != std::string_view::npos && end + 1 < name.size() && is_digit(name[end + 1]) &&
-      is_letter(name[end - 1])) {
-    return true;
-  }
+  if (opens_with_position(line)) return true;
   const auto word = line.find(" line ");
   return word != std::string_view::npos && !leading(line.substr(word + 6), is_digit).empty();
+}
+
+// "a.c:3:1: Fehler: …". In any language a compiler puts a label after the position, and names the
+// flag that turns a warning off.
+LineSeverity severity_of_foreign_label(std::string_view line) {
+  constexpr std::size_t max_label_bytes = 48;
+  const auto position_end = line.find(": ");
+  if (!opens_with_position(line) || position_end != line.find(' ') - 1) return LineSeverity::None;
+  const auto rest = line.substr(position_end + 2, max_label_bytes);
+  const auto end = std::min(rest.find(": "), rest.find("："));
+  const auto label = rest.substr(0, end);
+  const auto is_punctuation = [](char byte) { return byte > ' ' && byte < 0x7F && !is_alphanumeric(byte); };
+  if (end == std::string_view::npos || label.starts_with(' ') || std::ranges::count(label, ' ') > 1 ||
+      std::ranges::any_of(label, is_punctuation) || label == "note" || label == "remark")
+    return LineSeverity::None;
+  const bool warns = line.ends_with(']') && holds(line, " [-W") && !holds(line, " [-Werror");
+  return warns ? LineSeverity::Warning : LineSeverity::Complaint;
 }
 
 bool shows_detail(std::string_view line) {
@@ -256,6 +273,18 @@ std::string_view without_tag(std::string_view line) {
   return end == line.npos ? line : line.substr(end + 2);
 }
 
+bool opens_with_position(std::string_view line) {
+  line.remove_prefix(leading(line, is_blank).size());
+  const auto name = line.substr(0, line.find(' '));
+  const auto end = name.find_first_of(":(", name.find('.'));
+  return end != std::string_view::npos && end + 1 < name.size() && is_digit(name[end + 1]) &&
+         is_letter(name[end - 1]);
+}
+
+bool announces_test(std::string_view line) {
+  return starts_with_any(trim(line), {"=== RUN", "[ RUN "});
+}
+
 bool echoes_command(std::string_view line) {
   return line.starts_with("$ ");
 }
@@ -286,6 +315,11 @@ LineSeverity severity_of(std::string_view line) {
   const LineSeverity shape = severity_of_shape(line, message);
   if (shape == LineSeverity::Location && severity == LineSeverity::Error)
     return LineSeverity::Diagnostic;
+  if (shape == LineSeverity::Location && severity != LineSeverity::Warning) {
+    const LineSeverity labelled = severity_of_foreign_label(message);
+    if (labelled == LineSeverity::Warning) return labelled;
+    severity = std::max(severity, labelled);
+  }
   if (shape == LineSeverity::Location &&
       (severity == LineSeverity::Trouble || severity == LineSeverity::Detail))
     return LineSeverity::Complaint;

@@ -28,6 +28,12 @@ enum class LineSeverity {
 
 LineSeverity severity_of(std::string_view line);
 
+// "src/a.c:3" or "a.ts(3," in the first word.
+bool opens_with_position(std::string_view line);
+
+// "=== RUN TestAdd": what follows, up to its verdict, is that test's output.
+bool announces_test(std::string_view line);
+
 // "$ make", as scripts and package managers announce what they run.
 bool echoes_command(std::string_view line);
 
