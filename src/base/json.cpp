@@ -1,6 +1,7 @@
 #include "base/json.hpp"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <set>
 #include <utility>
@@ -101,7 +102,19 @@ Result<Json> parse_json(std::string_view text, std::size_t max_bytes, RepeatedKe
 }
 
 std::string dump_json(const Json& value, int indent) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  auto text = value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  if (text.find_first_of("\x7F\xC2\xE2") == std::string::npos) return text;
+  // JSON allows these in a string, but a reader may split lines at them or show them.
+  std::string escaped;
+  for (auto next = text.begin(); next != text.end();) {
+    const auto start = next;
+    if (const char32_t point = utf8::unchecked::next(next); point > ' ' && is_control(point)) {
+      escaped += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(point));
+    } else {
+      escaped.append(start, next);
+    }
+  }
+  return escaped;
 }
 
 std::string pack(const Json& value) {

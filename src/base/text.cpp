@@ -76,18 +76,33 @@ std::string clip(std::string_view text, std::size_t max_bytes) {
   return std::string(text.substr(0, end)).append(ellipsis);
 }
 
+bool is_control(char32_t point) {
+  return point < 0x20 || (point >= 0x7F && point <= 0x9F) || (point >= 0x2028 && point <= 0x202E) ||
+         (point >= 0x2066 && point <= 0x2069);
+}
+
+std::string printable(std::string_view bytes, std::string_view kept) {
+  const auto valid = valid_utf8(bytes);
+  std::string text;
+  for (auto next = valid.begin(); next != valid.end();) {
+    const auto start = next;
+    if (is_control(utf8::unchecked::next(next)) && kept.find(*start) == std::string_view::npos) {
+      text += ' ';
+    } else {
+      text.append(start, next);
+    }
+  }
+  return text;
+}
+
 std::string one_line(std::string_view bytes, std::size_t max_bytes) {
   std::string line;
   for (const char byte : trim(bytes)) {
-    const bool control = static_cast<unsigned char>(byte) < 0x20 || byte == 0x7F;
-    if (!control) {
-      line += byte;
-    } else if (!line.ends_with(' ')) {
-      line += ' ';
-    }
-    if (line.size() > max_bytes + 4) break;
+    const bool breaks = byte == '\n' || byte == '\r' || byte == '\t';
+    if (!breaks || !line.ends_with(' ')) line += breaks ? ' ' : byte;
+    if (line.size() / 3 > max_bytes) break;  // a control character takes three bytes at most
   }
-  return clip(valid_utf8(line), max_bytes);
+  return clip(printable(line), max_bytes);
 }
 
 std::string_view trim(std::string_view text) {

@@ -21,7 +21,14 @@ Result<std::string> decode_text(std::string_view bytes);
 // At most `max_bytes` of `text`, cut on a character boundary and ended with "…" when cut.
 std::string clip(std::string_view text, std::size_t max_bytes);
 
-// Valid text of at most `max_bytes`, with each run of control characters made one space.
+// C0, DEL, C1, Unicode's own line breaks, and the marks that reorder the text around them.
+bool is_control(char32_t point);
+
+// What PALMS may show of text that others wrote: valid UTF-8 that cannot start a line, move a
+// cursor or reorder its neighbours. Each control character becomes a space, but for those `kept`.
+std::string printable(std::string_view bytes, std::string_view kept = {});
+
+// Printable text of at most `max_bytes`, with its lines joined by single spaces.
 std::string one_line(std::string_view bytes, std::size_t max_bytes);
 
 std::string_view trim(std::string_view text);

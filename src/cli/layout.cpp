@@ -15,12 +15,6 @@ constexpr std::size_t column_gap = 2;
 constexpr std::size_t narrowest_column = 4;
 constexpr std::size_t widest_column = 200;
 
-// C0, DEL and C1, and the marks that reorder the text around them.
-bool is_control(char32_t point) {
-  return point < 0x20 || (point >= 0x7F && point <= 0x9F) || (point >= 0x202A && point <= 0x202E) ||
-         (point >= 0x2066 && point <= 0x2069);
-}
-
 struct Character {
   char32_t point;
   std::string_view bytes;
@@ -38,17 +32,6 @@ Character take_character(std::string_view& text) {
   const auto bytes = text.substr(0, end - text.begin());
   text.remove_prefix(bytes.size());
   return {point, bytes};
-}
-
-std::string without_controls(std::string_view bytes, std::u32string_view kept) {
-  const auto valid = valid_utf8(bytes);
-  std::string text;
-  for (std::string_view rest = valid; !rest.empty();) {
-    const auto character = take_character(rest);
-    const bool keep = !is_control(character.point) || kept.find(character.point) != kept.npos;
-    text += keep ? character.bytes : " ";
-  }
-  return text;
 }
 
 // Takes from the widest column that may shrink, until the table fits or none is left.
@@ -83,12 +66,8 @@ std::string render_row(const std::vector<Cell>& row, const std::vector<std::size
 
 }  // namespace
 
-std::string printable(std::string_view bytes) {
-  return without_controls(bytes, U"");
-}
-
 std::string printable_lines(std::string_view bytes) {
-  auto text = without_controls(bytes, U"\n\t");
+  auto text = printable(bytes, "\n\t");
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
   return text;
 }

@@ -6,13 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "cli/style.hpp"
 
 namespace palms::cli {
 
-// One line of valid UTF-8, with a space for each control character.
-std::string printable(std::string_view bytes);
-// The same, but newlines and tabs stay, and text that is not empty ends with a newline.
+// Printable text in which newlines and tabs stay. Unless it is empty, it ends with a newline.
 std::string printable_lines(std::string_view bytes);
 
 // These take printable text, and count a wide character as two columns.

@@ -21,7 +21,7 @@ namespace palms::output {
 namespace {
 
 // A line is clipped to this until every chosen line has its place.
-constexpr double first_width = 400;
+constexpr double first_width = 1200;
 // The very last lines rank with the errors, and the other closing lines with their context.
 constexpr double last_line_value = 0.6;
 constexpr double last_line_decay = 0.7;

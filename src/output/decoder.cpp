@@ -6,6 +6,7 @@
 #include <bit>
 #include <utility>
 
+#include "base/text.hpp"
 #include "output/ascii.hpp"
 #include "output/bytes.hpp"
 
@@ -22,10 +23,6 @@ constexpr char cancel = 0x18;
 constexpr char substitute = 0x1A;
 constexpr char escape = 0x1B;
 
-bool is_unseen(std::string_view character) {
-  return character == "\uFEFF" || (character >= "\xC2\x80" && character <= "\xC2\x9F");
-}
-
 // Of the code that opens `text`, if that sets a colour or erases the empty rest of a line; else 0.
 std::size_t colour_code_size(std::string_view text) {
   if (!text.starts_with("\x1B[")) return 0;
@@ -37,8 +34,8 @@ std::size_t colour_code_size(std::string_view text) {
 
 }  // namespace
 
-Decoder::Decoder(LineSink& sink, Transcoder transcoder)
-    : sink_(sink), transcoder_(std::move(transcoder)) {}
+Decoder::Decoder(LineSink& sink, Transcoder transcoder, os::CodePage code_page)
+    : sink_(sink), transcoder_(std::move(transcoder)), code_page_(code_page) {}
 
 void Decoder::feed(std::string_view bytes) {
   // Transcoding makes text half as long again at most.
@@ -56,6 +53,7 @@ void Decoder::finish() {
 
 std::string Decoder::open_line() const {
   const auto text = line_.text();
+  if (is_in_code_page()) return printable(code_page_(undecoded_), "\t");
   if (long_start_.empty()) return std::string(text);
   const auto end = character_start(text, text.size() - std::min(text.size(), piece_overlap_bytes));
   return (long_start_ + "…").append(text.substr(end));
@@ -225,7 +223,10 @@ void Decoder::run_sequence(char command) {
 void Decoder::end_character() {
   if (!utf8::is_valid(character_)) {
     put("\uFFFD");
-  } else if (!is_unseen(character_)) {
+    has_invalid_bytes_ = true;
+  } else if (character_ == "\u2028" || character_ == "\u2029") {
+    put(" ");
+  } else if (character_ != "\uFEFF" && !is_control(utf8::unchecked::peek_next(character_.begin()))) {
     put(character_);
   }
   character_.clear();
@@ -233,6 +234,10 @@ void Decoder::end_character() {
 
 void Decoder::put(std::string_view characters) {
   line_begun_ = true;
+  if (code_page_ != nullptr) {
+    if (line_.at_start()) undecoded_.clear();
+    if (undecoded_.size() < max_line_bytes) undecoded_ += character_.empty() ? characters : character_;
+  }
   prepare_edit();
   line_.put(characters);
 }
@@ -252,15 +257,22 @@ void Decoder::prepare_edit() {
   }
 }
 
+// Tools such as Node and cargo write UTF-8 whatever the code page, so that stays as it is.
+bool Decoder::is_in_code_page() const {
+  return code_page_ != nullptr && has_invalid_bytes_ && long_start_.empty();
+}
+
 void Decoder::end_line() {
-  if (long_start_.empty()) {
+  if (is_in_code_page()) {
+    batch_.append(open_line()).push_back('\n');
+  } else if (long_start_.empty()) {
     batch_.append(line_.text()).push_back('\n');
   } else {
     sink_.take_long_line(line_.text(), open_line() + '\n');
   }
   line_.clear();
   long_start_.clear();
-  line_begun_ = false;
+  line_begun_ = has_invalid_bytes_ = false;
   state_ = State::Text;
 }
 

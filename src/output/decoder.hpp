@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "os/code_page.hpp"
 #include "output/encoding.hpp"
 #include "output/screen_line.hpp"
 
@@ -29,7 +30,7 @@ class LineSink {
 
 class Decoder {
  public:
-  explicit Decoder(LineSink& sink, Transcoder transcoder = {});
+  explicit Decoder(LineSink& sink, Transcoder transcoder = {}, os::CodePage code_page = os::console_code_page());
 
   // The sink has every line that these bytes complete when this returns.
   void feed(std::string_view bytes);
@@ -54,11 +55,15 @@ class Decoder {
   void end_character();
   void put(std::string_view characters);
   void prepare_edit();
+  bool is_in_code_page() const;
   void end_line();
   void flush();
 
   LineSink& sink_;
   Transcoder transcoder_;
+  os::CodePage code_page_;
+  std::string undecoded_;  // the open line's bytes, where there is a code page
+  bool has_invalid_bytes_ = false;
   State state_ = State::Text;
   std::size_t parameter_ = 0;  // the first one of a control sequence
   bool parameter_ended_ = false;

@@ -1,7 +1,6 @@
 #include "output/digest.hpp"
 
 #include <algorithm>
-#include <list>
 #include <utility>
 #include <vector>
 
@@ -10,7 +9,6 @@
 #include "output/decoder.hpp"
 #include "output/diagnostic_counter.hpp"
 #include "output/keywords.hpp"
-#include "output/line_search.hpp"
 #include "output/retained_lines.hpp"
 
 namespace palms::output {
@@ -19,18 +17,9 @@ class Digest::Parts final : public LineSink {
  public:
   explicit Parts(Budget limits) : budget(limits), retained(limits.max_bytes) {}
 
-  void take_lines(std::string_view text) override {
-    watches.remove_if([&](LineSearch& search) { return !search.search_lines(text, lines + 1); });
-    gather(text);
-  }
-
-  void take_piece(std::string_view piece, bool starts_line) override {
-    for (LineSearch& search : watches) search.search_piece(piece, starts_line);
-  }
-
-  void take_long_line(std::string_view last_piece, std::string_view abridged) override {
-    watches.remove_if(
-        [&](LineSearch& search) { return !search.end_long_line(last_piece, lines + 1); });
+  void take_lines(std::string_view text) override { gather(text); }
+  void take_piece(std::string_view /*piece*/, bool /*starts_line*/) override {}
+  void take_long_line(std::string_view /*last_piece*/, std::string_view abridged) override {
     gather(abridged);
   }
 
@@ -40,7 +29,6 @@ class Digest::Parts final : public LineSink {
   DiagnosticCounter counter;
   std::uint64_t lines = 0;
   std::uint64_t blamed = 0;
-  std::list<LineSearch> watches;
 
  private:
   void keep_blamed(std::string_view text) {
@@ -82,10 +70,6 @@ Digest::Digest(Budget budget, std::uint64_t lines_before)
 }
 
 Digest::~Digest() = default;
-
-void Digest::watch(Pattern pattern, OnMatch on_match) {
-  parts_->watches.emplace_back(std::move(pattern), std::move(on_match));
-}
 
 void Digest::blame(std::uint64_t number) {
   parts_->blamed = number;

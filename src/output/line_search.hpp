@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "output/decoder.hpp"
 #include "output/pattern.hpp"
 
 namespace palms::output {
@@ -32,6 +34,29 @@ class LineSearch {
   Pattern pattern_;
   OnLine on_match_;
   std::optional<std::string> long_match_;
+};
+
+// Decodes output, cut anywhere, and searches its lines for any number of patterns.
+class OutputSearch final : private LineSink {
+ public:
+  // Searches every line that is completed from now on. `on_match` must not call this object.
+  void watch(Pattern pattern, OnLine on_match) {
+    searches_.emplace_back(std::move(pattern), std::move(on_match));
+  }
+
+  void feed(std::string_view bytes) { decoder_.feed(bytes); }
+  // Completes a last line that has no newline.
+  void finish() { decoder_.finish(); }
+  std::string open_line() const { return decoder_.open_line(); }
+
+ private:
+  void take_lines(std::string_view lines) override;
+  void take_piece(std::string_view piece, bool starts_line) override;
+  void take_long_line(std::string_view last_piece, std::string_view abridged) override;
+
+  Decoder decoder_{*this};
+  std::list<LineSearch> searches_;
+  std::uint64_t lines_ = 0;
 };
 
 }  // namespace palms::output

@@ -3,11 +3,14 @@
 #include <re2/filtered_re2.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
+#include "output/ascii.hpp"
 #include "output/bytes.hpp"
 
 namespace palms::output {
@@ -29,6 +32,30 @@ bool sees_past_line(std::string_view source) {
   return has("\\A") || has("\\z") || has("\\C");
 }
 
+// RE2 expands Unicode classes and counted repeats before it looks at its memory limit. A pattern
+// with more of them than this would be far past that limit.
+bool is_plainly_too_large(std::string_view source) {
+  constexpr std::size_t max_source_bytes = std::size_t{128} << 10;
+  constexpr std::size_t max_unicode_classes = 256;
+  constexpr std::size_t max_repeats = 100000;
+  constexpr std::size_t max_count = 1000;  // RE2 has an error of its own for more
+  if (source.size() > max_source_bytes) return true;
+  std::size_t classes = 0;
+  std::size_t repeats = 0;
+  for (std::size_t at = 0; at + 1 < source.size(); ++at) {
+    if (source[at] == '\\') {
+      if (is_one_of(source[++at], "pP")) ++classes;
+    } else if (is_one_of(source[at], "{,")) {
+      std::size_t count = 0;
+      const auto digits = leading(source.substr(at + 1), is_digit);
+      std::from_chars(digits.data(), digits.data() + digits.size(), count);
+      const auto after = source.substr(at + 1 + digits.size());
+      if (after.starts_with('}') || after.starts_with(",}")) repeats += std::min(count, max_count);
+    }
+  }
+  return classes > max_unicode_classes || repeats > max_repeats;
+}
+
 }  // namespace
 
 struct Pattern::Compiled {
@@ -40,6 +67,7 @@ struct Pattern::Compiled {
 };
 
 Result<Pattern> Pattern::compile(const std::string& source) {
+  if (is_plainly_too_large(source)) return fail(Errc::BadInput, "the pattern is too large");
   RE2::Options options;
   options.set_log_errors(false);
   options.set_max_mem(max_pattern_memory);

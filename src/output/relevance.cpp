@@ -27,7 +27,7 @@ constexpr double location_score = 0.3;
 constexpr double mention_score = 0.2;
 constexpr double warning_score = 0.15;
 constexpr double frame_score = 0.15;
-constexpr double look_alike_power = 0.25;
+constexpr double look_alike_power = 0.35;
 
 // A run usually ends soon after its cause: what it survived for long counts for less.
 constexpr double old_line_share = 0.5;

@@ -236,7 +236,7 @@ LineSeverity severity_of_foreign_label(std::string_view line) {
 }
 
 bool shows_detail(std::string_view line) {
-  return starts_with_any(line, {"@@ ", "--- ", "+++ ", "--> ", "diff "}) ||
+  return opens_diff(line) || starts_with_any(line, {"--- ", "--> ", "diff "}) ||
          (holds(line, "^") && line.find_first_not_of("^~-| ") == std::string_view::npos);
 }
 
@@ -290,7 +290,11 @@ bool echoes_command(std::string_view line) {
 }
 
 bool opens_diff(std::string_view line) {
-  return starts_with_any(trim(line), {"@@ ", "+++ "});
+  line = trim(line);
+  // A shell's trace has "+++" too, before a command or an assignment.
+  const auto file = line.substr(0, line.find('\t'));
+  return line.starts_with("@@ ") ||
+         (line.starts_with("+++ ") && file.find_first_of(" =", 4) == std::string_view::npos);
 }
 
 bool continues_diff(std::string_view line) {
@@ -305,6 +309,9 @@ LineSeverity severity_of(std::string_view line) {
   if (text.empty()) return LineSeverity::None;
   if (reports_pass(text)) return LineSeverity::Passed;
   if (is_frame(message, message.data() != line.data())) return LineSeverity::Frame;
+  // A test's id, whose parameters may say anything.
+  if (holds(text.substr(0, text.find(' ')), ".py::") && text.ends_with(']'))
+    return LineSeverity::None;
   LineSeverity severity = severity_of_words(text.substr(0, judged_bytes));
   if (text.size() > judged_bytes && severity != LineSeverity::Warning) {
     if (const auto keyword = find_keyword(text, judged_bytes - 20);

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "shell/script.hpp"
+#include "shell/unwrap.hpp"
 
 namespace palms::task {
 namespace {
@@ -113,29 +116,53 @@ std::string describe_asides(const Contract& contract, const Record& record,
   return text;
 }
 
+// Only a tool's own verbs and an interpreter's program: other arguments are the user's data, and
+// could read as a verdict.
+std::string name_of_command(const std::vector<std::string>& words) {
+  std::string name(shell::program_in(words[0]));
+  auto tool = shell::bare_program_name(name);
+  tool.erase(tool.find_last_not_of("0123456789.") + 1);
+  if (shell::is_listed(tool, "python py pypy node tsx ruby perl php lua rscript sh bash zsh pwsh")) {
+    for (std::size_t i = 1; i < words.size(); ++i) {
+      const auto& word = words[i];
+      if (word == "-m" && i + 1 < words.size()) return name + " -m " + words[i + 1];
+      if (shell::is_listed(word, "-c -e -p --eval --test")) return name.append(" ").append(word);
+      if (!word.starts_with('-') && word.find_first_of("./") != std::string::npos)
+        return name.append(" ").append(shell::program_in(word));
+    }
+  } else if (shell::is_listed(tool,
+                              "cargo npm pnpm yarn npx bun deno go git make docker dotnet mvn gradle "
+                              "gradlew pip uv poetry bundle bazel kubectl terraform")) {
+    for (std::size_t i = 1; i < words.size() && !words[i].starts_with('-'); ++i) {
+      name.append(" ").append(words[i]);
+      if (!shell::is_listed(words[i], "run exec compose")) break;
+    }
+  }
+  return name;
+}
+
 }  // namespace
 
 std::string label_of(const Contract& contract) {
-  auto commands = commands_of(contract);
-  std::erase_if(commands, [](const shell::SimpleCommand& command) {
-    return command.words.empty() || shell::is_listed(command.words[0], "cd set export source .");
-  });
-  if (commands.size() != 1 || shell::is_listed(commands[0].words[0], "exit exec kill [ [[ :")) {
-    return contract.task_id.empty() ? "The script" : one_line(contract.task_id, 60);
-  }
-  const auto& words = commands[0].words;
-  std::string label(shell::program_in(words[0]));
-  // Only a tool's own verbs: other arguments are the user's data, and could read as a verdict.
-  if (shell::is_listed(
-          label,
-          "cargo npm pnpm yarn npx bun go git make docker dotnet mvn gradle gradlew pip "
-          "uv bazel kubectl terraform")) {
-    for (std::size_t i = 1; i < words.size() && !words[i].starts_with('-'); ++i) {
-      label.append(" ").append(words[i]);
-      if (words[i] != "run" && words[i] != "compose") break;
+  constexpr std::size_t most_names = 3;
+  constexpr std::size_t max_label_bytes = 60;
+  std::vector<std::string> names;
+  const auto commands = shell::unwrapped(commands_of(contract));
+  // What only prepares or reports is named where the script does nothing else.
+  for (const auto* left_out : {"cd set export source . exit [ [[ : true echo printf", "cd set export [ [[ :"}) {
+    for (const auto& command : commands) {
+      if (command.words.empty() || shell::is_listed(command.words[0], left_out)) continue;
+      auto name = name_of_command(command.words);
+      if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
+      if (names.size() > most_names) break;
     }
+    if (!names.empty()) break;
   }
-  return one_line(label, 60);
+  if (names.size() != 1 && !contract.task_id.empty())
+    return one_line(contract.task_id, max_label_bytes);
+  if (names.empty()) return fmt::format("`{}`", one_line(command_line(contract), max_label_bytes));
+  if (names.size() > most_names) names.back() = "…";
+  return one_line(fmt::format("{}", fmt::join(names, " + ")), max_label_bytes);
 }
 
 std::string summarise_end(const Contract& contract, const Record& record,

@@ -22,7 +22,8 @@ struct Circumstances {
   bool missed_input = false;
 };
 
-// A short subject for a sentence: "cargo build", the task's name, or "The script".
+// A short subject for a sentence: "cargo build", "python3 train.py", or for several commands the
+// task's name or else "cmake + ctest".
 std::string label_of(const Contract& contract);
 
 std::string summarise_end(const Contract& contract, const Record& record,

@@ -49,11 +49,8 @@ std::string describe_listed(std::span<const task::Record> runs) {
 void add_data(std::string& text, std::string_view lines) {
   if (lines.ends_with('\n')) lines.remove_suffix(1);
   if (lines.empty()) return;
-  for (const auto line : split(lines, '\n')) {
-    auto shown = valid_utf8(line);
-    std::ranges::replace(shown, '\r', ' ');
-    text += fmt::format("\n{}{}", data_mark, shown);
-  }
+  for (const auto line : split(lines, '\n'))
+    text += fmt::format("\n{}{}", data_mark, printable(line, "\t"));
 }
 
 std::string describe_notice(const task::Notice& notice) {

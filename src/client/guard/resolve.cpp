@@ -98,7 +98,7 @@ Result<> resolve_conflicts(Session& session, const Run& run, ResolveAction actio
     }
     Result<std::string> diff;
     PALMS_TRY(journal.read([&](store::Sqlite& database) {
-      diff = guard::describe_changes(database, file.second, name);
+      diff = guard::describe_changes(database, file.second, printable(name));
     }));
     if (!diff) resolution.files.push_back({name, diff.error().message});
     resolution.diff += diff.value_or("");

@@ -20,10 +20,10 @@ struct Transcript final : LineSink {
 };
 
 // Also checks that it makes no difference when the bytes come one by one.
-std::string decoded(std::string_view bytes) {
+std::string decoded(std::string_view bytes, os::CodePage code_page = nullptr) {
   const auto in_chunks_of = [&](std::size_t size) {
     Transcript transcript;
-    Decoder decoder(transcript);
+    Decoder decoder(transcript, {}, code_page);
     for (const auto chunk : testing::cut(bytes, {size})) decoder.feed(chunk);
     decoder.finish();
     return transcript.text;
@@ -88,6 +88,19 @@ TEST(Decoder, AbridgesALongLineAndLetsARedrawReplaceIt) {
   EXPECT_NE(text.find("😀…😀"), std::string::npos);
   EXPECT_TRUE(text.ends_with("😀end\nnext\n"));
   EXPECT_EQ(decoded(line + "\rshort\n"), "short\n");
+}
+
+TEST(Decoder, NothingButANewlineBreaksOrReordersALine) {
+  EXPECT_EQ(decoded("a\u2028b\u2029c\xC2\x85" "d\xE2\x80\xAE" "e\xE2\x81\xA6" "f\n"), "a b cdef\n");
+}
+
+TEST(Decoder, ALineThatIsNotUtf8IsReadInTheCodePage) {
+  const os::CodePage page = [](std::string_view bytes) {
+    std::string text;
+    for (const char byte : bytes) text += byte == '\x81' ? "ü" : std::string(1, byte);
+    return text;
+  };
+  EXPECT_EQ(decoded("50%\r\x1B[1mung\x81ltig\r\ngrün\n\x81", page), "ungültig\ngrün\nü\n");
 }
 
 }  // namespace

@@ -40,21 +40,25 @@ INSTANTIATE_TEST_SUITE_P(
         {"cargo_build_pass", "0 errors, 3 warnings."},
         {"cargo_build_fail", "2 errors, 2 warnings.", "expected `i32`, found `&str`"},
         {"cargo_test_pass", "Tests: 3 passed, 1 skipped."},
-        {"cargo_test_fail", "Tests: 1 failed, 1 passed, 1 skipped.", " right: 4"},
+        {"cargo_test_fail", "Tests: 1 failed, 1 passed, 1 skipped. Failed: adds.", " right: 4"},
         {"cmake_pass", ""},
         {"cmake_fail", "1 error.", "FindAbsent.cmake"},
         {"ctest_pass", "Tests: 2 passed."},
-        {"ctest_fail", "Tests: 1 failed, 2 passed.", "expected 2, got 3"},
+        {"ctest_fail", "Tests: 1 failed, 2 passed. Failed: divides.", "expected 2, got 3"},
         {"pytest_pass", "Tests: 2 passed, 1 skipped."},
-        {"pytest_fail", "Tests: 1 failed, 2 passed, 1 skipped.", "E       assert (7 // 2) == 4"},
+        {"pytest_fail", "Tests: 1 failed, 2 passed, 1 skipped. Failed: test_demo.py::test_divides.", "E       assert (7 // 2) == 4"},
         {"pytest_import_fail", "Tests: 1 error.", "No module named 'absent'"},
         {"unittest_pass", "Tests: 1 passed."},
-        {"unittest_fail", "Tests: 1 failed, 1 passed.", "AssertionError: 2 != 3"},
+        {"unittest_fail", "Tests: 1 failed, 1 passed. Failed: test_adds.", "AssertionError: 2 != 3"},
         {"npm_pass", "Tests: 2 passed."},
         {"npm_fail", "", "Missing script"},
         {"node_pass", "Tests: 2 passed."},
-        {"node_fail", "Tests: 1 failed, 2 passed.", "3.5 == 3"},
-        {"node_tap_fail", "Tests: 1 failed, 2 passed.", "actual: 3.5"},
+        {"node_fail", "Tests: 1 failed, 2 passed. Failed: divides.", "3.5 == 3"},
+        {"node_tap_fail", "Tests: 1 failed, 2 passed. Failed: divides.", "actual: 3.5"},
+{"vitest_fail", "Tests: 2 failed, 124 passed. Failed: math > divides evenly; math > parses a date.", "expected 3.5 to be 4"},
+{"jest_fail", "Tests: 2 failed, 40 passed. Failed: math › divides evenly; math › parses a date.", "Received: 3.5"},
+{"mocha_fail", "Tests: 2 failed, 40 passed. Failed: divides evenly; parses a date.", "3.5 == 4"},
+{"go_fail", "Failed: TestDivide; TestParse.", "got 3, want 4"},
         {"tsc_pass", ""},
         {"tsc_fail", "2 errors.", "error TS2322"},
         {"tsc_pretty_fail", "2 errors.", "Cannot find name 'missing'"},
@@ -100,6 +104,35 @@ TEST(DiagnosticCounter, ReadsOtherRunnersTotals) {
         "[  PASSED  ] 4 tests.\n[  SKIPPED ] 2 tests, listed below:\n"
         "[  FAILED  ] 1 test, listed below:\n"}) {
     EXPECT_EQ(counts_of(totals, true), "Tests: 1 failed, 4 passed, 2 skipped.") << totals;
+  }
+}
+
+TEST(DiagnosticCounter, NamesOnlyTheFirstOfManyFailedTests) {
+  std::string lines;
+  for (const auto* name : {"a", "b", "c", "d"}) lines += std::string("FAILED t.py::") + name + " - boom\n";
+  EXPECT_EQ(counts_of(lines + "4 failed in 0.1s\n", true),
+            "Tests: 4 failed. First failed: t.py::a; t.py::b; t.py::c.");
+  EXPECT_EQ(counts_of("[  FAILED  ] A.Adds (0 ms)\n", true), "Failed: A.Adds.");
+  EXPECT_EQ(counts_of("rspec ./a_spec.rb:3 # A adds\n1 example, 1 failure\n", true),
+            "Tests: 1 failed. Failed: A adds.");
+  EXPECT_EQ(counts_of("1) install it\n● nginx.service\n", true), "");
+}
+
+TEST(DiagnosticCounter, ALogsErrorLinesAreNoCompilersErrors) {
+  for (const bool failed : {false, true})
+    EXPECT_EQ(counts_of(testing::times(200, "ERROR: cache miss\napp: ERROR: retry\n"), failed), "");
+  EXPECT_EQ(counts_of("error: retrying\n", false), "");
+  EXPECT_EQ(counts_of("a.c:1:1: error: boom\n", false), "1 error.");
+}
+
+TEST(Condenser, PassedTestsDoNotPadAFailure) {
+  for (const std::string name : {"vitest_fail", "jest_fail", "mocha_fail", "go_fail"}) {
+    const auto printed = os::read_file(PALMS_FIXTURES "/output/" + name + ".log", 1 << 20).value();
+    Digest digest({});
+    digest.feed(printed);
+    const auto output = digest.condense(true);
+    EXPECT_THAT(output, ::testing::Not(::testing::AnyOf(::testing::HasSubstr("✓"), ::testing::HasSubstr("✔"), ::testing::HasSubstr("PASS"))));
+    EXPECT_LT(output.size(), printed.size() * 2 / 3) << name;
   }
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "output/decoder.hpp"
-#include "output/digest.hpp"
+#include "output/line_search.hpp"
 #include "output/streams.hpp"
 
 namespace palms::output {
@@ -20,13 +20,13 @@ using ::testing::IsEmpty;
 
 std::vector<std::uint64_t> matching_lines(const std::string& source, std::string_view bytes) {
   std::vector<std::uint64_t> found;
-  Digest digest({});
-  digest.watch(Pattern::compile(source).value(), [&](std::uint64_t number, std::string_view) {
+  OutputSearch search;
+  search.watch(Pattern::compile(source).value(), [&](std::uint64_t number, std::string_view) {
     found.push_back(number);
     return true;
   });
-  digest.feed(bytes);
-  digest.finish();
+  search.feed(bytes);
+  search.finish();
   return found;
 }
 
@@ -58,13 +58,13 @@ TEST(Pattern, AnchorsHoldOnlyAtTheTrueEndsOfAVeryLongLine) {
 }
 
 TEST(Pattern, AWatchEndsWhenItSaysSo) {
-  Digest digest({});
+  OutputSearch search;
   int once = 0;
   int always = 0;
-  digest.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++once == 0; });
-  digest.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++always > 0; });
-  digest.feed("a\na\n");
-  digest.feed("a\n");
+  search.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++once == 0; });
+  search.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++always > 0; });
+  search.feed("a\na\n");
+  search.feed("a\n");
   EXPECT_EQ(once, 1);
   EXPECT_EQ(always, 3);
 }
@@ -86,6 +86,15 @@ RC_GTEST_PROP(Pattern, SearchingABlockFindsWhatSearchingEachLineFinds, ()) {
     text += line + '\n';
   }
   RC_ASSERT(matching_lines(source, text) == expected);
+}
+
+TEST(Pattern, OneThatWouldExpandFarPastTheLimitIsRefusedUnparsed) {
+  // The parser would have complained of the bracket.
+  for (const auto* part : {"\\pL", ".{0,1000}"}) {
+    EXPECT_EQ(Pattern::compile(testing::times(4000, part) + "(").error().message,
+              "the pattern is too large");
+  }
+  EXPECT_TRUE(Pattern::compile("\\pL{1,20} \\\\p [0-9]{1000}"));
 }
 
 }  // namespace
