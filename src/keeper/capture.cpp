@@ -25,31 +25,66 @@ os::Stream& Capture::add(os::File source, bool errors, os::File late) {
       [this, &added, errors](std::string_view raw) {
         if (finished_ && added.late) (void)added.late.write(raw);
         if (finished_) return;
-        if (unmasked_) unmasked_->feed(raw);  // first, since a match there may blame a line
-        store(added.masker.feed(raw));
+        take(added.masker, raw);
         on_output_(raw, errors);
       },
       [&added] { added.open = false; });
   return added.stream;
 }
 
+void Capture::follow(os::File file) {
+  auto& added = files_.emplace_back(secrets_);
+  added.follower.emplace(loop_, std::move(file), [this, &added](std::string_view raw) {
+    take(added.masker, raw);
+    on_output_({}, false);
+  });
+}
+
+std::uint64_t Capture::stop_following() {
+  std::uint64_t unread = 0;
+  for (auto& file : files_) {
+    file.follower->stop();
+    unread += file.follower->unread_bytes();
+  }
+  return unread;
+}
+
 Capture::Watch Capture::watch(const std::string& pattern, output::Digest::OnMatch on_match) {
   if (pattern.empty()) return nullptr;
-  if (!secrets_.empty() && !unmasked_) unmasked_.emplace(output::Budget{0, 0});
+  if (!unmasked_) {
+    unmasked_.emplace(searches_);
+    const auto note_key = [this](std::uint64_t number, std::string_view) {
+      if (!after_private_key_) after_private_key_ = number;
+      return true;
+    };
+    searches_.add(*output::Pattern::compile("PRIVATE KEY"), note_key, digest_.lines() + 1);
+  }
   auto watch = std::make_shared<output::Digest::OnMatch>(std::move(on_match));
   const auto tell = [this, held = std::weak_ptr(watch)](std::uint64_t number,
                                                         std::string_view line) {
     const auto told = held.lock();
     if (!told) return false;
-    return secrets_.empty() ? (*told)(number, line) : (*told)(number, output::mask(line, secrets_));
+    return (*told)(number, masked_line(number, line));
   };
-  (unmasked_ ? *unmasked_ : digest_).watch(*output::Pattern::compile(pattern), tell);
+  searches_.add(*output::Pattern::compile(pattern), tell, searches_.lines() + 1);
   return watch;
 }
 
 bool Capture::open_line_matches(const std::string& pattern) const {
-  const auto line = (unmasked_ ? *unmasked_ : digest_).open_line();
+  const auto line = unmasked_ ? unmasked_->open_line() : digest_.open_line();
   return !pattern.empty() && !line.empty() && output::Pattern::compile(pattern)->matches(line);
+}
+
+// A line of a private key does not show by itself what it is.
+std::string Capture::masked_line(std::uint64_t number, std::string_view line) const {
+  if (!after_private_key_ || number <= *after_private_key_) return output::mask(line, secrets_);
+  const std::string head = std::string("-----BEGIN ") + "PRIVATE KEY----- ";
+  return output::mask(head + std::string(line), secrets_).substr(head.size());
+}
+
+void Capture::take(output::Masker& masker, std::string_view raw) {
+  if (unmasked_) unmasked_->feed(raw);  // first, since a match there may blame a line
+  store(masker.feed(raw));
 }
 
 void Capture::store(std::string_view masked) {
@@ -79,11 +114,14 @@ void Capture::release_late_output() {
 
 void Capture::catch_up() {
   for (auto& source : sources_) source.stream.drain();
+  for (auto& file : files_) file.follower->drain();
 }
 
 void Capture::finish() {
+  stop_following();
   catch_up();
   for (auto& source : sources_) store(source.masker.finish());
+  for (auto& file : files_) store(file.masker.finish());
   last_open_line_ = digest_.open_line();
   finished_ = true;
   log_.finish();

@@ -9,8 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "os/file_follower.hpp"
 #include "os/stream.hpp"
 #include "output/digest.hpp"
+#include "output/line_search.hpp"
 #include "output/masker.hpp"
 #include "store/log/writer.hpp"
 #include "task/contract.hpp"
@@ -20,7 +22,8 @@ namespace palms::keeper {
 
 class Capture {
  public:
-  // Gets each chunk as it was read, after the log and the digest have had it.
+  // Gets each chunk as it was read, after the log and the digest have had it. Of a file that
+  // is followed, which has its bytes already, it gets none.
   using OnOutput = std::function<void(std::string_view raw, bool errors)>;
 
   // A pattern is searched for as long as this is held.
@@ -31,6 +34,10 @@ class Capture {
 
   // What kept processes print after the run goes to `late`, where that is given.
   os::Stream& add(os::File source, bool errors, os::File late = {});
+  // For a file that the command writes by itself.
+  void follow(os::File file);
+  // Takes what the files hold now for their end. Returns how much of that is still unread.
+  std::uint64_t stop_following();
   void set_paused(bool paused);
   // Closes that stream, whose writers then find their reader gone.
   void hang_up(bool errors);
@@ -69,7 +76,16 @@ class Capture {
     bool open = true;
   };
 
+  struct FollowedFile {
+    explicit FollowedFile(const std::vector<std::string>& secrets) : masker(secrets) {}
+
+    output::Masker masker;
+    std::optional<os::FileFollower> follower;
+  };
+
+  void take(output::Masker& masker, std::string_view raw);
   void store(std::string_view masked);
+  std::string masked_line(std::uint64_t number, std::string_view line) const;
 
   os::Loop& loop_;
   std::string log_path_;
@@ -77,7 +93,10 @@ class Capture {
   OnOutput on_output_;
   store::LogWriter log_;
   output::Digest digest_;
-  std::optional<output::Digest> unmasked_;  // only with both secrets and patterns
+  output::LineSearches searches_;
+  std::optional<output::Decoder> unmasked_;  // only with patterns
+  std::optional<std::uint64_t> after_private_key_;  // the line of the first, with patterns
+  std::list<FollowedFile> files_;
   std::list<Source> sources_;
   std::string last_open_line_;
   bool paused_ = false;

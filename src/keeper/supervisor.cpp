@@ -20,6 +20,7 @@ constexpr Millis outcome_retry{5000};
 constexpr Millis shortest_synced_run{2000};
 constexpr Millis interrupt_window{5000};
 constexpr Millis longest_wait_for_nested_runs{15000};
+constexpr std::uint64_t most_awaited_output_bytes = std::uint64_t{32} << 20;
 
 }  // namespace
 
@@ -182,6 +183,12 @@ void Supervisor::finish_after_nested_runs() {
 void Supervisor::finish() {
   gate_.cancel();
   if (attempt_) attempt_->close();
+  // A shell call that succeeded has its output in its own file, and need not wait for the log.
+  if (capture_.stop_following() > most_awaited_output_bytes) {
+    auto early = final_record(run_, outline(), lifecycle_.history(), attempt_.get());
+    if (early.status == task::Status::Success)
+      peers_.tell(&Peer::wants_output, protocol::reply::Ended{std::move(early)});
+  }
   capture_.finish();
   match_notifier_.flush();
   progress_.flush();

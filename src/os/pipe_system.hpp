@@ -4,14 +4,18 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 
 namespace palms::os {
 
 // How many bytes a pipe or terminal can hold unread.
 std::size_t pipe_capacity(int descriptor);
 
-// Asks for a larger buffer, which makes a flood cheaper. It counts against a limit per user.
+// Asks for a buffer of 1 MiB, unless that would leave the user's other pipes too little.
 void enlarge_pipe(int descriptor);
+
+// A path by which an open file can be opened again, or empty.
+std::string path_of_descriptor(int descriptor);
 
 // Empty when nothing can be read at once; 0 at the end.
 std::optional<std::size_t> read_available(int descriptor, std::span<char> buffer);

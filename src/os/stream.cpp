@@ -12,8 +12,6 @@
 namespace palms::os {
 namespace {
 
-constexpr std::size_t flood_read_bytes = std::size_t{32} << 10;
-
 struct WriteRequest {
   uv_write_t uv;
   std::string bytes;
@@ -31,6 +29,10 @@ Result<Pipe> Pipe::make(Use use) {
   return Pipe{File(ends[0]), File(ends[1])};
 }
 
+void Pipe::enlarge() const {
+  enlarge_pipe(read_end.descriptor());
+}
+
 struct Stream::Handle {
   uv_pipe_t uv;
   int descriptor;
@@ -39,18 +41,11 @@ struct Stream::Handle {
   std::function<void()> on_flushed;
   std::size_t queued = 0;
   bool ended = false;
-  bool enlarged = false;
   bool filled_buffer = false;
 
   uv_stream_t* stream() { return reinterpret_cast<uv_stream_t*>(&uv); }
   bool closing() { return uv_is_closing(reinterpret_cast<uv_handle_t*>(&uv)) != 0; }
   std::span<char> buffer() const { return static_cast<Loop*>(uv.loop->data)->read_buffer(); }
-
-  void deliver(std::string_view bytes) {
-    if (bytes.size() >= flood_read_bytes && !std::exchange(enlarged, true))
-      enlarge_pipe(descriptor);
-    on_data(bytes);
-  }
 
   // A callback may destroy the Stream, and this handle outlives that.
   void drain() {
@@ -107,7 +102,7 @@ void Stream::resume() {
   const auto take = [](uv_stream_t* stream, ssize_t count, const uv_buf_t* lent) {
     auto* handle = static_cast<Handle*>(stream->data);
     handle->filled_buffer = std::cmp_equal(count, handle->buffer().size());
-    if (count > 0) handle->deliver({lent->base, static_cast<std::size_t>(count)});
+    if (count > 0) handle->on_data({lent->base, static_cast<std::size_t>(count)});
     if (count >= 0 || count == UV_ENOBUFS) return;
     // libuv takes a short read and a hang-up for the end, and a terminal gives only short reads.
     if (count == UV_EOF) handle->drain();

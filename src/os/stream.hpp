@@ -18,6 +18,9 @@ struct Pipe {
 
   static Result<Pipe> make(Use use);
 
+  // Makes room for 1 MiB where the system allows it.
+  void enlarge() const;
+
   File read_end;
   File write_end;
 };

@@ -9,6 +9,7 @@
 #include "output/decoder.hpp"
 #include "output/diagnostic_counter.hpp"
 #include "output/keywords.hpp"
+#include "output/line_search.hpp"
 #include "output/retained_lines.hpp"
 
 namespace palms::output {
@@ -17,9 +18,17 @@ class Digest::Parts final : public LineSink {
  public:
   explicit Parts(Budget limits) : budget(limits), retained(limits.max_bytes) {}
 
-  void take_lines(std::string_view text) override { gather(text); }
-  void take_piece(std::string_view /*piece*/, bool /*starts_line*/) override {}
-  void take_long_line(std::string_view /*last_piece*/, std::string_view abridged) override {
+  void take_lines(std::string_view text) override {
+    watches.take_lines(text);
+    gather(text);
+  }
+
+  void take_piece(std::string_view piece, bool starts_line) override {
+    watches.take_piece(piece, starts_line);
+  }
+
+  void take_long_line(std::string_view last_piece, std::string_view abridged) override {
+    watches.take_long_line(last_piece, abridged);
     gather(abridged);
   }
 
@@ -29,6 +38,7 @@ class Digest::Parts final : public LineSink {
   DiagnosticCounter counter;
   std::uint64_t lines = 0;
   std::uint64_t blamed = 0;
+  LineSearches watches;
 
  private:
   void keep_blamed(std::string_view text) {
@@ -70,6 +80,10 @@ Digest::Digest(Budget budget, std::uint64_t lines_before)
 }
 
 Digest::~Digest() = default;
+
+void Digest::watch(Pattern pattern, OnMatch on_match) {
+  parts_->watches.add(std::move(pattern), std::move(on_match), lines() + 1);
+}
 
 void Digest::blame(std::uint64_t number) {
   parts_->blamed = number;

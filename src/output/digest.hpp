@@ -2,21 +2,30 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "output/condenser.hpp"
+#include "output/pattern.hpp"
 
 namespace palms::output {
 
 class Digest {
  public:
+  // Gets a matching line and its number, counted from 1. Returns whether to go on watching. It
+  // must call nothing of the Digest but blame().
+  using OnMatch = std::function<bool(std::uint64_t number, std::string_view line)>;
+
   // `lines_before` is for output that is entered in its middle.
   explicit Digest(Budget budget, std::uint64_t lines_before = 0);
   ~Digest();
 
-  // Puts that line first among those that explain a failure. It is yet to come.
+  // Searches every line that is completed from now on.
+  void watch(Pattern pattern, OnMatch on_match);
+
+  // Puts that line first among those that explain a failure. It is being matched, or yet to come.
   void blame(std::uint64_t number);
 
   // Takes masked bytes, cut anywhere.

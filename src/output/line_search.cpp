@@ -37,16 +37,17 @@ void LineSearch::search(std::string_view piece, bool starts_line, bool ends_line
   }
 }
 
-void OutputSearch::take_lines(std::string_view lines) {
+void LineSearches::take_lines(std::string_view lines) {
+  if (searches_.empty()) return;
   searches_.remove_if([&](LineSearch& search) { return !search.search_lines(lines, lines_ + 1); });
   lines_ += count_newlines(lines);
 }
 
-void OutputSearch::take_piece(std::string_view piece, bool starts_line) {
+void LineSearches::take_piece(std::string_view piece, bool starts_line) {
   for (LineSearch& search : searches_) search.search_piece(piece, starts_line);
 }
 
-void OutputSearch::take_long_line(std::string_view last_piece, std::string_view /*abridged*/) {
+void LineSearches::take_long_line(std::string_view last_piece, std::string_view /*abridged*/) {
   ++lines_;
   searches_.remove_if([&](LineSearch& search) { return !search.end_long_line(last_piece, lines_); });
 }

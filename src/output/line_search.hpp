@@ -36,27 +36,25 @@ class LineSearch {
   std::optional<std::string> long_match_;
 };
 
-// Decodes output, cut anywhere, and searches its lines for any number of patterns.
-class OutputSearch final : private LineSink {
+// Searches a decoder's lines for any number of patterns.
+class LineSearches final : public LineSink {
  public:
-  // Searches every line that is completed from now on. `on_match` must not call this object.
-  void watch(Pattern pattern, OnLine on_match) {
+  // Searches every line that is completed from now on, of which the first has `next_number`.
+  // `on_match` must not call this object.
+  void add(Pattern pattern, OnLine on_match, std::uint64_t next_number) {
+    lines_ = next_number - 1;
     searches_.emplace_back(std::move(pattern), std::move(on_match));
   }
 
-  void feed(std::string_view bytes) { decoder_.feed(bytes); }
-  // Completes a last line that has no newline.
-  void finish() { decoder_.finish(); }
-  std::string open_line() const { return decoder_.open_line(); }
+  std::uint64_t lines() const { return lines_; }
 
- private:
   void take_lines(std::string_view lines) override;
   void take_piece(std::string_view piece, bool starts_line) override;
   void take_long_line(std::string_view last_piece, std::string_view abridged) override;
 
-  Decoder decoder_{*this};
+ private:
   std::list<LineSearch> searches_;
-  std::uint64_t lines_ = 0;
+  std::uint64_t lines_ = 0;  // counted only while there is a search
 };
 
 }  // namespace palms::output

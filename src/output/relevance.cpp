@@ -19,7 +19,7 @@ namespace {
 constexpr double blamed_score = 4;
 constexpr double diagnostic_score = 1.2;
 constexpr double failure_score = 1.2;
-constexpr double complaint_score = 0.7;
+constexpr double complaint_score = 0.5;
 constexpr double exit_score = 0.7;
 constexpr double trouble_score = 0.35;
 constexpr double detail_score = 0.45;

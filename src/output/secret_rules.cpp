@@ -151,6 +151,13 @@ bool is_setting(std::string_view value) {
                                             "nil", "none", "undefined", "unset"});
 }
 
+bool holds_secret(std::string_view name, std::string_view value) {
+  std::string upper(name);
+  for (char& letter : upper) letter = is_lower(letter) ? static_cast<char>(letter - 0x20) : letter;
+  return (kind_of_name(name) != NameKind::Ordinary || kind_of_name(upper) != NameKind::Ordinary) &&
+         !is_setting(value);
+}
+
 bool is_distinctive(std::string_view value) {
   const bool mixed = std::ranges::any_of(value, is_digit) && std::ranges::any_of(value, is_letter);
   return value.size() >= (mixed ? min_mixed_secret_bytes : min_secret_bytes) &&
@@ -164,11 +171,7 @@ std::vector<std::string> secrets_in(const std::map<std::string, std::string>& va
   };
   for (const auto& [name, value] : variables) {
     if (value.size() < min_mixed_secret_bytes) continue;
-    std::string upper = name;
-    for (char& letter : upper) letter = is_lower(letter) ? static_cast<char>(letter - 0x20) : letter;
-    const bool named =
-        kind_of_name(name) != NameKind::Ordinary || kind_of_name(upper) != NameKind::Ordinary;
-    if (named && !is_setting(value)) {
+    if (holds_secret(name, value)) {
       add(value);
       for (const auto line : split(value, '\n')) {
         if (!trim(line).starts_with("-----")) add(trim(line));

@@ -24,6 +24,9 @@ bool is_upper_case_name(std::string_view name);
 // A path, a switch or a small number, which no name makes a secret.
 bool is_setting(std::string_view value);
 
+// Whether a variable's name says that its value is a secret, and the value is no setting.
+bool holds_secret(std::string_view name, std::string_view value);
+
 // Whether `value` can be masked wherever it stands. An ordinary word cannot: that would hide
 // messages, and the gaps would give the word away.
 bool is_distinctive(std::string_view value);

@@ -6,22 +6,13 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "os/random.hpp"
-#include "output/masker.hpp"
-#include "output/secret_rules.hpp"
 #include "store/home.hpp"
 
 namespace palms::store {
 namespace {
 
 constexpr std::size_t run_id_length = 12;
-constexpr std::size_t most_stored_input_bytes = 4096;
 constexpr std::size_t most_shown_command_bytes = 2000;
-
-void mask_strings(Json& json, const std::vector<std::string>& secrets) {
-  if (json.is_string()) json = output::mask(json.get_ref<const std::string&>(), secrets);
-  if (!json.is_structured()) return;
-  for (auto& item : json) mask_strings(item, secrets);
-}
 
 }  // namespace
 
@@ -41,27 +32,8 @@ std::string contract_hash(task::Contract contract, std::string_view run_id) {
   return hash_of(pack(task::to_json(contract)).append(run_id));
 }
 
-std::vector<std::string> secrets_of(const task::Contract& contract) {
-  const auto inherited = os::environment();
-  std::map<std::string, std::string> added;
-  for (const auto& [name, value] : contract.env) added[name] = value.value_or("");
-  auto secrets = output::secrets_in({inherited.begin(), inherited.end()});
-  for (auto& secret : output::secrets_in(added)) secrets.push_back(std::move(secret));
-  return secrets;
-}
-
-task::Contract masked(task::Contract contract, const std::vector<std::string>& secrets) {
-  if (!secrets.empty()) {
-    auto json = task::to_json(contract);
-    mask_strings(json, secrets);
-    contract = task::stored_contract(json);
-  }
-  contract.stdin_text = clip(contract.stdin_text, most_stored_input_bytes);
-  return contract;
-}
-
 Json to_json(const Manifest& manifest) {
-  return {{"format", state_format},
+  Json json{{"format", state_format},
           {"run_id", manifest.run_id},
           {"task_id", manifest.task_id},
           {"request_id", manifest.request_id},
@@ -74,6 +46,8 @@ Json to_json(const Manifest& manifest) {
           {"hash", manifest.hash},
           {"from_prefix", manifest.from_prefix},
           {"contract", task::to_json(manifest.contract)}};
+  if (!manifest.masked_fields.empty()) json["masked"] = manifest.masked_fields;
+  return json;
 }
 
 std::optional<Manifest> manifest_from(const Json& json) {
@@ -87,7 +61,8 @@ std::optional<Manifest> manifest_from(const Json& json) {
                     .caller = text_of(json, "caller"),
                     .hash = text_of(json, "hash"),
                     .from_prefix = flag_of(json, "from_prefix"),
-                    .contract = task::stored_contract(member(json, "contract"))};
+                    .contract = task::stored_contract(member(json, "contract")),
+.masked_fields = texts_of(json, "masked")};
   manifest.created += std::chrono::microseconds(number_of(json, "created_us"));
   if (!is_run_id(manifest.run_id)) return std::nullopt;
   return manifest;

@@ -9,6 +9,7 @@
 
 #include "base/json_fwd.hpp"
 #include "os/system.hpp"
+#include "store/secrets.hpp"
 #include "task/contract.hpp"
 #include "task/record.hpp"
 
@@ -27,6 +28,7 @@ struct Manifest {
   std::string hash;  // of the unmasked contract, salted with the run_id
   bool from_prefix = false;
   task::Contract contract;  // masked, with `cwd` absolute; for the prefix, the agent's own command
+  std::vector<std::string> masked_fields;  // those of `contract` that differ from what was run
 
   WallTime created_at() const { return std::chrono::floor<Millis>(created); }
 };
@@ -36,10 +38,6 @@ bool is_run_id(std::string_view text);
 
 // Equal for contracts that ask for the same work, given the same `run_id`.
 std::string contract_hash(task::Contract contract, std::string_view run_id);
-
-// From this process's environment and from what the contract adds to it.
-std::vector<std::string> secrets_of(const task::Contract& contract);
-task::Contract masked(task::Contract contract, const std::vector<std::string>& secrets);
 
 Json to_json(const Manifest& manifest);
 std::optional<Manifest> manifest_from(const Json& json);

@@ -8,7 +8,6 @@
 
 #include "base/text.hpp"
 #include "output/digest.hpp"
-#include "output/line_search.hpp"
 #include "output/masker.hpp"
 #include "require.hpp"
 
@@ -31,18 +30,15 @@ Findings digest_of(std::string_view bytes, std::size_t chunk_size, Budget budget
   Findings findings;
   Masker masker({"password", "wordplay"});
   Digest digest(budget);
-  OutputSearch search;
-  search.watch(pattern, [&](std::uint64_t number, std::string_view line) {
+  digest.watch(pattern, [&](std::uint64_t number, std::string_view line) {
     findings.matches.append(std::to_string(number)).append(line);
     return true;
   });
   for (std::size_t at = 0; at < bytes.size(); at += chunk_size) {
-    search.feed(bytes.substr(at, chunk_size));
     digest.feed(masker.feed(bytes.substr(at, chunk_size)));
   }
   digest.feed(masker.finish());
   digest.finish();
-  search.finish();
   findings.after_failure = digest.condense(true);
   findings.after_success = digest.condense(false);
   findings.counts = digest.counts(true) + digest.counts(false);

@@ -3,10 +3,24 @@
 #include <string_view>
 #include <utility>
 
+#include "os/file_follower.hpp"
 #include "os/system.hpp"
 #include "os/takeover.hpp"
 
 namespace palms::agents {
+namespace {
+
+// The command writes to a plain file by itself, so those bytes never came here.
+bool file_ends_mid_line(const os::File& stream) {
+  if (!os::is_regular_file(stream)) return false;
+  const auto file = os::open_again(stream);
+  const auto size = stream.size().value_or(0);
+  char last = '\n';
+  if (file && size > 0) (void)file->read_at(size - 1, {&last, 1});
+  return last != '\n';
+}
+
+}  // namespace
 
 void OutputRelay::add(std::string bytes, bool errors) {
   if (bytes.empty()) return;
@@ -16,7 +30,8 @@ void OutputRelay::add(std::string bytes, bool errors) {
 }
 
 void OutputRelay::add_remarks(std::string lines) {
-  if (mid_line_ && !lines.empty()) lines.insert(0, "\n");
+  if (!lines.empty() && (mid_line_ || file_ends_mid_line(os::standard_error())))
+    lines.insert(0, "\n");
   add(std::move(lines), true);
 }
 

@@ -146,7 +146,7 @@ int ShellCall::conclude() {
   if (lost) record = client::present(session_, run, std::move(record));
   const bool signal_counts = signal_was_undeclared_ || lost || !record.ended();
   const auto ending = ending_of(record, {.runs_kill = !declaration_id_.empty(),
-                                         .output_bytes = relay_.total_bytes(),
+                                         .output_bytes = std::max(relay_.total_bytes(), record.log.bytes),
                                          .output_refused = relay_.refused(),
                                          .signal = signal_counts ? signal_ : std::nullopt});
   relay_.add_remarks(ending.remarks);

@@ -39,7 +39,7 @@ bool waits_for_its_turn(const store::RunFolder& folder, const store::Manifest& m
 bool makes_the_edit(Session& session, const Claimant& claimant, const Edit& edit) {
   const auto& manifest = claimant.manifest;
   if (manifest.from_prefix && manifest.caller == session.caller() &&
-      manifest.contract.script == edit.shell_call) {
+      store::could_be_masked_as(edit.shell_call, manifest.contract.script)) {
     return true;
   }
   return encloses_this_process(claimant.run);

@@ -34,6 +34,7 @@ protocol::Launch describe(Session& session, task::Contract contract, const Launc
     recorded.command.clear();
     recorded.script = options.recorded_script;
   }
+  auto [shown, masked_fields] = store::masked(std::move(recorded), store::secrets_of(contract));
   store::Manifest manifest{
       .run_id = store::new_run_id(),
       .task_id = contract.task_id,
@@ -43,7 +44,8 @@ protocol::Launch describe(Session& session, task::Contract contract, const Launc
       .caller = session.caller(),
       .created = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()),
       .from_prefix = options.policy.passthrough != protocol::Passthrough::None,
-      .contract = store::masked(std::move(recorded), store::secrets_of(contract))};
+      .contract = std::move(shown),
+.masked_fields = std::move(masked_fields)};
   manifest.hash = store::contract_hash(contract, manifest.run_id);
   return {
       .manifest = std::move(manifest), .contract = std::move(contract), .policy = options.policy};

@@ -37,10 +37,11 @@ std::string rooted_glob(const std::string& workspace, const std::string& folder,
 
 // A glob with a folder in it may be meant from the workspace or from `cwd`. It counts for both,
 // since a claim that silently missed its file would be the worse mistake.
-std::vector<Glob> declared_globs(const store::Manifest& manifest) {
+std::vector<Glob> declared_globs(const store::Manifest& manifest, const Edited& edit) {
   const auto& workspace = manifest.workspace;
   std::vector<Glob> globs;
-  for (const auto& written : *manifest.contract.guard.writes) {
+  for (const auto& stored : *manifest.contract.guard.writes) {
+    const auto written = store::claim_for_path(store::claim_for_path(stored, edit.file), edit.name);
     if (!Glob::parse(written)) continue;
     const std::string sign = written.starts_with('!') ? "!" : "";
     const auto glob = written.substr(sign.size());
@@ -66,9 +67,9 @@ bool is_declared(const std::vector<Glob>& globs, const std::string& workspace,
 }
 
 Claim declared_claim(const store::Manifest& manifest, std::span<const Edited> edits) {
-  const auto globs = declared_globs(manifest);
   Claim claim{.declared = true};
   for (const auto& edit : edits) {
+    const auto globs = declared_globs(manifest, edit);
     for (const auto& path : {edit.file, edit.name}) {
       if (!is_declared(globs, manifest.workspace, path)) continue;
       claim.edited.push_back(relative_to(manifest.workspace, path));

@@ -44,10 +44,16 @@ Result<> Streams::connect_terminal(const Start& start) {
   return started;
 }
 
-Result<os::File> Streams::add_output(bool errors, os::File late) {
+Result<os::File> Streams::add_output(bool errors, os::File callers_file) {
+  // Node drops what a full pipe has not taken when it exits. A file is never full in that way.
+  if (auto reader = callers_file ? os::open_again(callers_file) : os::File(); reader && *reader) {
+    run_.capture.follow(std::move(*reader));
+    return callers_file;
+  }
   auto pipe = os::Pipe::make(os::Pipe::Use::WeRead);
   PALMS_TRY(pipe);
-  run_.capture.add(std::move(pipe->read_end), errors, std::move(late));
+  pipe->enlarge();
+  run_.capture.add(std::move(pipe->read_end), errors, std::move(callers_file));
   return std::move(pipe->write_end);
 }
 

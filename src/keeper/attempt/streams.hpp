@@ -37,7 +37,7 @@ class Streams {
  private:
   Result<> connect_pipes(CallerStreams caller, const Start& start);
   Result<> connect_terminal(const Start& start);
-  Result<os::File> add_output(bool errors, os::File late);
+  Result<os::File> add_output(bool errors, os::File callers_file);
   void open_input(os::File file);
 
   RunContext run_;

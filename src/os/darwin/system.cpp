@@ -1,7 +1,9 @@
 // The clock, folders, paths and pipes, where macOS differs from other POSIX systems.
 #include "os/system.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include <array>
@@ -55,5 +57,10 @@ std::size_t pipe_capacity(int /*descriptor*/) {
 }
 
 void enlarge_pipe(int /*descriptor*/) {}
+
+std::string path_of_descriptor(int descriptor) {
+  std::array<char, MAXPATHLEN> path{};
+  return fcntl(descriptor, F_GETPATH, path.data()) == 0 ? path.data() : "";
+}
 
 }  // namespace palms::os

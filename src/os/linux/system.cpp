@@ -52,8 +52,23 @@ std::size_t pipe_capacity(int descriptor) {
   return size > 0 ? static_cast<std::size_t>(size) : std::size_t{1} << 20;
 }
 
+// Past a limit, 64 MiB by default, each new pipe of the user gets only 8 KiB. The spare pipes show
+// that room for some 60 ordinary ones is left after this.
 void enlarge_pipe(int descriptor) {
-  fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
+  constexpr int size = 1 << 20;
+  std::array<File, 4> spares;
+  for (auto& spare : spares) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
+    spare = File(ends[0]);
+    close(ends[1]);
+    if (fcntl(spare.descriptor(), F_SETPIPE_SZ, size) < 0) return;
+  }
+  fcntl(descriptor, F_SETPIPE_SZ, size);
+}
+
+std::string path_of_descriptor(int descriptor) {
+  return "/proc/self/fd/" + std::to_string(descriptor);
 }
 
 }  // namespace palms::os

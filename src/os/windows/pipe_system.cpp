@@ -17,6 +17,11 @@ std::size_t pipe_capacity(int descriptor) {
 // A pipe keeps the size that it was made with.
 void enlarge_pipe(int /*descriptor*/) {}
 
+// A write to a pipe blocks here, in Node too, so no command needs its caller's file.
+std::string path_of_descriptor(int /*descriptor*/) {
+  return {};
+}
+
 std::optional<std::size_t> read_available(int descriptor, std::span<char> buffer) {
   HANDLE pipe = uv_get_osfhandle(descriptor);
   DWORD waiting = 0;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "output/decoder.hpp"
-#include "output/line_search.hpp"
+#include "output/digest.hpp"
 #include "output/streams.hpp"
 
 namespace palms::output {
@@ -20,13 +20,13 @@ using ::testing::IsEmpty;
 
 std::vector<std::uint64_t> matching_lines(const std::string& source, std::string_view bytes) {
   std::vector<std::uint64_t> found;
-  OutputSearch search;
-  search.watch(Pattern::compile(source).value(), [&](std::uint64_t number, std::string_view) {
+  Digest digest({});
+  digest.watch(Pattern::compile(source).value(), [&](std::uint64_t number, std::string_view) {
     found.push_back(number);
     return true;
   });
-  search.feed(bytes);
-  search.finish();
+  digest.feed(bytes);
+  digest.finish();
   return found;
 }
 
@@ -58,13 +58,13 @@ TEST(Pattern, AnchorsHoldOnlyAtTheTrueEndsOfAVeryLongLine) {
 }
 
 TEST(Pattern, AWatchEndsWhenItSaysSo) {
-  OutputSearch search;
+  Digest digest({});
   int once = 0;
   int always = 0;
-  search.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++once == 0; });
-  search.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++always > 0; });
-  search.feed("a\na\n");
-  search.feed("a\n");
+  digest.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++once == 0; });
+  digest.watch(Pattern::compile("a").value(), [&](auto, auto) { return ++always > 0; });
+  digest.feed("a\na\n");
+  digest.feed("a\n");
   EXPECT_EQ(once, 1);
   EXPECT_EQ(always, 3);
 }
