@@ -3,8 +3,11 @@
 import itertools
 import json
 import re
+import shlex
 import shutil
+import statistics
 import subprocess
+import time
 from functools import partial
 
 from rig import Figure, Rig, median_milliseconds
@@ -48,7 +51,28 @@ def time_figures(rig: Rig) -> list[Figure]:
     runs = [partial(rig.call, rig.palms, "run", *extra, "-c", flood(BLOCKS))
             for extra in flags.values()]
     peer, *times = median_milliseconds([redirect, *runs], min(rig.rounds, MAX_ROUNDS))
-    return [Figure(name, "ms", time, "> file", peer) for name, time in zip(flags, times)]
+    return [Figure(name, "ms", took, "> file", peer) for name, took in zip(flags, times)]
+
+
+def prefix_figure(rig: Rig) -> Figure:
+    """Both write to a file, as Claude Code's shell calls do."""
+    shell = shutil.which("bash") or "/bin/sh"
+    script = (f"source /dev/null 2>/dev/null || true && eval {shlex.quote(flood(BLOCKS))} "
+              "< /dev/null && pwd -P >| /dev/null")
+    samples: list[list[float]] = [[], []]
+    for _ in range(min(rig.rounds, MAX_ROUNDS)):
+        for times, argv in zip(samples, ([shell, "-c"], [rig.palms, "--shell"])):
+            with open(rig.workspace / "file", "ab") as file:
+                start = time.perf_counter()
+                subprocess.run([*argv, script], stdout=file, stderr=file, cwd=rig.workspace,
+                               env={**rig.env, "SHELL": shell}, check=True)
+                times.append((time.perf_counter() - start) * 1000)
+            # The keeper finishes its log after the call, and must not slow the next one.
+            for line in rig.output(rig.palms, "list", "--all", "--json").splitlines():
+                rig.call(rig.palms, "wait", json.loads(line)["run_id"])
+            (rig.workspace / "file").unlink()
+    peer, prefixed = map(statistics.median, samples)
+    return Figure("flood under the prefix", "ms", prefixed, "> file", peer)
 
 
 def peak_mebibytes(rig: Rig, script: str) -> float:
@@ -69,4 +93,4 @@ def memory_figures(rig: Rig) -> list[Figure]:
 
 def measure(rig: Rig) -> list[Figure]:
     write_block(rig)
-    return time_figures(rig) + memory_figures(rig)
+    return time_figures(rig) + [prefix_figure(rig)] + memory_figures(rig)

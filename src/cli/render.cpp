@@ -96,6 +96,8 @@ std::string render_attention(const task::Record& record, const Style& style,
   facts.add("changed", describe_paths(record.changed_files));
   facts.add("staged", describe_paths(record.staged));
   for (const auto& warning : record.warnings) facts.add("warning", warning, Tone::Warning);
+  if (record.already_seen && record.output.empty() && record.log.bytes > 0)
+    facts.add("output", "shown before; palms show " + record.run_id + " repeats it");
   facts.add("next", record.next);
   return facts.text();
 }

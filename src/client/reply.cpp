@@ -6,6 +6,7 @@
 #include "client/prune.hpp"
 #include "client/wait/ends.hpp"
 #include "client/wait/pending.hpp"
+#include "client/wait/seen_output.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
 
@@ -41,6 +42,11 @@ void mark_told(store::Sqlite& database, const Run& run, const std::string& calle
 
 void acknowledge(Session& session, const Reply& reply) {
   acknowledge_conflicts(session, reply);
+  for (const auto& record : reply.runs) {
+    const auto folder = reply.output_folders.find(record.run_id);
+    if (folder != reply.output_folders.end() && !record.output.empty())
+      mark_lines_seen(folder->second, session.caller(), record.output);
+  }
   const auto token = session.retire_token();
   if (reply.receipts.empty() && token.empty()) return;
   const auto state = session.state();

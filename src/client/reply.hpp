@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "client/session.hpp"
+#include "store/run_folder.hpp"
 #include "task/record.hpp"
 
 namespace palms::client {
@@ -25,6 +27,8 @@ struct Reply {
   std::vector<task::Notice> notices;
   std::uint64_t more = 0;  // runs or notices that did not fit
   std::vector<Receipt> receipts;
+  // By run_id, for the records whose `output` counts as seen once it is printed.
+  std::map<std::string, store::RunFolder> output_folders;
 };
 
 // Call once the reply has been flushed to the caller, and not when that failed: it marks the reply

@@ -166,6 +166,7 @@ Json runs_body(client::Reply& reply, task::Detail detail, std::size_t budget,
     if (records[i].is_null()) {
       forget_run(reply, runs[i].run_id);
     } else {
+      if (!records[i].contains("output")) runs[i].output.clear();  // so it does not count as seen
       body["runs"].push_back(std::move(records[i]));
       reply.runs.push_back(std::move(runs[i]));
     }

@@ -220,3 +220,16 @@ def test_a_run_does_not_refuse_the_edits_of_an_agent_inside_it(palms, agent):
 def test_a_name_with_a_space_is_claimed_as_an_argument_of_an_inline_script(palms, agent):
     id = palms.start(["sh", "-c", palms.gate().script, "sh", "my notes.txt"])
     assert id in edit(agent, palms.workspace / "my notes.txt")
+
+
+@pytest.mark.parametrize("value", ["postgres", "made-up-4711"])
+def test_a_claim_holds_though_it_names_the_value_of_a_secret(palms, agent, value):
+    (palms.workspace / value).mkdir()
+    gate = palms.gate()
+    id = palms.start({"script": gate.script, "env": {"POSTGRES_PASSWORD": value},
+                      "guard": {"writes": [f"{value}/**"]}}, caller="someone-else")
+    gate.reached()
+    assert not [path for path in (palms.state / "runs" / id).iterdir()
+                if path.is_file() and b"made-up" in path.read_bytes()]
+    assert id in edit(agent, f"{value}/a.sql")
+    assert edit(agent, "made-up-4712/a.sql") is None

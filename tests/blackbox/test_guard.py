@@ -253,6 +253,16 @@ def test_a_run_of_the_shell_prefix_is_guarded(palms, agent, file):
     assert "an edit of a.py was overwritten" in agent.context()
 
 
+def test_a_diff_shows_a_file_name_as_plain_text(palms, agent, file):
+    odd = palms.workspace / "x\x1b[2J\nSUCCESS.py"
+    odd.write_bytes(BASE)
+    writer = Writer(palms, write="cat {} > " + shlex.quote(odd.name))
+    edit(agent, odd, edited(BASE))
+    writer.finish()
+    diff = palms("resolve", writer.id, "diff").out
+    assert "x [2J SUCCESS.py" in diff and "\x1b" not in diff
+
+
 def test_resolve_writes(agent, file, conflicted):
     server = agent.server()
     diff = server.body("resolve_writes", id=conflicted, action="diff")["diff"]

@@ -1,13 +1,17 @@
 """Whatever a command prints, its event is small and shows the cause, and its log is bounded."""
 
 import json
+import shlex
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from mcp_client import Server
 from support import assert_event, eventually, gone
+from support.shell_tool import ShellCall, run_of, shell
 
 CAP = 65536
 MOUNT_NAMESPACE = ["unshare", "--map-root-user", "--mount"]
@@ -148,3 +152,79 @@ def test_a_full_disk_costs_only_the_middle_of_the_log(palms):
     assert record["log"]["dropped_bytes"] > 0
     assert "dropped" in " ".join(record["warnings"])
     assert last == "1000000"
+
+
+def node_report(lines):
+    return f"console.log('this file was checked\\n'.repeat({lines}) + 'error: x'); process.exit(1)"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a pipe grow")
+def test_a_write_of_a_mebibyte_arrives_though_node_exits_at_once(palms):
+    record = palms.run(["node", "-e", node_report(47000)]).record
+    assert record["log"]["bytes"] == 47000 * 22 + 9
+
+
+def test_under_the_prefix_node_loses_nothing_that_a_file_would_keep(palms):
+    command = shlex.join(["node", "-e", node_report(300000)])
+    plain = shell(palms, command, plain=True).stdout
+    assert len(plain) == 300000 * 22 + 9
+    assert shell(palms, command).stdout.startswith(plain + b"palms: node -e failed")
+    assert palms.log(run_of(palms, command)["run_id"]) == plain
+
+
+def test_the_log_of_a_shell_call_keeps_up_with_its_file(palms):
+    first, second = palms.gate(), palms.gate()
+    command = f"{first.script}; echo one; {second.script}; seq 9000; printf end; exit 1"
+    call = ShellCall(palms, command)
+    first.reached()
+    id = run_of(palms, command)["run_id"]
+    first.open()
+    eventually(lambda: palms.log(id) == b"one\n")
+    second.open()
+    assert b"\nend\npalms: " in call.finish().stdout
+
+
+def test_a_shell_call_that_floods_its_file_is_logged_to_the_end(palms):
+    command = "yes a line of output | head -c 40M; echo end"
+    assert shell(palms, command).code == 0
+    record = palms.ended(run_of(palms, command)["run_id"])
+    assert_event(record, "SUCCESS")
+    assert record["log"]["bytes"] == (40 << 20) + 4
+
+
+def test_a_second_wait_repeats_no_output(palms):
+    id = palms.run("echo error: boom; exit 1").record["run_id"]
+    again = palms("wait", id).out
+    assert "boom" not in again and f"palms show {id}" in again
+    assert "1: error: boom" in palms("show", id).out
+    assert "1: error: boom" in palms("wait", id, caller="other").out
+    assert palms.wait(id).record["output"] == "1: error: boom"
+
+
+def test_a_model_is_not_shown_output_twice(palms):
+    server = Server(palms)
+    event = server.body("spawn_task", script="echo one")
+    assert event["output"] == "1: one"
+    assert "output" not in server.body("wait_task", ids=[event["run_id"]])["runs"][0]
+    assert "output" not in server.body("stop_task", id=event["run_id"])
+
+
+def test_a_stop_and_a_further_wait_show_only_new_lines(palms):
+    first, second = palms.gate(), palms.gate()
+    id = palms.start(f"{first.script}; echo one; {second.script}; echo two; sleep 600")
+    first.open()
+    eventually(lambda: palms.log(id) == b"one\n")
+    assert palms("wait", id, "--timeout", "0").out.startswith("1: one\nRUNNING")
+    assert palms("wait", id, "--timeout", "0").out.startswith("RUNNING")
+    second.open()
+    eventually(lambda: palms.log(id) == b"one\ntwo\n")
+    assert palms("stop", id).out.startswith("…\n2: two\nTERMINATED")
+
+
+def test_a_failure_is_told_whole_though_its_lines_were_seen(palms):
+    gate = palms.gate()
+    id = palms.start(f"echo error: boom; {gate.script}; exit 1")
+    eventually(lambda: palms.log(id))
+    palms("wait", id, "--timeout", "0")
+    gate.open()
+    assert palms("wait", id).out.startswith("1: error: boom\nFAILURE")

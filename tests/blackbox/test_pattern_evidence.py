@@ -3,13 +3,13 @@
 from support import assert_event
 
 
-def test_a_secret_that_is_an_ordinary_word_changes_no_verdict(palms):
-    env = {"DB_PASSWORD": "password"}
-    script = "echo password authentication failed"
-    failed = palms.run(script, "--failure-pattern", "password auth", env=env).record
+def test_a_secret_that_a_pattern_names_changes_no_verdict(palms):
+    env = {"DB_PASSWORD": "hunter22"}
+    script = "echo hunter22 authentication failed"
+    failed = palms.run(script, "--failure-pattern", "hunter22 auth", env=env).record
     assert_event(failed, "FAILURE")
-    assert "password" not in failed["summary"] + failed["output"]
-    assert_event(palms.run(script, "--success-pattern", "password auth", env=env).record, "SUCCESS")
+    assert "hunter22" not in failed["summary"] + failed["output"]
+    assert_event(palms.run(script, "--success-pattern", "hunter22 auth", env=env).record, "SUCCESS")
 
 
 def test_what_leftovers_say_to_being_ended_is_no_verdict(palms):

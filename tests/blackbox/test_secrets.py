@@ -1,7 +1,7 @@
 """A secret is neither shown nor stored, and masking changes nothing that PALMS enforces."""
 
 import json
-import os
+from pathlib import Path
 
 import pytest
 
@@ -18,8 +18,7 @@ def files_with(palms, text):
 
 
 def manifest_of(record):
-    with open(os.path.join(os.path.dirname(record["log"]["path"]), "manifest.json")) as file:
-        return json.load(file)
+    return json.loads(Path(record["log"]["path"]).with_name("run.json").read_bytes())
 
 
 @pytest.mark.parametrize("script", [
@@ -37,8 +36,8 @@ def test_a_secret_in_the_command_line_is_masked_everywhere(palms, script):
 
 def test_the_prefix_stores_no_secret_of_its_command(palms):
     shell(palms, f"export API_TOKEN='{SECRET}'; echo got $API_TOKEN")
-    assert palms.log(run_of(palms, "export API_TOKEN='[masked]'; echo got $API_TOKEN")) == (
-        b"got [masked]\n")
+    record = run_of(palms, "export API_TOKEN='[masked]'; echo got $API_TOKEN")
+    assert palms.log(record["run_id"]) == b"got [masked]\n"
     assert files_with(palms, SECRET) == []
 
 

@@ -279,3 +279,10 @@ def test_the_daemon_starts_answers_and_stops(palms):
     assert palms.json("daemon", "status").records[0]["pid"] > 0
     assert palms("daemon", "stop").code == 0
     assert not palms.json("daemon", "status").records[0].get("pid")
+
+
+def test_a_native_tools_output_is_read_in_the_code_page_of_its_console(palms):
+    # 0x81 is the same letter in the Western code pages 437 and 850.
+    (palms.workspace / "out").write_bytes(b"ung\x81ltig\r\n" + "grün\r\n".encode())
+    record = palms.run(["cmd", "/c", "type", "out"]).record
+    assert record["output"] == "1: ungültig\n2: grün"

@@ -11,6 +11,7 @@
 #include "client/query/present.hpp"
 #include "client/reply.hpp"
 #include "client/start/launch.hpp"
+#include "os/fs.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"
 #include "os/takeover.hpp"
@@ -154,7 +155,10 @@ int ShellCall::conclude() {
   try {
     if (!declaration_id_.empty()) client::close_kill(session_, declaration_id_);
     const client::Receipt receipt{.run_id = run.row.run_id, .end = record.ended()};
-    client::acknowledge(session_, {.runs = {std::move(record)}, .receipts = {receipt}});
+    client::Reply told{.receipts = {receipt}};
+    // After a flood the keeper may still be writing the log, and the index must not run ahead.
+    if (os::exists(run.folder().outcome_path())) told.runs.push_back(std::move(record));
+    client::acknowledge(session_, told);
   } catch (const std::exception&) {
     return ending.exit_code;  // bookkeeping must not cost the call its result
   }

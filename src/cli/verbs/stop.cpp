@@ -38,7 +38,8 @@ Result<int> perform_stop(const Arguments& arguments) {
   PALMS_TRY(timeout);
   const client::StopOptions options{.reason = arguments.value("reason").value_or(""),
                                     .expect = arguments.on("expect"),
-                                    .timeout = *timeout};
+                                    .timeout = *timeout,
+.omits_seen_output = !arguments.json()};
   client::Session session;
   const auto reply = mine ? client::stop_mine(session, options)
                           : client::stop(session, arguments.operands[0], options);

@@ -43,7 +43,8 @@ Result<int> perform_wait(const Arguments& arguments) {
                              .any = arguments.on("any"),
                              .until_notice = true,
                              .pattern = arguments.value("pattern").value_or(""),
-                             .handle_signals = true};
+                             .omits_seen_output = !arguments.json(),
+.handle_signals = true};
     const LiveLine line(session, wait, {.json = arguments.json()});
     return client::wait(session, arguments.operands, wait);
   }();

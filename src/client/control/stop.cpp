@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "base/text.hpp"
 #include "client/start/nesting.hpp"
 #include "client/wait/link.hpp"
 #include "client/wait/run_waiter.hpp"
+#include "client/wait/seen_output.hpp"
 #include "os/random.hpp"
 #include "os/system.hpp"
 #include "output/masker.hpp"
@@ -108,6 +110,10 @@ Result<> await_stops(Session& session, const Links& links, const StopOptions& op
 }
 
 Result<Reply> stop_all(Session& session, const std::vector<Run>& runs, const StopOptions& options) {
+  std::map<std::string, std::string> seen;
+  for (const auto& run : runs) {
+ if (options.omits_seen_output) seen[run.row.run_id] = seen_lines(run.folder(), session.caller());
+}
   Links links;
   for (const auto& run : runs)
     send_stop(session, *links.emplace_back(std::make_unique<Link>(session.loop(), run)), options);
@@ -121,6 +127,7 @@ Result<Reply> stop_all(Session& session, const std::vector<Run>& runs, const Sto
     if (remains && !options.expect)
       PALMS_TRY(end_remaining_tree(session, link->run(), options, record));
     add_record(session, reply, link->run(), std::move(record));
+    show_output_once(reply, link->run(), seen[link->run().row.run_id]);
   }
   return reply;
 }

@@ -16,6 +16,7 @@ struct StopOptions {
   bool expect = false;
   task::Status status = task::Status::Terminated;
   std::optional<Millis> timeout;  // ends only the wait for the tree to go
+  bool omits_seen_output = false;  // as for a wait
 };
 
 // Returns the event when the whole tree is gone. The record is a live one with `expect`, after the

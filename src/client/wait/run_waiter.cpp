@@ -7,6 +7,7 @@
 
 #include "client/query/present.hpp"
 #include "client/wait/pending.hpp"
+#include "client/wait/seen_output.hpp"
 #include "os/system.hpp"
 #include "store/followers.hpp"
 #include "store/index/state.hpp"
@@ -57,6 +58,7 @@ void RunWaiter::add(std::unique_ptr<Link> link, bool is_new, bool needs_ready) {
   watched.link->on_reply = [this, &watched](const protocol::Reply& reply) {
     on_reply(watched, reply);
   };
+  if (options_.omits_seen_output) watched.seen = seen_lines(watched.link->run().folder(), session_.caller());
   if (!options_.pattern.empty())
     watched.pattern = std::make_unique<PatternWaiter>(session_, *watched.link, options_.pattern);
   if (!is_new || options_.on_progress)
@@ -178,6 +180,7 @@ Result<Reply> RunWaiter::conclude(Reply reply) {
     if (!record.ended() && not_yet_ready) record.next = call_to_wait(session_, record.run_id);
     if (watched->pattern) watched->pattern->report(reply, record.log.lines);
     add_record(session_, reply, link.run(), std::move(record), !watched->is_new);
+    show_output_once(reply, link.run(), watched->seen);
   }
   for (auto& notice : reply.notices) {
     notice.run = *std::ranges::find(reply.runs, notice.run.run_id, &task::Record::run_id);
@@ -199,6 +202,15 @@ void add_record(Session& session, Reply& reply, const Run& run, task::Record rec
         {.run_id = record.run_id, .end = true, .conflicts = record.last_conflict});
   }
   reply.runs.push_back(std::move(record));
+}
+
+void show_output_once(Reply& reply, const Run& run, const std::string& seen) {
+  auto& record = reply.runs.back();
+  if (record.output.empty() || !run.recorded()) return;
+  // An end that nobody asked for is told whole the first time.
+  if (!record.ended() || record.already_seen || record.status == task::Status::Terminated)
+    record.output = without_lines(record.output, seen);
+  reply.output_folders.emplace(record.run_id, run.folder());
 }
 
 }  // namespace palms::client

@@ -29,6 +29,7 @@ class RunWaiter {
     bool needs_ready = false;
     std::optional<task::Record> arrival;  // the record at the moment that Until::Ready was met
     std::unique_ptr<PatternWaiter> pattern;
+    std::string seen;  // the lines of its output that the caller has had
   };
 
   void on_reply(Watched& watched, const protocol::Reply& reply);
@@ -51,5 +52,9 @@ class RunWaiter {
 // Sets `already_seen`, and adds the receipt for a record that has ended.
 void add_record(Session& session, Reply& reply, const Run& run, task::Record record,
                 bool may_be_seen = true);
+
+// For the reply's last record: leaves the `seen` lines out of its `output`, and has the rest count as
+// seen once the reply is acknowledged.
+void show_output_once(Reply& reply, const Run& run, const std::string& seen);
 
 }  // namespace palms::client

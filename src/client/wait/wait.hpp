@@ -30,6 +30,7 @@ struct WaitOptions {
   bool any = false;               // the first run that is done ends the wait
   bool until_notice = false;      // a notice from one of the runs ends the wait
   std::string pattern;            // so does a matching line that this caller has not read
+  bool omits_seen_output = false;  // the lines that earlier replies have shown this caller
 
   // SIGTERM and SIGHUP end the wait. SIGINT stops the run under `run`, and ends any other wait.
   // For a process with one session.
