@@ -94,7 +94,7 @@ class Capture {
   store::LogWriter log_;
   output::Digest digest_;
   output::LineSearches searches_;
-  std::optional<output::Decoder> unmasked_;  // only with patterns
+  std::optional<output::Decoder> unmasked_;         // only with patterns
   std::optional<std::uint64_t> after_private_key_;  // the line of the first, with patterns
   std::list<FollowedFile> files_;
   std::list<Source> sources_;

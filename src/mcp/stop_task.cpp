@@ -19,7 +19,8 @@ Result<Json> stop_task(Call& call, const Arguments& arguments) {
   auto reply = client::stop(call.session(), arguments.text("id"),
                             {.reason = arguments.text("reason"),
                              .expect = arguments.flag("expect"),
-                             .timeout = call.wait_time()});
+                             .timeout = call.wait_time(),
+                             .omits_seen_output = true});
   if (!reply) return fail(reply.error());
   call.told = std::move(*reply);
   return record_body(call.told);

@@ -20,6 +20,7 @@ Result<Json> wait_task(Call& call, const Arguments& arguments) {
   auto options = call.wait_options(arguments.duration("wait_ms"));
   options.any = arguments.flag("any");
   options.pattern = arguments.text("pattern");
+  options.omits_seen_output = true;
   auto reply = client::wait(call.session(), arguments.texts("ids"), options);
   if (!reply) return fail(reply.error());
   call.told = std::move(*reply);

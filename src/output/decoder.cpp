@@ -226,7 +226,8 @@ void Decoder::end_character() {
     has_invalid_bytes_ = true;
   } else if (character_ == "\u2028" || character_ == "\u2029") {
     put(" ");
-  } else if (character_ != "\uFEFF" && !is_control(utf8::unchecked::peek_next(character_.begin()))) {
+  } else if (character_ != "\uFEFF" &&
+             !is_control(utf8::unchecked::peek_next(character_.begin()))) {
     put(character_);
   }
   character_.clear();
@@ -236,7 +237,8 @@ void Decoder::put(std::string_view characters) {
   line_begun_ = true;
   if (code_page_ != nullptr) {
     if (line_.at_start()) undecoded_.clear();
-    if (undecoded_.size() < max_line_bytes) undecoded_ += character_.empty() ? characters : character_;
+    if (undecoded_.size() < max_line_bytes)
+      undecoded_ += character_.empty() ? characters : character_;
   }
   prepare_edit();
   line_.put(characters);

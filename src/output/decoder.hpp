@@ -30,7 +30,8 @@ class LineSink {
 
 class Decoder {
  public:
-  explicit Decoder(LineSink& sink, Transcoder transcoder = {}, os::CodePage code_page = os::console_code_page());
+  explicit Decoder(LineSink& sink, Transcoder transcoder = {},
+                   os::CodePage code_page = os::console_code_page());
 
   // The sink has every line that these bytes complete when this returns.
   void feed(std::string_view bytes);

@@ -19,19 +19,19 @@ struct FailureForm {
 
 // The form that names a test best comes first, where a runner has several.
 constexpr FailureForm failure_forms[] = {
-    {"::", R"((?:FAILED|ERROR) (\S+::.+?)(?: - .*)?)", true},           // pytest
-    {" FAILED", R"((?:test )?(.+) (?:\.\.\.|---) FAILED)"},             // cargo
-    {"--- FAIL: ", R"(--- FAIL: (\S+) \(.*)", true},                    // Go
-    {"[  FAILED  ] ", R"(\[  FAILED  \] (\S+\.[^\s,]+).*)", true},      // GoogleTest
-    {"FAIL ", R"(FAIL +.+? > (.+))"},                                   // Vitest
-    {"● ", R"(● (?:Console|Test suite failed to run|(.+)))"},           // Jest
-    {"not ok ", R"(not ok \d+ (?:- )?([^#]+))"},                        // TAP
-    {"✖ ", R"(✖ (.+) \([\d.]+ms\))"},                                   // Node
-    {" (", R"((?:FAIL|ERROR): (\w+) \(\w+\.\S+\).*)"},                  // unittest
+    {"::", R"((?:FAILED|ERROR) (\S+::.+?)(?: - .*)?)", true},              // pytest
+    {" FAILED", R"((?:test )?(.+) (?:\.\.\.|---) FAILED)"},                // cargo
+    {"--- FAIL: ", R"(--- FAIL: (\S+) \(.*)", true},                       // Go
+    {"[  FAILED  ] ", R"(\[  FAILED  \] (\S+\.[^\s,]+).*)", true},         // GoogleTest
+    {"FAIL ", R"(FAIL +.+? > (.+))"},                                      // Vitest
+    {"● ", R"(● (?:Console|Test suite failed to run|(.+)))"},              // Jest
+    {"not ok ", R"(not ok \d+ (?:- )?([^#]+))"},                           // TAP
+    {"✖ ", R"(✖ (.+) \([\d.]+ms\))"},                                      // Node
+    {" (", R"((?:FAIL|ERROR): (\w+) \(\w+\.\S+\).*)"},                     // unittest
     {" - ", R"(\d+ - (.+) \((?:Failed|Timeout|SEGFAULT|.*aborted)\).*)"},  // CTest
-    {"rspec ", R"(rspec \S+ # (.+))"},                                  // RSpec
-    {"<<< ", R"((?:\[ERROR\] )?([^\s(]+)\S* +(?:-- )?Time elapsed.*)"},  // Maven
-    {") ", R"(\d+\) (.+))"},                                            // Mocha
+    {"rspec ", R"(rspec \S+ # (.+))"},                                     // RSpec
+    {"<<< ", R"((?:\[ERROR\] )?([^\s(]+)\S* +(?:-- )?Time elapsed.*)"},    // Maven
+    {") ", R"(\d+\) (.+))"},                                               // Mocha
 };
 
 }  // namespace

@@ -136,7 +136,8 @@ std::size_t find_source_position(std::string_view text, std::size_t from) {
     return (bytes == ':') | (bytes == '(');
   };
   while (from < text.size()) {
-    if (from + step <= text.size() && !any_lane(before_number(from) | before_number(from + step / 2))) {
+    if (from + step <= text.size() &&
+        !any_lane(before_number(from) | before_number(from + step / 2))) {
       from += step;
       continue;
     }

@@ -49,7 +49,8 @@ void LineSearches::take_piece(std::string_view piece, bool starts_line) {
 
 void LineSearches::take_long_line(std::string_view last_piece, std::string_view /*abridged*/) {
   ++lines_;
-  searches_.remove_if([&](LineSearch& search) { return !search.end_long_line(last_piece, lines_); });
+  searches_.remove_if(
+      [&](LineSearch& search) { return !search.end_long_line(last_piece, lines_); });
 }
 
 }  // namespace palms::output

@@ -65,10 +65,10 @@ bool describes_secret(std::string_view word) {
 
 // Before "key", "token" or "pass", it gives the word another sense.
 bool changes_sense(std::string_view word) {
-  return is_among(word, {"public", "pub",  "publishable", "cache",   "sort",    "partition",
+  return is_among(word, {"public",  "pub",     "publishable", "cache",  "sort",    "partition",
                          "primary", "foreign", "idempotency", "object", "routing", "project",
-                         "gpg",    "host", "max",         "next",    "page",    "pad",
-                         "eos",    "bos",  "first",       "second",  "no",      "unexpected"});
+                         "gpg",     "host",    "max",         "next",   "page",    "pad",
+                         "eos",     "bos",     "first",       "second", "no",      "unexpected"});
 }
 
 NameKind kind_of_word(std::string_view word, std::string_view before) {
@@ -134,7 +134,9 @@ NameKind kind_of_name(std::string_view name) {
     const NameKind kind = kind_of_word(word, before);
     const bool is_last = word.data() == last.data();
     if (kind != NameKind::Ordinary && (is_last || kind != NameKind::Ambiguous))
-      return changes_sense(before) || ends_in(name, "public") || describes_secret(last) ? NameKind::Ordinary : kind;
+      return changes_sense(before) || ends_in(name, "public") || describes_secret(last)
+                 ? NameKind::Ordinary
+                 : kind;
     if (!variable && !is_among(word, {"base", "value"})) break;
     word = before;
   }

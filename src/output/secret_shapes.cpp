@@ -24,19 +24,19 @@ constexpr std::size_t min_token_bytes = 19;
 
 // Nothing but a token starts like this.
 constexpr auto token_prefixes = std::to_array<std::string_view>(
-    {"ghp_",     "gho_",     "ghu_",     "ghs_",     "ghr_",    "github_pat_", "glpat-",
-     "glrt-",    "gldt-",    "glptt-",   "xoxb-",    "xoxp-",   "xoxa-",       "xoxs-",
-     "xoxr-",    "xapp-",    "sk_live_", "sk_test_", "rk_live_", "rk_test_",   "whsec_",
-     "sk-ant-",  "sk-proj-", "AIza",     "GOCSPX-",  "dop_v1_", "doo_v1_",     "shpat_",
-     "shpss_",   "dckr_pat_", "lin_api_", "sntrys_", "glsa_",   "tskey-",      "AGE-SECRET-KEY-"});
+    {"ghp_",    "gho_",      "ghu_",     "ghs_",     "ghr_",     "github_pat_", "glpat-",
+     "glrt-",   "gldt-",     "glptt-",   "xoxb-",    "xoxp-",    "xoxa-",       "xoxs-",
+     "xoxr-",   "xapp-",     "sk_live_", "sk_test_", "rk_live_", "rk_test_",    "whsec_",
+     "sk-ant-", "sk-proj-",  "AIza",     "GOCSPX-",  "dop_v1_",  "doo_v1_",     "shpat_",
+     "shpss_",  "dckr_pat_", "lin_api_", "sntrys_",  "glsa_",    "tskey-",      "AGE-SECRET-KEY-"});
 // Names start like this too, so the rest must look random.
 constexpr auto ambiguous_prefixes = std::to_array<std::string_view>(
     {"sk-", "npm_", "hf_", "pypi-", "gsk_", "xai-", "pplx-", "sbp_", "rubygems_", "nvapi-"});
 // These stand before a word of their own.
 constexpr auto token_lead_ins =
     std::to_array<std::string_view>({"Bearer ", "bearer ", "SG.", "ya29.", "hvs."});
-constexpr auto webhook_addresses = std::to_array<std::string_view>(
-    {"hooks.slack.com/services/", "discord.com/api/webhooks/"});
+constexpr auto webhook_addresses =
+    std::to_array<std::string_view>({"hooks.slack.com/services/", "discord.com/api/webhooks/"});
 
 constexpr auto aws_key_prefixes = std::to_array<std::string_view>({"AKIA", "ASIA"});
 constexpr std::string_view json_web_token_prefix = "eyJ";
@@ -44,14 +44,17 @@ constexpr std::string_view json_web_token_prefix = "eyJ";
 // Whether a rule can start with these two bytes, as load<std::uint16_t>() reads them.
 constexpr auto rule_openings = [] {
   std::array<bool, 1 << 16> pairs{};
-  const auto add = [&](std::string_view start) { pairs[static_cast<std::size_t>(start[0] | start[1] << 8)] = true; };
+  const auto add = [&](std::string_view start) {
+    pairs[static_cast<std::size_t>(start[0] | start[1] << 8)] = true;
+  };
   std::ranges::for_each(token_prefixes, add);
   std::ranges::for_each(ambiguous_prefixes, add);
   std::ranges::for_each(token_lead_ins, add);
   std::ranges::for_each(aws_key_prefixes, add);
   add(json_web_token_prefix);
   add("--");
-  for (std::size_t next = 0; next < 256; ++next) pairs[':' | next << 8] = pairs['=' | next << 8] = true;
+  for (std::size_t next = 0; next < 256; ++next)
+    pairs[':' | next << 8] = pairs['=' | next << 8] = true;
   return pairs;
 }();
 
@@ -185,7 +188,7 @@ class ShapeScanner {
         found(token);
     }
     if (run(at, is_word_byte, min_token_bytes).size() == min_token_bytes || reached_end_)
-    match_token(at);
+      match_token(at);
   }
 
   void match_token(std::size_t at) {
@@ -204,7 +207,8 @@ class ShapeScanner {
       if (body.size() == 16 && is_upper_case_name(body) && !holds(body, "_")) return found(body);
     }
     // A JSON web token has three parts.
-    if (const auto header = body_after(json_web_token_prefix); !header.empty() && peek(end_of(header)) == '.') {
+    if (const auto header = body_after(json_web_token_prefix);
+        !header.empty() && peek(end_of(header)) == '.') {
       const auto claims = run(end_of(header) + 1, is_word_byte);
       if (peek(end_of(claims)) != '.') return;
       const auto signature = run(end_of(claims) + 1, is_word_byte);
@@ -216,7 +220,8 @@ class ShapeScanner {
   void match_private_key(std::size_t at) {
     constexpr std::size_t min_line_bytes = 20;
     constexpr std::size_t max_gap_bytes = 160;
-    const auto label = run(at + 11, [](char byte) { return is_upper(byte) || is_digit(byte) || byte == ' '; }, 40);
+    const auto label =
+        run(at + 11, [](char byte) { return is_upper(byte) || is_digit(byte) || byte == ' '; }, 40);
     if (!holds(label, "PRIVATE KEY") || !follows(end_of(label), "-----")) return;
     std::size_t last = end_of(label) + 5;  // where the last line of the key ended
     bool begun = false;
@@ -235,7 +240,9 @@ class ShapeScanner {
       const auto line = run(next, is_base64_byte);
       if (reached_end_ && (line.empty() || !ended_)) return;
       next += std::max<std::size_t>(line.size(), 1);
-      if (line.size() < min_line_bytes || std::ranges::none_of(line, is_upper) || !has_random_part(line)) continue;
+      if (line.size() < min_line_bytes || std::ranges::none_of(line, is_upper) ||
+          !has_random_part(line))
+        continue;
       found(line);
       last = next;
       begun = true;
@@ -254,7 +261,9 @@ class ShapeScanner {
 
   void match_separator(std::size_t at) {
     if (text_[at] == ':' && follows(at, "://")) return match_url(at + 3);
-    if (is_one_of(peek(at + 1), "=:") || (text_[at] == ':' && at > 0 && is_digit(text_[at - 1]) && peek(at + 1) != ' ')) return;
+    if (is_one_of(peek(at + 1), "=:") ||
+        (text_[at] == ':' && at > 0 && is_digit(text_[at - 1]) && peek(at + 1) != ' '))
+      return;
     auto before = text_.substr(0, at).substr(at - std::min(at, shape_context_bytes - 1));
     const auto drop = [&](auto in_class, std::size_t most) {
       const auto all = before;
@@ -276,7 +285,8 @@ class ShapeScanner {
       kind = NameKind::Token;
     if (kind == NameKind::Ordinary) return;
     // In echo "TOKEN="$x the quote closes a string.
-    const bool closes = end_of(name) == at && !before.empty() && is_quote(before.back()) && peek(at + 1) == before.back();
+    const bool closes = end_of(name) == at && !before.empty() && is_quote(before.back()) &&
+                        peek(at + 1) == before.back();
     if (!closes) match_assignment(at, name, kind, padded);
   }
 
@@ -289,12 +299,14 @@ class ShapeScanner {
     const bool shell = equals && !padded && (variable || name.starts_with("--"));
     if (shell && !space.empty()) return;
     const bool compound = variable && holds(name, "_");
-    if (kind == NameKind::Ambiguous && !compound && name != "Pwd" && name != "_auth" && name != "auth")
+    if (kind == NameKind::Ambiguous && !compound && name != "Pwd" && name != "_auth" &&
+        name != "auth")
       return;
     const auto [value, quoted] = read_value(end_of(space), shell ? ";&|)" : ";&,)}");
     if (!is_candidate(value) || (!equals && space.empty() && !quoted && !holds(name, "-"))) return;
     const bool sure = kind != NameKind::Ambiguous;
-    const bool literal = (kind == NameKind::Password && quoted && !holds(value, " ")) || (compound && (quoted || !equals));
+    const bool literal = (kind == NameKind::Password && quoted && !holds(value, " ")) ||
+                         (compound && (quoted || !equals));
     if ((sure && shell) || (sure && literal && is_distinctive(value)) ||
         looks_generated(value, quoted || shell))
       found(value);
@@ -304,13 +316,15 @@ class ShapeScanner {
     const auto opening = run(at + 1, [](char byte) { return is_one_of(byte, " \"'\\>["); }, 8);
     const auto scheme = run(end_of(opening), is_letter, 10);
     const auto lower = lower_ascii(scheme);
-    const bool known = lower == "bearer" || lower == "basic" || lower == "token" || lower == "bot" || lower == "apikey";
+    const bool known = lower == "bearer" || lower == "basic" || lower == "token" ||
+                       lower == "bot" || lower == "apikey";
     value_start_ = end_of(opening);
     const bool schemed = known && peek(end_of(scheme)) == ' ';
     if (schemed) value_start_ = end_of(scheme) + 1;
     const auto value = run(value_start_, is_bearer_byte);
     if (!is_candidate(value)) return;
-    if (schemed ? is_distinctive(value) && !std::ranges::all_of(value, is_lower) : has_random_part(value))
+    if (schemed ? is_distinctive(value) && !std::ranges::all_of(value, is_lower)
+                : has_random_part(value))
       found(value);
   }
 
@@ -322,7 +336,9 @@ class ShapeScanner {
       if (has_random_part(path)) found(path);
       return;
     }
-    const auto in_user = [](char byte) { return is_unquoted_byte(byte) && !is_one_of(byte, ":/?#["); };
+    const auto in_user = [](char byte) {
+      return is_unquoted_byte(byte) && !is_one_of(byte, ":/?#[");
+    };
     const auto user = run(at, in_user, max_userinfo_bytes);
     const bool host = user == "localhost" || user == "127.0.0.1" || user == "0.0.0.0";
     if (host || peek(end_of(user)) != ':') return;
@@ -342,7 +358,8 @@ class ShapeScanner {
     const bool escaped = peek(at) == '\\';
     const char quote = peek(at + (escaped ? 1 : 0));
     if (!is_quote(quote)) {
-      return {run(at, [&](char byte) { return is_unquoted_byte(byte) && !is_one_of(byte, stops); })};
+      return {
+          run(at, [&](char byte) { return is_unquoted_byte(byte) && !is_one_of(byte, stops); })};
     }
     bool after_backslash = false;
     const auto inside = [&](char byte) {

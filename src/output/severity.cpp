@@ -227,9 +227,12 @@ LineSeverity severity_of_foreign_label(std::string_view line) {
   const auto rest = line.substr(position_end + 2, max_label_bytes);
   const auto end = std::min(rest.find(": "), rest.find("："));
   const auto label = rest.substr(0, end);
-  const auto is_punctuation = [](char byte) { return byte > ' ' && byte < 0x7F && !is_alphanumeric(byte); };
-  if (end == std::string_view::npos || label.starts_with(' ') || std::ranges::count(label, ' ') > 1 ||
-      std::ranges::any_of(label, is_punctuation) || label == "note" || label == "remark")
+  const auto is_punctuation = [](char byte) {
+    return byte > ' ' && byte < 0x7F && !is_alphanumeric(byte);
+  };
+  if (end == std::string_view::npos || label.starts_with(' ') ||
+      std::ranges::count(label, ' ') > 1 || std::ranges::any_of(label, is_punctuation) ||
+      label == "note" || label == "remark")
     return LineSeverity::None;
   const bool warns = line.ends_with(']') && holds(line, " [-W") && !holds(line, " [-Werror");
   return warns ? LineSeverity::Warning : LineSeverity::Complaint;

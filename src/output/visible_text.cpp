@@ -13,10 +13,12 @@ namespace {
 // other, and none while the text is too short to tell.
 std::optional<std::size_t> style_code_size(std::string_view text) {
   constexpr std::size_t max_code_bytes = 64;
-  if (text.size() < 3) return text.size() == 1 || is_one_of(text[1], "[(") ? std::nullopt : std::optional<std::size_t>(0);
+  if (text.size() < 3)
+    return text.size() == 1 || is_one_of(text[1], "[(") ? std::nullopt
+                                                        : std::optional<std::size_t>(0);
   if (text[1] != '[') return text.starts_with("\x1B(B") ? 3 : 0;
-  const auto parameters = leading(text.substr(2, max_code_bytes),
-                                  [](char byte) { return byte >= '0' && byte <= ';'; });
+  const auto parameters =
+      leading(text.substr(2, max_code_bytes), [](char byte) { return byte >= '0' && byte <= ';'; });
   const std::size_t end = 2 + parameters.size();
   if (end == text.size()) return std::nullopt;
   return text[end] == 'm' || text[end] == 'K' ? end + 1 : 0;

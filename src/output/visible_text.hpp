@@ -13,7 +13,8 @@ namespace palms::output {
 
 class VisibleText {
  public:
-  // `raw` must outlive the use of text(). Unless it has `ended`, half a code at its end is left out.
+  // `raw` must outlive the use of text(). Unless it has `ended`, half a code at its end is left
+  // out.
   void assign(std::string_view raw, Encoding encoding, bool ended);
 
   std::string_view text() const { return text_; }

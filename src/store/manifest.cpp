@@ -34,18 +34,18 @@ std::string contract_hash(task::Contract contract, std::string_view run_id) {
 
 Json to_json(const Manifest& manifest) {
   Json json{{"format", state_format},
-          {"run_id", manifest.run_id},
-          {"task_id", manifest.task_id},
-          {"request_id", manifest.request_id},
-          {"queue", manifest.queue},
-          {"after", manifest.after},
-          {"parent", manifest.parent},
-          {"workspace", manifest.workspace},
-          {"caller", manifest.caller},
-          {"created_us", manifest.created.time_since_epoch().count()},
-          {"hash", manifest.hash},
-          {"from_prefix", manifest.from_prefix},
-          {"contract", task::to_json(manifest.contract)}};
+            {"run_id", manifest.run_id},
+            {"task_id", manifest.task_id},
+            {"request_id", manifest.request_id},
+            {"queue", manifest.queue},
+            {"after", manifest.after},
+            {"parent", manifest.parent},
+            {"workspace", manifest.workspace},
+            {"caller", manifest.caller},
+            {"created_us", manifest.created.time_since_epoch().count()},
+            {"hash", manifest.hash},
+            {"from_prefix", manifest.from_prefix},
+            {"contract", task::to_json(manifest.contract)}};
   if (!manifest.masked_fields.empty()) json["masked"] = manifest.masked_fields;
   return json;
 }
@@ -62,7 +62,7 @@ std::optional<Manifest> manifest_from(const Json& json) {
                     .hash = text_of(json, "hash"),
                     .from_prefix = flag_of(json, "from_prefix"),
                     .contract = task::stored_contract(member(json, "contract")),
-.masked_fields = texts_of(json, "masked")};
+                    .masked_fields = texts_of(json, "masked")};
   manifest.created += std::chrono::microseconds(number_of(json, "created_us"));
   if (!is_run_id(manifest.run_id)) return std::nullopt;
   return manifest;

@@ -61,7 +61,8 @@ Variables variables_in_file(const std::string& path) {
     const auto rest = trim(line.substr(name.size()));
     if (name.empty() || !rest.starts_with('=')) continue;
     auto value = assigned_value({rest.data() + 1, text.data() + text.size()});
-    if (!value.starts_with("${") && !value.starts_with("$(")) variables[std::string(name)] = std::move(value);
+    if (!value.starts_with("${") && !value.starts_with("$("))
+      variables[std::string(name)] = std::move(value);
   }
   return variables;
 }
@@ -219,7 +220,8 @@ MaskedContract masked(task::Contract contract, const std::vector<std::string>& s
   if (auto& globs = contract.guard.writes) {
     for (auto& glob : *globs) {
       for (const auto& secret : secrets)
-        replace_all(glob, secret, fmt::format("{}{} {}]", hashed_mark, secret.size(), hash_of(secret)));
+        replace_all(glob, secret,
+                    fmt::format("{}{} {}]", hashed_mark, secret.size(), hash_of(secret)));
     }
     if (globs != given.guard.writes) fields.emplace_back("guard.writes");
   }
@@ -227,7 +229,8 @@ MaskedContract masked(task::Contract contract, const std::vector<std::string>& s
 }
 
 std::string claim_for_path(std::string glob, std::string_view path) {
-  for (auto at = glob.find(hashed_mark); at != std::string::npos; at = glob.find(hashed_mark, at + 1)) {
+  for (auto at = glob.find(hashed_mark); at != std::string::npos;
+       at = glob.find(hashed_mark, at + 1)) {
     const auto mark = glob.substr(at, glob.find(']', at) - at);
     std::size_t size = 0;
     std::from_chars(mark.data() + hashed_mark.size(), mark.data() + mark.size(), size);

@@ -122,7 +122,8 @@ std::string name_of_command(const std::vector<std::string>& words) {
   std::string name(shell::program_in(words[0]));
   auto tool = shell::bare_program_name(name);
   tool.erase(tool.find_last_not_of("0123456789.") + 1);
-  if (shell::is_listed(tool, "python py pypy node tsx ruby perl php lua rscript sh bash zsh pwsh")) {
+  if (shell::is_listed(tool,
+                       "python py pypy node tsx ruby perl php lua rscript sh bash zsh pwsh")) {
     for (std::size_t i = 1; i < words.size(); ++i) {
       const auto& word = words[i];
       if (word == "-m" && i + 1 < words.size()) return name + " -m " + words[i + 1];
@@ -130,9 +131,10 @@ std::string name_of_command(const std::vector<std::string>& words) {
       if (!word.starts_with('-') && word.find_first_of("./") != std::string::npos)
         return name.append(" ").append(shell::program_in(word));
     }
-  } else if (shell::is_listed(tool,
-                              "cargo npm pnpm yarn npx bun deno go git make docker dotnet mvn gradle "
-                              "gradlew pip uv poetry bundle bazel kubectl terraform")) {
+  } else if (shell::is_listed(
+                 tool,
+                 "cargo npm pnpm yarn npx bun deno go git make docker dotnet mvn gradle "
+                 "gradlew pip uv poetry bundle bazel kubectl terraform")) {
     for (std::size_t i = 1; i < words.size() && !words[i].starts_with('-'); ++i) {
       name.append(" ").append(words[i]);
       if (!shell::is_listed(words[i], "run exec compose")) break;
@@ -146,17 +148,20 @@ std::string name_of_command(const std::vector<std::string>& words) {
 std::string label_of(const Contract& contract) {
   constexpr std::size_t most_names = 3;
   constexpr std::size_t max_label_bytes = 60;
+  constexpr std::string_view builtins = "cd set export source . : true echo printf";
   std::vector<std::string> names;
   const auto commands = shell::unwrapped(commands_of(contract));
-  // What only prepares or reports is named where the script does nothing else.
-  for (const auto* left_out : {"cd set export source . exit [ [[ : true echo printf", "cd set export [ [[ :"}) {
-    for (const auto& command : commands) {
-      if (command.words.empty() || shell::is_listed(command.words[0], left_out)) continue;
-      auto name = name_of_command(command.words);
-      if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
-      if (names.size() > most_names) break;
-    }
-    if (!names.empty()) break;
+  // What only prepares or reports is named where the script runs no program.
+  const bool runs_program = std::ranges::any_of(commands, [&](const shell::SimpleCommand& command) {
+    return !command.words.empty() && !shell::is_listed(command.words[0], builtins) &&
+           command.words[0] != "exit";
+  });
+  for (const auto& command : commands) {
+    if (command.words.empty() || names.size() > most_names ||
+        shell::is_listed(command.words[0], runs_program ? builtins : "cd set export :"))
+      continue;
+    auto name = command.words[0].starts_with('[') ? "test" : name_of_command(command.words);
+    if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
   }
   if (names.size() != 1 && !contract.task_id.empty())
     return one_line(contract.task_id, max_label_bytes);

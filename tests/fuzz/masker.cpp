@@ -19,13 +19,28 @@ using namespace palms::output;
 
 constexpr std::string_view known = "made-up-4711";
 constexpr std::string_view body = "Mq7aD3eUp9ZxMq7aD3eUp9Zx";
-constexpr std::array<std::string_view, 16> parts{known, body, "\x1B[1;31m", "ghp_", "API_TOKEN=", "\"password\": \"",
-  "https://user:", "Authorization: ", "Bearer ", "-----BEGIN ", "PRIVATE KEY-----", "-----END ", "eyJ", "--token ", "sk-", "AKIA"};
+constexpr std::array<std::string_view, 16> parts{known,
+                                                 body,
+                                                 "\x1B[1;31m",
+                                                 "ghp_",
+                                                 "API_TOKEN=",
+                                                 "\"password\": \"",
+                                                 "https://user:",
+                                                 "Authorization: ",
+                                                 "Bearer ",
+                                                 "-----BEGIN ",
+                                                 "PRIVATE KEY-----",
+                                                 "-----END ",
+                                                 "eyJ",
+                                                 "--token ",
+                                                 "sk-",
+                                                 "AKIA"};
 
 std::string masked_in_chunks(std::string_view bytes, std::size_t size) {
   Masker masker({std::string(known), "4711\nmade"});
   std::string masked;
-  for (std::size_t at = 0; at < bytes.size(); at += size) masked += masker.feed(bytes.substr(at, size));
+  for (std::size_t at = 0; at < bytes.size(); at += size)
+    masked += masker.feed(bytes.substr(at, size));
   return masked.append(masker.finish());
 }
 
@@ -49,7 +64,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   require(masked_in_chunks(bytes, data[0] + 1U) == whole, "chunks make no difference");
   if (encoding_of(bytes) != Encoding::Utf8) return 0;
   require(std::ranges::count(whole, '\n') == std::ranges::count(bytes, '\n'), "lines stay");
-  require(whole.find(mask_mark) != std::string::npos && !whole.ends_with(planted), "a token is masked");
+  require(whole.find(mask_mark) != std::string::npos && !whole.ends_with(planted),
+          "a token is masked");
   // An escape can make its first letter the end of a colour code.
   require(whole.find(known) == std::string::npos || bytes.find('\x1B') != std::string::npos,
           "a known secret is masked");

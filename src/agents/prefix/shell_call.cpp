@@ -146,10 +146,11 @@ int ShellCall::conclude() {
   if (lost && signal_) (void)client::stop(session_, run.row.run_id, {});
   if (lost) record = client::present(session_, run, std::move(record));
   const bool signal_counts = signal_was_undeclared_ || lost || !record.ended();
-  const auto ending = ending_of(record, {.runs_kill = !declaration_id_.empty(),
-                                         .output_bytes = std::max(relay_.total_bytes(), record.log.bytes),
-                                         .output_refused = relay_.refused(),
-                                         .signal = signal_counts ? signal_ : std::nullopt});
+  const auto ending =
+      ending_of(record, {.runs_kill = !declaration_id_.empty(),
+                         .output_bytes = std::max(relay_.total_bytes(), record.log.bytes),
+                         .output_refused = relay_.refused(),
+                         .signal = signal_counts ? signal_ : std::nullopt});
   relay_.add_remarks(ending.remarks);
   flush();
   try {

@@ -39,7 +39,7 @@ Result<int> perform_stop(const Arguments& arguments) {
   const client::StopOptions options{.reason = arguments.value("reason").value_or(""),
                                     .expect = arguments.on("expect"),
                                     .timeout = *timeout,
-.omits_seen_output = !arguments.json()};
+                                    .omits_seen_output = !arguments.json()};
   client::Session session;
   const auto reply = mine ? client::stop_mine(session, options)
                           : client::stop(session, arguments.operands[0], options);

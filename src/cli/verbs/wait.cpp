@@ -44,7 +44,7 @@ Result<int> perform_wait(const Arguments& arguments) {
                              .until_notice = true,
                              .pattern = arguments.value("pattern").value_or(""),
                              .omits_seen_output = !arguments.json(),
-.handle_signals = true};
+                             .handle_signals = true};
     const LiveLine line(session, wait, {.json = arguments.json()});
     return client::wait(session, arguments.operands, wait);
   }();

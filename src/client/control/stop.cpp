@@ -112,8 +112,9 @@ Result<> await_stops(Session& session, const Links& links, const StopOptions& op
 Result<Reply> stop_all(Session& session, const std::vector<Run>& runs, const StopOptions& options) {
   std::map<std::string, std::string> seen;
   for (const auto& run : runs) {
- if (options.omits_seen_output) seen[run.row.run_id] = seen_lines(run.folder(), session.caller());
-}
+    if (options.omits_seen_output)
+      seen[run.row.run_id] = seen_lines(run.folder(), session.caller());
+  }
   Links links;
   for (const auto& run : runs)
     send_stop(session, *links.emplace_back(std::make_unique<Link>(session.loop(), run)), options);

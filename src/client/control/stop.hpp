@@ -15,7 +15,7 @@ struct StopOptions {
   // Signals nothing: an end within 60 s that is neither a success nor a crash is TERMINATED.
   bool expect = false;
   task::Status status = task::Status::Terminated;
-  std::optional<Millis> timeout;  // ends only the wait for the tree to go
+  std::optional<Millis> timeout;   // ends only the wait for the tree to go
   bool omits_seen_output = false;  // as for a wait
 };
 

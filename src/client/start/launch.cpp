@@ -45,7 +45,7 @@ protocol::Launch describe(Session& session, task::Contract contract, const Launc
       .created = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()),
       .from_prefix = options.policy.passthrough != protocol::Passthrough::None,
       .contract = std::move(shown),
-.masked_fields = std::move(masked_fields)};
+      .masked_fields = std::move(masked_fields)};
   manifest.hash = store::contract_hash(contract, manifest.run_id);
   return {
       .manifest = std::move(manifest), .contract = std::move(contract), .policy = options.policy};

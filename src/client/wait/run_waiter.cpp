@@ -58,7 +58,8 @@ void RunWaiter::add(std::unique_ptr<Link> link, bool is_new, bool needs_ready) {
   watched.link->on_reply = [this, &watched](const protocol::Reply& reply) {
     on_reply(watched, reply);
   };
-  if (options_.omits_seen_output) watched.seen = seen_lines(watched.link->run().folder(), session_.caller());
+  if (options_.omits_seen_output)
+    watched.seen = seen_lines(watched.link->run().folder(), session_.caller());
   if (!options_.pattern.empty())
     watched.pattern = std::make_unique<PatternWaiter>(session_, *watched.link, options_.pattern);
   if (!is_new || options_.on_progress)

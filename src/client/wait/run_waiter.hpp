@@ -53,8 +53,8 @@ class RunWaiter {
 void add_record(Session& session, Reply& reply, const Run& run, task::Record record,
                 bool may_be_seen = true);
 
-// For the reply's last record: leaves the `seen` lines out of its `output`, and has the rest count as
-// seen once the reply is acknowledged.
+// For the reply's last record: leaves the `seen` lines out of its `output`, and has the rest count
+// as seen once the reply is acknowledged.
 void show_output_once(Reply& reply, const Run& run, const std::string& seen);
 
 }  // namespace palms::client

@@ -44,7 +44,8 @@ std::string without_lines(const std::string& output, const std::string& seen_lin
 void mark_lines_seen(const store::RunFolder& folder, const std::string& caller,
                      const std::string& output) {
   auto text = seen_lines(folder, caller) + output + '\n';
-  if (text.size() > most_seen_bytes) text.erase(0, text.find('\n', text.size() - most_seen_bytes) + 1);
+  if (text.size() > most_seen_bytes)
+    text.erase(0, text.find('\n', text.size() - most_seen_bytes) + 1);
   (void)os::write_file(seen_lines_path(folder, caller), text);
 }
 

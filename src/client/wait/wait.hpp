@@ -26,10 +26,10 @@ struct WaitOptions {
   };
 
   Until until = Until::End;
-  std::optional<Millis> timeout;  // 0 returns at once, though never before a new run has started
-  bool any = false;               // the first run that is done ends the wait
-  bool until_notice = false;      // a notice from one of the runs ends the wait
-  std::string pattern;            // so does a matching line that this caller has not read
+  std::optional<Millis> timeout;   // 0 returns at once, though never before a new run has started
+  bool any = false;                // the first run that is done ends the wait
+  bool until_notice = false;       // a notice from one of the runs ends the wait
+  std::string pattern;             // so does a matching line that this caller has not read
   bool omits_seen_output = false;  // the lines that earlier replies have shown this caller
 
   // SIGTERM and SIGHUP end the wait. SIGINT stops the run under `run`, and ends any other wait.

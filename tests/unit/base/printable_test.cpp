@@ -9,8 +9,8 @@ namespace palms {
 namespace {
 
 TEST(Printable, NoControlCharacterIsShown) {
-  for (const std::string control : {"\n", "\r", "\v", "\x1B", "\x7F", "\xC2\x85", "\xC2\x9B", "\u2028",
-                                    "\u2029", "\xE2\x80\xAE", "\xE2\x81\xA7"}) {
+  for (const std::string control : {"\n", "\r", "\v", "\x1B", "\x7F", "\xC2\x85", "\xC2\x9B",
+                                    "\u2028", "\u2029", "\xE2\x80\xAE", "\xE2\x81\xA7"}) {
     const auto text = "é" + control + "b";
     EXPECT_EQ(printable(text), "é b");
     EXPECT_EQ(one_line(text, 100), "é b");

@@ -91,7 +91,11 @@ TEST(Decoder, AbridgesALongLineAndLetsARedrawReplaceIt) {
 }
 
 TEST(Decoder, NothingButANewlineBreaksOrReordersALine) {
-  EXPECT_EQ(decoded("a\u2028b\u2029c\xC2\x85" "d\xE2\x80\xAE" "e\xE2\x81\xA6" "f\n"), "a b cdef\n");
+  EXPECT_EQ(decoded("a\u2028b\u2029c\xC2\x85"
+                    "d\xE2\x80\xAE"
+                    "e\xE2\x81\xA6"
+                    "f\n"),
+            "a b cdef\n");
 }
 
 TEST(Decoder, ALineThatIsNotUtf8IsReadInTheCodePage) {

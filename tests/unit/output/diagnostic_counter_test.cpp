@@ -46,19 +46,26 @@ INSTANTIATE_TEST_SUITE_P(
         {"ctest_pass", "Tests: 2 passed."},
         {"ctest_fail", "Tests: 1 failed, 2 passed. Failed: divides.", "expected 2, got 3"},
         {"pytest_pass", "Tests: 2 passed, 1 skipped."},
-        {"pytest_fail", "Tests: 1 failed, 2 passed, 1 skipped. Failed: test_demo.py::test_divides.", "E       assert (7 // 2) == 4"},
+        {"pytest_fail", "Tests: 1 failed, 2 passed, 1 skipped. Failed: test_demo.py::test_divides.",
+         "E       assert (7 // 2) == 4"},
         {"pytest_import_fail", "Tests: 1 error.", "No module named 'absent'"},
         {"unittest_pass", "Tests: 1 passed."},
-        {"unittest_fail", "Tests: 1 failed, 1 passed. Failed: test_adds.", "AssertionError: 2 != 3"},
+        {"unittest_fail", "Tests: 1 failed, 1 passed. Failed: test_adds.",
+         "AssertionError: 2 != 3"},
         {"npm_pass", "Tests: 2 passed."},
         {"npm_fail", "", "Missing script"},
         {"node_pass", "Tests: 2 passed."},
         {"node_fail", "Tests: 1 failed, 2 passed. Failed: divides.", "3.5 == 3"},
         {"node_tap_fail", "Tests: 1 failed, 2 passed. Failed: divides.", "actual: 3.5"},
-{"vitest_fail", "Tests: 2 failed, 124 passed. Failed: math > divides evenly; math > parses a date.", "expected 3.5 to be 4"},
-{"jest_fail", "Tests: 2 failed, 40 passed. Failed: math › divides evenly; math › parses a date.", "Received: 3.5"},
-{"mocha_fail", "Tests: 2 failed, 40 passed. Failed: divides evenly; parses a date.", "3.5 == 4"},
-{"go_fail", "Failed: TestDivide; TestParse.", "got 3, want 4"},
+        {"vitest_fail",
+         "Tests: 2 failed, 124 passed. Failed: math > divides evenly; math > parses a date.",
+         "expected 3.5 to be 4"},
+        {"jest_fail",
+         "Tests: 2 failed, 40 passed. Failed: math › divides evenly; math › parses a date.",
+         "Received: 3.5"},
+        {"mocha_fail", "Tests: 2 failed, 40 passed. Failed: divides evenly; parses a date.",
+         "3.5 == 4"},
+        {"go_fail", "Failed: TestDivide; TestParse.", "got 3, want 4"},
         {"tsc_pass", ""},
         {"tsc_fail", "2 errors.", "error TS2322"},
         {"tsc_pretty_fail", "2 errors.", "Cannot find name 'missing'"},
@@ -109,7 +116,8 @@ TEST(DiagnosticCounter, ReadsOtherRunnersTotals) {
 
 TEST(DiagnosticCounter, NamesOnlyTheFirstOfManyFailedTests) {
   std::string lines;
-  for (const auto* name : {"a", "b", "c", "d"}) lines += std::string("FAILED t.py::") + name + " - boom\n";
+  for (const auto* name : {"a", "b", "c", "d"})
+    lines += std::string("FAILED t.py::") + name + " - boom\n";
   EXPECT_EQ(counts_of(lines + "4 failed in 0.1s\n", true),
             "Tests: 4 failed. First failed: t.py::a; t.py::b; t.py::c.");
   EXPECT_EQ(counts_of("[  FAILED  ] A.Adds (0 ms)\n", true), "Failed: A.Adds.");
@@ -131,7 +139,9 @@ TEST(Condenser, PassedTestsDoNotPadAFailure) {
     Digest digest({});
     digest.feed(printed);
     const auto output = digest.condense(true);
-    EXPECT_THAT(output, ::testing::Not(::testing::AnyOf(::testing::HasSubstr("✓"), ::testing::HasSubstr("✔"), ::testing::HasSubstr("PASS"))));
+    EXPECT_THAT(output, ::testing::Not(::testing::AnyOf(::testing::HasSubstr("✓"),
+                                                        ::testing::HasSubstr("✔"),
+                                                        ::testing::HasSubstr("PASS"))));
     EXPECT_LT(output.size(), printed.size() * 2 / 3) << name;
   }
 }

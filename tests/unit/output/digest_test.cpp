@@ -176,8 +176,9 @@ TEST(Condenser, FindsASourcePositionInAnyLanguage) {
   std::string warnings;
   for (int i = 0; i < 500; ++i)
     warnings += "b.c:1:1: Warnung: " + unique_words(i) + " wird nicht verwendet [-Wunused]\n";
-  for (const std::string cause : {"src/a.c:3:1: Fehler: »x« nicht deklariert", "a.c:3:1: 错误：未声明",
-                                  "a.c:3:1: erreur fatale: a.h", "a.cs(3,1): Fehler CS1002: ; fehlt"}) {
+  for (const std::string cause :
+       {"src/a.c:3:1: Fehler: »x« nicht deklariert", "a.c:3:1: 错误：未声明",
+        "a.c:3:1: erreur fatale: a.h", "a.cs(3,1): Fehler CS1002: ; fehlt"}) {
     const auto around = numbers(1, 50000) + warnings;
     EXPECT_THAT(condensed(around + cause + '\n' + around, true), HasSubstr(cause));
   }
@@ -186,8 +187,9 @@ TEST(Condenser, FindsASourcePositionInAnyLanguage) {
 }
 
 TEST(Condenser, AnErrorThatEndsLikeAPassIsShown) {
-  EXPECT_THAT(condensed(times(5, "test a ... ok\n") + "Error: wanted OK\nExpected: OK\nend\n", true),
-              HasSubstr("6: Error: wanted OK\n7: Expected: OK"));
+  EXPECT_THAT(
+      condensed(times(5, "test a ... ok\n") + "Error: wanted OK\nExpected: OK\nend\n", true),
+      HasSubstr("6: Error: wanted OK\n7: Expected: OK"));
 }
 
 }  // namespace

@@ -46,11 +46,13 @@ TEST(Script, LabelsByToolAndVerb) {
   EXPECT_EQ(task::label_of({.script = "cd web && npm run build"}), "npm run build");
   EXPECT_EQ(task::label_of({.script = "grep error log"}), "grep");
   EXPECT_EQ(task::label_of({.script = "a; b", .task_id = "deploy"}), "deploy");
-  EXPECT_EQ(task::label_of({.script = "echo go; cmake . && ctest; exit $?"}), "cmake + ctest");
+  EXPECT_EQ(task::label_of({.script = "echo go; cmake . && ctest"}), "cmake + ctest");
+  EXPECT_EQ(task::label_of({.script = "make; [ -e a ] || exit 1"}), "make + test + exit");
   EXPECT_EQ(task::label_of({.script = "a; b; a; c; d; e"}), "a + b + c + …");
   EXPECT_EQ(task::label_of({.script = "echo failed"}), "echo");
   EXPECT_EQ(task::label_of({.script = "A=1"}), "`A=1`");
-  EXPECT_EQ(task::label_of({.command = {"python3.11", "-u", "tools/train.py", "x"}}), "python3.11 train.py");
+  EXPECT_EQ(task::label_of({.command = {"python3.11", "-u", "tools/train.py", "x"}}),
+            "python3.11 train.py");
   EXPECT_EQ(task::label_of({.script = "timeout 9 python3 -m pytest -q"}), "python3 -m pytest");
   EXPECT_EQ(task::label_of({.command = {"node", "-e", "a.b()"}}), "node -e");
 }
