@@ -166,6 +166,37 @@ bool is_distinctive(std::string_view value) {
          !is_ordinary_word(value);
 }
 
+bool has_random_part(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto part = leading(text.substr(at), is_alphanumeric);
+    const bool mixed =
+        std::ranges::any_of(part, is_digit) || std::ranges::count_if(part, is_upper) >= 5;
+    if (part.size() >= (mixed ? 12 : 28)) return true;
+    at += part.size();
+  }
+  return false;
+}
+
+bool is_placeholder(std::string_view value) {
+  if (value.find_first_not_of("*xX.") == std::string_view::npos) return true;
+  if (value.starts_with('$')) {
+    const auto name =
+        leading(value.substr(1), [](char byte) { return is_alphanumeric(byte) || byte == '_'; });
+    return is_upper_case_name(name) || std::ranges::none_of(name, is_digit);
+  }
+  if (value.starts_with('%')) return value.size() <= 2 || value.ends_with('%') || value[1] == '(';
+  return is_one_of(value.front(), "<[{(");
+}
+
+bool looks_generated(std::string_view value, bool quoted) {
+  if (!is_distinctive(value) || holds(value, " ")) return false;
+  if (!quoted && value.find_first_of("([<") != std::string_view::npos) return false;
+  if (has_random_part(value)) return true;
+  if (!quoted && (holds(value, ".") || holds(value, "::"))) return false;
+  return value.size() >= 8 && std::ranges::any_of(value, is_digit) &&
+         std::ranges::any_of(value, is_letter);
+}
+
 std::vector<std::string> secrets_in(const std::map<std::string, std::string>& variables) {
   std::vector<std::string> secrets;
   const auto add = [&](std::string_view value) {

@@ -31,6 +31,15 @@ bool holds_secret(std::string_view name, std::string_view value);
 // messages, and the gaps would give the word away.
 bool is_distinctive(std::string_view value);
 
+// Whether some stretch of letters and digits is too long or too mixed for a word.
+bool has_random_part(std::string_view text);
+
+// "$TOKEN", "${{ secrets.A }}", "<your token>", "%s", "***", "[masked]"
+bool is_placeholder(std::string_view value);
+
+// A literal with letters and digits, and no expression such as `tokens[0]` or `self.token2`.
+bool looks_generated(std::string_view value, bool quoted);
+
 // The distinctive values of variables with a secret's name, and secrets that their shape gives away
 // in any other. Each line of a value counts too, since a terminal or a shell changes line ends.
 std::vector<std::string> secrets_in(const std::map<std::string, std::string>& variables);

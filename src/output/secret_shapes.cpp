@@ -77,39 +77,6 @@ constexpr bool is_unquoted_byte(char byte) {
   return is_printed(byte) && !is_one_of(byte, " \"'`\\");
 }
 
-// Whether some stretch of letters and digits is too long or too mixed for a word.
-bool has_random_part(std::string_view text) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto part = leading(text.substr(at), is_alphanumeric);
-    const bool mixed =
-        std::ranges::any_of(part, is_digit) || std::ranges::count_if(part, is_upper) >= 5;
-    if (part.size() >= (mixed ? 12 : 28)) return true;
-    at += part.size();
-  }
-  return false;
-}
-
-// "$TOKEN", "${{ secrets.A }}", "<your token>", "%s", "***", "[masked]"
-bool is_placeholder(std::string_view value) {
-  if (value.find_first_not_of("*xX.") == std::string_view::npos) return true;
-  if (value.starts_with('$')) {
-    const auto name = leading(value.substr(1), is_word_byte);
-    return is_upper_case_name(name) || std::ranges::none_of(name, is_digit);
-  }
-  if (value.starts_with('%')) return value.size() <= 2 || value.ends_with('%') || value[1] == '(';
-  return is_one_of(value.front(), "<[{(");
-}
-
-// A literal with letters and digits, and no expression such as `tokens[0]` or `self.token2`.
-bool looks_generated(std::string_view value, bool quoted) {
-  if (!is_distinctive(value) || holds(value, " ")) return false;
-  if (!quoted && value.find_first_of("([<") != std::string_view::npos) return false;
-  if (has_random_part(value)) return true;
-  if (!quoted && (holds(value, ".") || holds(value, "::"))) return false;
-  return value.size() >= 8 && std::ranges::any_of(value, is_digit) &&
-         std::ranges::any_of(value, is_letter);
-}
-
 // Tries the rules at one position after another. A rule reads ahead only through peek(), and one
 // that reaches the end of an unfinished text is tried again later.
 class ShapeScanner {
