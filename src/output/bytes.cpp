@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::size_t lanes = sizeof(Bytes);
 
-using Halves = std::array<std::uint64_t, 2>;
-
 // Bytes are signed here, so those past ASCII are below the space too.
 Bytes special_lanes(Bytes bytes, signed char allowed) {
   return ((bytes < ' ') ^ ((bytes == '\t') | (bytes == allowed))) | (bytes == 0x7F);

@@ -14,6 +14,7 @@ namespace palms::output {
 static_assert(std::endian::native == std::endian::little);
 
 using Bytes = signed char __attribute__((vector_size(16)));
+using Halves = std::array<std::uint64_t, 2>;  // the same 16 bytes
 
 // Reads a value from memory of any alignment.
 template <typename Value>
@@ -24,7 +25,7 @@ Value load(const char* from) {
 }
 
 inline bool any_lane(Bytes mask) {
-  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(mask);
+  const auto halves = std::bit_cast<Halves>(mask);
   return (halves[0] | halves[1]) != 0;
 }
 

@@ -354,7 +354,6 @@ constexpr std::size_t block_reach = 14;  // 7 bytes of a word, and a lead-in
 // False when no rule can match from `block_reach` bytes before this block on. Each needs ":", "=",
 // "--" or a long word, and a word of 19 bytes covers 12 that start at a multiple of 8.
 [[gnu::always_inline]] inline bool may_start_secret(const char* block) {
-  using Halves = std::array<std::uint64_t, 2>;
   const auto bytes = load<Bytes>(block);
   const auto ahead = load<Bytes>(block + 4);
   const Bytes dashes = bytes == '-';
