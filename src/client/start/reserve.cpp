@@ -7,8 +7,6 @@
 namespace palms::client {
 namespace {
 
-using Kind = Reservation::Kind;
-
 bool is_equal(const protocol::Launch& launch, const store::RunRow& run) {
   return store::contract_hash(launch.contract, run.run_id) == run.hash;
 }
@@ -18,7 +16,9 @@ std::optional<Reservation> by_request(store::Sqlite& database, const protocol::L
   auto run = store::run_by_request(database, launch.contract.request_id);
   if (!run || store::RunFolder(launch.home, run->run_id).look().as == store::RunProbe::As::Void)
     return std::nullopt;
-  return Reservation{is_equal(launch, *run) ? Kind::Join : Kind::RequestDiffers, std::move(*run)};
+  return Reservation{
+      is_equal(launch, *run) ? Reservation::Kind::Join : Reservation::Kind::RequestDiffers,
+      std::move(*run)};
 }
 
 std::optional<Reservation> by_name(store::Sqlite& database, const protocol::Launch& launch,
@@ -30,12 +30,14 @@ std::optional<Reservation> by_name(store::Sqlite& database, const protocol::Laun
   const store::RunFolder folder(launch.home, run->run_id);
   const auto probe = folder.look();
   if (probe.as == store::RunProbe::As::Live) {
-    if (contract.replace) return Reservation{Kind::Replace, std::move(*run)};
-    return Reservation{is_equal(launch, *run) ? Kind::Join : Kind::NameTaken, std::move(*run)};
+    if (contract.replace) return Reservation{Reservation::Kind::Replace, std::move(*run)};
+    return Reservation{
+        is_equal(launch, *run) ? Reservation::Kind::Join : Reservation::Kind::NameTaken,
+        std::move(*run)};
   }
   const bool lost = probe.outcome && probe.outcome->status == task::Status::Lost;
   if ((lost || folder.keeps_processes()) && contract.replace)
-    return Reservation{Kind::Replace, std::move(*run)};
+    return Reservation{Reservation::Kind::Replace, std::move(*run)};
   return std::nullopt;
 }
 
@@ -46,7 +48,7 @@ Reservation reserve(store::Sqlite& database, const protocol::Launch& launch,
   const auto& manifest = launch.manifest;
   auto found = by_request(database, launch);
   if (!found) found = by_name(database, launch, ignored);
-  if (found && found->kind == Kind::Replace) return *found;
+  if (found && found->kind == Reservation::Kind::Replace) return *found;
   // A rebuild may have indexed this folder already, without its name and request id.
   if (const auto early = store::run_by_id(database, manifest.run_id))
     store::forget_run(database, *early);
@@ -54,9 +56,10 @@ Reservation reserve(store::Sqlite& database, const protocol::Launch& launch,
     const auto placed = store::take_place_in_queue(database, launch.home, manifest);
     if (!placed) throw store::SqlError(placed.error().code, placed.error().message);
   }
-  if (!found) found = Reservation{Kind::New, store::add_run(database, manifest)};
-  if (found->kind == Kind::Join) store::add_request(database, manifest.request_id, found->run.seq);
-  if (found->kind == Kind::New || found->kind == Kind::Join) {
+  if (!found) found = Reservation{Reservation::Kind::New, store::add_run(database, manifest)};
+  if (found->kind == Reservation::Kind::Join)
+    store::add_request(database, manifest.request_id, found->run.seq);
+  if (found->kind == Reservation::Kind::New || found->kind == Reservation::Kind::Join) {
     store::subscribe(database, found->run.seq, manifest.caller, waiter);
   }
   return *found;
