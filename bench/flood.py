@@ -71,7 +71,7 @@ def prefix_figure(rig: Rig) -> Figure:
             for line in rig.output(rig.palms, "list", "--all", "--json").splitlines():
                 rig.call(rig.palms, "wait", json.loads(line)["run_id"])
             (rig.workspace / "file").unlink()
-    peer, prefixed = map(statistics.median, samples)
+    peer, prefixed = (statistics.median(times) for times in samples)
     return Figure("flood under the prefix", "ms", prefixed, "> file", peer)
 
 

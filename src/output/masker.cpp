@@ -75,7 +75,7 @@ std::size_t Masker::find_known(std::vector<Span>& spans, bool ended) const {
   for (const auto& secret : secrets_) {
     for (auto at = find_bytes(text, secret, decided_); at != std::string_view::npos;
          at = find_bytes(text, secret, at + 1)) {
-      spans.push_back({at, at + secret.size()});
+      spans.push_back({at, at + secret.size(), at});
     }
     const std::size_t first = text.size() - std::min(text.size(), secret.size() - 1);
     for (auto at = std::max(first, decided_); at < undecided && !ended; ++at) {
@@ -108,7 +108,11 @@ std::string_view Masker::release(bool ended) {
   masked_.clear();
   resume_ = resume;
   for (const Span span : spans) {
-    if (span.start >= decided_ && span.start < undecided) replace(span);
+    if (span.start >= undecided) {
+      resume_ = std::min(resume_, span.found_from);  // its turn comes with a later chunk
+    } else if (span.start >= decided_) {
+      replace(span);
+    }
   }
   decided_ = undecided;
   const std::size_t end = covered_ > decided_ ? passed_ : visible_.raw_start(decided_);

@@ -90,6 +90,7 @@ class ShapeScanner {
       const char byte = text_[at];
       const bool separator = byte == ':' || byte == '=';
       if (!separator && !(is_word_byte(byte) && starts_word(at))) continue;
+      rule_start_ = at;
       reached_end_ = false;
       value_start_ = text_.size();
       separator ? match_separator(at) : match_word(at);
@@ -134,7 +135,7 @@ class ShapeScanner {
 
   void found(std::string_view secret) {
     if (!reached_end_ || ended_)
-      matches_.secrets.push_back({offset_in(text_, secret), end_of(secret)});
+      matches_.secrets.push_back({offset_in(text_, secret), end_of(secret), rule_start_});
   }
 
   // Also after an escape such as \n or %3D.
@@ -344,6 +345,7 @@ class ShapeScanner {
   std::string_view text_;
   bool ended_;
   ShapeMatches matches_;
+  std::size_t rule_start_ = 0;
   bool reached_end_ = false;
   std::size_t value_start_ = 0;  // of what the rule being tried may yet call a secret
 };
@@ -381,8 +383,8 @@ ShapeMatches find_shapes(std::string_view text, std::size_t from, bool ended) {
 
 std::vector<std::string_view> secrets_by_shape(std::string_view text) {
   std::vector<std::string_view> secrets;
-  for (const auto [start, end] : find_shapes(text, 0, true).secrets)
-    secrets.push_back(text.substr(start, end - start));
+  for (const Span span : find_shapes(text, 0, true).secrets)
+    secrets.push_back(text.substr(span.start, span.end - span.start));
   return secrets;
 }
 

@@ -11,6 +11,7 @@ namespace palms::output {
 struct Span {
   std::size_t start = 0;
   std::size_t end = 0;
+  std::size_t found_from = 0;  // a search from here finds it again
 
   auto operator<=>(const Span&) const = default;
 };

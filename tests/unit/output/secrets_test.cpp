@@ -232,5 +232,11 @@ TEST(Secrets, APrivateKeyIsMaskedHoweverItsLinesAreWritten) {
                    head + "\nweb | [masked]\nerror: the key is cut short");
 }
 
+TEST(Secrets, OneThatWaitsBehindAnUndecidedValueIsNotForgotten) {
+  const std::string head = std::string("-----BEGIN ") + "PRIVATE KEY----- password: 'a ";
+  expect_masked_as(head + made_up(64) + " ----- and more words'",
+                   head + "[masked] ----- and more words'");
+}
+
 }  // namespace
 }  // namespace palms::output

@@ -32,6 +32,14 @@ TEST(LineSeverity, KnowsErrorsWithoutALabel) {
   }
 }
 
+TEST(LineSeverity, KnowsWhatOnlyLooksLikeAFrameOrADiff) {
+  EXPECT_EQ(severity_of("#7 0.149 ERROR: no network"), LineSeverity::Error);
+  EXPECT_EQ(severity_of("#7 0x4005d0 in main a.c:3"), LineSeverity::Frame);
+  EXPECT_EQ(severity_of("+++ export A=1"), LineSeverity::None);
+  EXPECT_EQ(severity_of("+++ b/a.c"), LineSeverity::Detail);
+  EXPECT_EQ(severity_of("t.py::test_message[Could not open]"), LineSeverity::None);
+}
+
 TEST(LineSeverity, AnApostropheIsNoQuoteAndATimeIsNoCount) {
   EXPECT_EQ(severity_of("Can't locate A.pm"), LineSeverity::Complaint);
   EXPECT_EQ(severity_of("print('cannot')"), LineSeverity::Mention);
