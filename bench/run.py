@@ -32,6 +32,7 @@ MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
     "flood": flood.measure,
     "guard-10k": partial(guard.measure, files=10_000),
     "guard-100k": partial(guard.measure, files=100_000),
+    "guard-edit": guard.measure_edit,
     "notice": notice.measure,
     "queue": queue_drain.measure,
 }

@@ -87,7 +87,8 @@ std::string render_attention(const task::Record& record, const Style& style,
       facts.add("match", "and " + count_of(notice.suppressed, "more line"));
   }
   for (const auto& conflict : record.conflicts) {
-    facts.add("conflict", fmt::format("{} ({})", conflict.path, name_of(conflict.kind)), Tone::Bad);
+    facts.add("conflict", fmt::format("{} ({})", conflict.path, name_of(conflict.kind)),
+              conflict.is_open() ? Tone::Bad : Tone::Plain);
   }
   for (const auto& leftover : record.leftovers) {
     facts.add("leftover", fmt::format("{} (pid {}, {})", leftover.command, leftover.pid,

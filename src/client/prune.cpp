@@ -6,15 +6,17 @@
 #include <set>
 #include <utility>
 
+#include "client/guard/daemon_control.hpp"
 #include "client/guard/guard_session.hpp"
 #include "client/wait/ends.hpp"
-#include "guard/journal/versions.hpp"
+#include "guard/journal/runs.hpp"
 #include "guard/stage/folder.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "store/index/retention.hpp"
 #include "store/index/state.hpp"
+#include "store/journal/versions.hpp"
 #include "store/queue.hpp"
 
 namespace palms::client {
@@ -81,13 +83,19 @@ Result<> drop_untold_logs(store::State& state, const Bounds& bounds) {
 }
 
 // Drops old versions of files, and returns the runs that have an open conflict.
-Result<std::set<std::string>> prune_journal(guard::Journal& journal, const Bounds& bounds) {
+Result<std::set<std::string>> prune_journal(store::State& state, guard::Journal& journal,
+                                            const Bounds& bounds) {
   std::optional<std::set<std::string>> in_conflict;
-  PALMS_TRY(journal.read(
-      [&](store::Sqlite& database) { in_conflict = guard::runs_with_conflicts(database); }));
+  PALMS_TRY(journal.read([&](store::Sqlite& database) {
+    auto& run_ids = in_conflict.emplace();
+    for (auto& conflict : store::journal::open_conflicts(database)) run_ids.merge(conflict.run_ids);
+  }));
   if (in_conflict && !bounds.dry_run) {
+    std::set<std::string> live_workspaces;
+    for (const auto& run : guard::RunList(state).all_live()) live_workspaces.insert(run.workspace);
     (void)journal.write([&](store::Sqlite& database) {
-      guard::drop_versions_before(database, bounds.ended_before);
+      store::journal::drop_conflicts_before(database, bounds.ended_before);
+      store::journal::drop_versions_before(database, bounds.ended_before, live_workspaces);
     });
   }
   return in_conflict.value_or(std::set<std::string>());
@@ -95,7 +103,7 @@ Result<std::set<std::string>> prune_journal(guard::Journal& journal, const Bound
 
 Result<Pruned> prune(store::State& state, GuardSession& guard_session, const Bounds& bounds) {
   guard_session.recheck();
-  const auto in_conflict = prune_journal(*guard_session.journal(), bounds);
+  const auto in_conflict = prune_journal(state, *guard_session.journal(), bounds);
   PALMS_TRY(in_conflict);
   PALMS_TRY(settle_unseen(state, bounds.batch));
   std::vector<store::EndedRun> candidates;
@@ -182,7 +190,11 @@ Result<Pruned> clean(Session& session, const CleanOptions& options) {
                       {ended_before, static_cast<std::uint64_t>(without_limit), without_limit, "",
                        options.dry_run});
   if (!pruned) return pruned;
-  if (!options.dry_run) remove_strays((*state)->home(), (*config)->max_age);
+  if (!options.dry_run) {
+    remove_strays((*state)->home(), (*config)->max_age);
+    drop_baselines(session);
+    PALMS_TRY(session.guard().journal()->read(store::journal::erase_deleted));
+  }
   PALMS_TRY((*state)->read([&](store::Sqlite& database) {
     const auto left = store::count_ended_by(database, ended_before);
     pruned->spared = left - (options.dry_run ? std::min(left, pruned->removed) : 0);

@@ -51,6 +51,18 @@ void note_edit(const store::RunFolder& run, std::string_view path) {
   add_note(run, edit_tag, path, most_named_edits + 1);
 }
 
+std::vector<std::string> edits_noted(const store::RunFolder& run) {
+  return notes_tagged(os::read_file(notes_path(run), most_notes_file_bytes).value_or(""), edit_tag);
+}
+
+void note_conflict(const store::RunFolder& run) {
+  (void)os::write_file(os::join(run.path(), "had-conflict"), "");
+}
+
+bool has_had_conflict(const store::RunFolder& run) {
+  return os::exists(os::join(run.path(), "had-conflict"));
+}
+
 std::vector<std::string> warnings_of(const store::RunFolder& run, bool succeeded) {
   const auto text = os::read_file(notes_path(run), most_notes_file_bytes);
   if (!text) return {};

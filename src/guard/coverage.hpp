@@ -16,6 +16,13 @@ void note_gap(const store::RunFolder& run, std::string_view warning);
 // The agent edited this file, named from the workspace, while the run was at work.
 void note_edit(const store::RunFolder& run, std::string_view path);
 
+// The first few such files.
+std::vector<std::string> edits_noted(const store::RunFolder& run);
+
+// The journal has a conflict of this run, open or not.
+void note_conflict(const store::RunFolder& run);
+bool has_had_conflict(const store::RunFolder& run);
+
 // The gaps; and for a run that succeeded, that edits may have put its result out of date.
 std::vector<std::string> warnings_of(const store::RunFolder& run, bool succeeded);
 

@@ -23,6 +23,7 @@ os::Stream& Capture::add(os::File source, bool errors, os::File late) {
   added.late = std::move(late);
   added.stream.read(
       [this, &added, errors](std::string_view raw) {
+        printed_bytes_ += raw.size();
         if (finished_ && added.late) (void)added.late.write(raw);
         if (finished_) return;
         take(added.masker, raw);
@@ -35,6 +36,7 @@ os::Stream& Capture::add(os::File source, bool errors, os::File late) {
 void Capture::follow(os::File file) {
   auto& added = files_.emplace_back(secrets_);
   added.follower.emplace(loop_, std::move(file), [this, &added](std::string_view raw) {
+    printed_bytes_ += raw.size();
     take(added.masker, raw);
     on_output_({}, false);
   });
@@ -115,6 +117,15 @@ void Capture::release_late_output() {
 void Capture::catch_up() {
   for (auto& source : sources_) source.stream.drain();
   for (auto& file : files_) file.follower->drain();
+}
+
+std::uint64_t Capture::count_printed() {
+  for (auto& source : sources_) {
+    if (!paused_ && (!finished_ || late_released_)) source.stream.drain();
+  }
+  auto bytes = printed_bytes_;
+  for (const auto& file : files_) bytes += file.follower->unread_bytes();
+  return bytes;
 }
 
 void Capture::finish() {

@@ -46,6 +46,8 @@ class Capture {
 
   // Takes in what can be read at once.
   void catch_up();
+  // All the bytes that the command has printed by now.
+  std::uint64_t count_printed();
   // Takes in what the command left unread. Later output is neither stored nor reported.
   void finish();
   // What stood after the last newline at that moment.
@@ -99,6 +101,7 @@ class Capture {
   std::list<FollowedFile> files_;
   std::list<Source> sources_;
   std::string last_open_line_;
+  std::uint64_t printed_bytes_ = 0;
   bool paused_ = false;
   bool finished_ = false;
   bool late_released_ = false;

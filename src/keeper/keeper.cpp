@@ -96,6 +96,7 @@ class Keeper {
     os::restore_default_signal("SIGTERM");
     // Whoever is connected hears, by the connection's end, that the last one is gone.
     loop_.run_until([&] { return !runner_->keeps_processes(); });
+    if (listener_) supervisor_->write_sampler().store();
     if (listener_) stop_listening();
     peers_.close_all();
     loop_.run_until([&] { return supervisor_->capture().closed(); });

@@ -83,13 +83,21 @@ struct RequestHandler {
   void operator()(const request::HangUp& stream) const {
     supervisor.capture().hang_up(stream.errors);
   }
+
+  void operator()(const request::CountWrites& count) const {
+    if (!count.store) return supervisor.write_sampler().on_edit();
+    supervisor.write_sampler().store();
+    peer.send(reply::WritesCounted{});
+  }
 };
 
 }  // namespace
 
 void serve_request(Supervisor& supervisor, Peer& peer, const Json& message) {
-  if (supervisor.ended()) return peer.send(reply::Ended{supervisor.record()});
   const auto asked = protocol::request_from(message);
+  // Kept processes may go on writing.
+  if (supervisor.ended() && !(asked && std::holds_alternative<request::CountWrites>(*asked)))
+    return peer.send(reply::Ended{supervisor.record()});
   if (!asked) return peer.send(reply::Unknown{clip(protocol::name_of_message(message), 100)});
   RequestHandler handler{supervisor, peer};
   std::visit(handler, *asked);

@@ -9,6 +9,8 @@
 #include "base/text.hpp"
 #include "keeper/kill_scope.hpp"
 #include "keeper/report.hpp"
+#include "os/fs.hpp"
+#include "os/path.hpp"
 #include "os/system.hpp"
 #include "output/masker.hpp"
 
@@ -34,6 +36,7 @@ Supervisor::Supervisor(os::Loop& loop, const protocol::Launch& launch, runner::R
       events_(folder_.events_path()),
       capture_(loop, folder_.path(), launch.contract.output_policy, secrets_,
                [this](std::string_view raw, bool errors) { on_output(raw, errors); }),
+      write_sampler_(loop, folder_, runner, [this] { return capture_.count_printed(); }),
       progress_(loop, peers, capture_.digest(), launch.contract.output_policy.stream_to_agent),
       notices_(folder_, events_, peers),
       match_notifier_(loop, launch.contract.notify, capture_, notices_),
@@ -66,8 +69,14 @@ void Supervisor::start_attempt(const Result<task::Contract>& contract) {
   attempt_ = std::make_unique<Attempt>(
       run_, *contract,
       Attempt::Handlers{
-          .on_forked = [this](os::ProcessId child,
-                              WallTime at) { events_.started({child, os::pid_scope(), at}); },
+          .on_forked =
+              [this](os::ProcessId child, WallTime at) {
+                events_.started({child, os::pid_scope(), at});
+                // Where the daemon watches, a change may turn out to be an edit only afterwards.
+                if (launch_.contract.guard.mode == task::GuardMode::Journal)
+                  write_sampler_.begin(at,
+                                       os::exists(os::join(launch_.manifest.workspace, ".git")));
+              },
           .on_event = std::bind_front(&Supervisor::apply, this),
           .ask_stop = std::bind_front(&Supervisor::stop, this),
           .on_never_ready = [this] { peers_.tell_all(protocol::reply::NeverReady{record()}); },
@@ -190,6 +199,7 @@ void Supervisor::finish() {
       peers_.tell(&Peer::wants_output, protocol::reply::Ended{std::move(early)});
   }
   capture_.finish();
+  write_sampler_.store();
   match_notifier_.flush();
   progress_.flush();
   outcome_ = final_record(run_, outline(), lifecycle_.history(), attempt_.get());

@@ -19,6 +19,7 @@
 #include "keeper/run_context.hpp"
 #include "keeper/staging.hpp"
 #include "keeper/start_gate.hpp"
+#include "keeper/write_sampler.hpp"
 #include "store/events.hpp"
 #include "store/outcome_writer.hpp"
 #include "task/lifecycle.hpp"
@@ -55,6 +56,7 @@ class Supervisor {
   Attempt* attempt() { return attempt_.get(); }  // null before the first
   Capture& capture() { return capture_; }
   Progress& progress() { return progress_; }
+  WriteSampler& write_sampler() { return write_sampler_; }
   store::EventWriter& events() { return events_; }
 
  private:
@@ -76,6 +78,7 @@ class Supervisor {
   store::RunFolder folder_;
   store::EventWriter events_;
   Capture capture_;
+  WriteSampler write_sampler_;
   Progress progress_;
   NoticePublisher notices_;
   MatchNotifier match_notifier_;

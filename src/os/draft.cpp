@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/hash.hpp"
 #include "os/error.hpp"
 #include "os/fs.hpp"
 #include "os/fs_system.hpp"
@@ -9,9 +10,17 @@
 #include "os/random.hpp"
 
 namespace palms::os {
+namespace {
+
+std::string draft_prefix(const std::string& path) {
+  return ".palms-draft-" + hash_of(path).substr(0, 8);
+}
+
+}  // namespace
 
 Draft::Draft(std::string path)
-    : path_(std::move(path)), draft_(join(parent_of(path_), ".palms-draft-" + random_name(10))) {}
+    : path_(std::move(path)),
+      draft_(join(parent_of(path_), draft_prefix(path_) + random_name(6))) {}
 
 Draft::~Draft() {
   file_.close();
@@ -46,6 +55,12 @@ Result<> Draft::write(std::string_view bytes, std::optional<int> permissions) {
       });
   if (!written) return fail(written.error().code, path_ + ": " + written.error().message);
   return permissions ? set_permissions(draft_, *permissions) : Result<>();
+}
+
+void Draft::remove_abandoned(const std::string& path) {
+  for (const auto& name : names_in(parent_of(path)).value_or(std::vector<std::string>())) {
+    if (name.starts_with(draft_prefix(path))) (void)remove_file(join(parent_of(path), name));
+  }
 }
 
 Result<> Draft::publish() {

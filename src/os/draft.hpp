@@ -26,6 +26,9 @@ class Draft {
   Result<> take_owner_of(const std::string& model);
   Result<> publish();
 
+  // Removes the drafts beside `path` that a killed process has left. Nobody may be writing one.
+  static void remove_abandoned(const std::string& path);
+
  private:
   std::string path_;
   std::string draft_;

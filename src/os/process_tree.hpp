@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -73,6 +74,10 @@ class ProcessTree {
 
   // By the members that have ended.
   ResourceUsage usage() const;
+
+  // What all members, living or ended, have written besides `output_bytes` to their standard
+  // streams. Only its growth has a meaning. Empty when the system cannot tell just now.
+  std::optional<std::int64_t> bytes_written(std::uint64_t output_bytes) const;
 
  private:
   struct Parts;

@@ -11,11 +11,11 @@ namespace {
 
 // In the order of the variants.
 constexpr std::array<std::string_view, std::variant_size_v<Request>> request_names{
-    "watch", "status", "join",   "stop",   "declare",   "shorten",
-    "seek",  "input",  "attach", "resize", "signalled", "hang_up"};
+    "watch", "status", "join",   "stop",      "declare", "shorten",     "seek",
+    "input", "attach", "resize", "signalled", "hang_up", "count_writes"};
 constexpr std::array<std::string_view, std::variant_size_v<Reply>> reply_names{
-    "changed",  "answer", "hopeless", "stuck",    "ended",      "notice",
-    "progress", "output", "match",    "starting", "undeclared", "unknown"};
+    "changed", "answer", "hopeless", "stuck",      "ended",   "notice",        "progress",
+    "output",  "match",  "starting", "undeclared", "unknown", "writes_counted"};
 
 // Gives `io` each member with its name on the wire. A member means the same in every message.
 void each_member(auto& message, auto& io) {
@@ -39,6 +39,7 @@ void each_member(auto& message, auto& io) {
   if constexpr (requires { message.columns; }) io("columns", message.columns);
   if constexpr (requires { message.rows; }) io("rows", message.rows);
   if constexpr (requires { message.errors; }) io("errors", message.errors);
+  if constexpr (requires { message.store; }) io("store", message.store);
   if constexpr (requires { message.kind; }) io("kind", message.kind);
   if constexpr (requires { message.number; }) io("number", message.number);
   if constexpr (requires { message.line; }) io("line", message.line);

@@ -81,13 +81,18 @@ struct Signalled {
 struct HangUp {
   bool errors = false;
 };
+// For the write guard: a file has changed, or is about to. With `store`, the keeper stores the
+// run's store::WriteCounts, and then sends reply::WritesCounted.
+struct CountWrites {
+  bool store = false;
+};
 
 }  // namespace request
 
 using Request =
     std::variant<request::Watch, request::Status, request::Join, request::Stop, request::ExpectKill,
                  request::ShortenExpectedKill, request::FindLine, request::Input, request::Attach,
-                 request::Resize, request::Signalled, request::HangUp>;
+                 request::Resize, request::Signalled, request::HangUp, request::CountWrites>;
 
 namespace reply {
 
@@ -129,6 +134,7 @@ struct Match {
 struct Starting {};
 // To the shell prefix: no expected kill covers its signal, which is thus a stop of its own.
 struct UnexpectedSignal {};
+struct WritesCounted {};
 struct Unknown {
   std::string request;
   std::int64_t keeper_version = version;
@@ -136,9 +142,10 @@ struct Unknown {
 
 }  // namespace reply
 
-using Reply = std::variant<reply::Changed, reply::Answer, reply::NeverReady, reply::Stuck,
-                           reply::Ended, reply::Notice, reply::Progress, reply::Output,
-                           reply::Match, reply::Starting, reply::UnexpectedSignal, reply::Unknown>;
+using Reply =
+    std::variant<reply::Changed, reply::Answer, reply::NeverReady, reply::Stuck, reply::Ended,
+                 reply::Notice, reply::Progress, reply::Output, reply::Match, reply::Starting,
+                 reply::UnexpectedSignal, reply::Unknown, reply::WritesCounted>;
 
 Json to_json(const Request& request);
 Json to_json(const Reply& reply);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -79,6 +80,10 @@ class Runner {
                                              Helper::OnDone on_done) = 0;
   // Those on this machine, each parent before its children.
   virtual std::vector<os::Process> processes() const = 0;
+  // As os::ProcessTree's, for the files of this machine.
+  virtual std::optional<std::int64_t> bytes_written(std::uint64_t /*output_bytes*/) const {
+    return std::nullopt;
+  }
   virtual Report report() const = 0;
 };
 

@@ -60,7 +60,7 @@ struct OutputPolicy {
 
 struct Guard {
   GuardMode mode = GuardMode::Journal;
-  std::optional<std::vector<std::string>> writes;  // absent: the claims are inferred
+  std::optional<std::vector<std::string>> writes;  // the files that it claims
   OnEdit on_edit = OnEdit::Block;
   Apply apply = Apply::Ack;
   std::vector<std::string> share;

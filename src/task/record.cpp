@@ -8,9 +8,10 @@
 namespace palms::task {
 namespace {
 
-constexpr std::array<std::string_view, 3> conflict_names{"overwritten", "suspected", "staged"};
-constexpr std::array<std::string_view, 8> notice_names{"ended",  "match",    "prompt",  "overdue",
-                                                       "silent", "conflict", "unready", "failing"};
+constexpr std::array<std::string_view, 5> conflict_names{"overwritten", "suspected", "staged",
+                                                         "repaired", "held"};
+constexpr std::array<std::string_view, 9> notice_names{
+    "ended", "match", "prompt", "overdue", "silent", "conflict", "unready", "failing", "warning"};
 
 void put_text(Json& json, const char* key, const std::string& text) {
   if (!text.empty()) json[key] = text;
@@ -150,7 +151,7 @@ int exit_code_for(const Record& record) {
   const auto own = record.exit_code.value_or(0);
   const int failure = own % 256 == 0 ? 1 : static_cast<int>(own);
   const bool lost_an_edit = std::ranges::any_of(record.conflicts, [](const Conflict& conflict) {
-    return conflict.kind == Conflict::Kind::Overwritten;
+    return conflict.kind == Conflict::Kind::Overwritten || conflict.kind == Conflict::Kind::Held;
   });
   switch (record.status) {
     case Status::Queued:

@@ -40,10 +40,13 @@ struct PathList {
 };
 
 struct Conflict {
-  enum class Kind { Overwritten, Suspected, Staged };
+  // The numbers are stored. Only a journal of format 1 has Suspected.
+  enum class Kind { Overwritten, Suspected, Staged, Repaired, Held };
 
   std::string path;
-  Kind kind = Kind::Suspected;
+  Kind kind = Kind::Overwritten;
+
+  bool is_open() const { return kind != Kind::Repaired; }
 };
 
 struct Usage {
@@ -75,8 +78,8 @@ struct Record {
 
   // These follow the state of the workspace.
   PathList changed_files;
-  std::vector<Conflict> conflicts;
-  std::int64_t last_conflict = 0;  // the journal's number for the newest of them; not shown
+  std::vector<Conflict> conflicts;  // the open ones first
+  std::int64_t last_conflict = 0;   // the journal's number for the newest of them; not shown
   PathList staged;
   std::string next;
 
@@ -94,10 +97,11 @@ struct Record {
   bool already_seen = false;
 
   bool ended() const { return has_ended(status); }
+  bool has_open_conflict() const { return !conflicts.empty() && conflicts.front().is_open(); }
 };
 
 struct Notice {
-  enum class Kind { Ended, Match, Prompt, Overdue, Silent, Conflict, Unready, Failing };
+  enum class Kind { Ended, Match, Prompt, Overdue, Silent, Conflict, Unready, Failing, Warning };
 
   Kind kind = Kind::Ended;
   Record run;

@@ -221,7 +221,23 @@ std::string_view lines_in(const Lines& lines, Range range) {
 }
 
 std::vector<Hunk> diff_lines(const Lines& from, const Lines& to) {
-  return Aligner(from, to).hunks();
+  // Only what lies between the common ends is hashed. Some lines of the end stay, for a hunk to
+  // slide down along.
+  constexpr std::ptrdiff_t sliding_room = 1000;
+  const auto head = std::ranges::mismatch(from, to).in1 - from.begin();
+  const auto common_tail =
+      std::mismatch(from.rbegin(), from.rend() - head, to.rbegin(), to.rend() - head).first -
+      from.rbegin();
+  const auto tail = std::max<std::ptrdiff_t>(common_tail - sliding_room, 0);
+  auto hunks =
+      Aligner({from.begin() + head, from.end() - tail}, {to.begin() + head, to.end() - tail})
+          .hunks();
+  const auto shift = [&](Range range) {
+    const auto by = static_cast<std::size_t>(head);
+    return Range{range.begin + by, range.end + by};
+  };
+  for (auto& hunk : hunks) hunk = {shift(hunk.from), shift(hunk.to)};
+  return hunks;
 }
 
 bool is_binary(std::string_view bytes) {

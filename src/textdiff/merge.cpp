@@ -87,8 +87,6 @@ std::optional<std::string> merge_area(std::string_view base, std::string_view ou
 Result<std::string> merge_lines(std::string_view base, std::string_view our_text,
                                 std::string_view their_text, OnCollision on_collision) {
   const auto lines = lines_of(base);
-  Side ours(lines, our_text);
-  Side theirs(lines, their_text);
   const std::string_view line_end = uses_crlf(base).value_or(false) ? "\r\n" : "\n";
   std::string merged;
   const auto add = [&](std::string_view text) {
@@ -96,24 +94,36 @@ Result<std::string> merge_lines(std::string_view base, std::string_view our_text
     merged += text;
   };
   std::size_t done = 0;
-  while (ours.upcoming() != nullptr || theirs.upcoming() != nullptr) {
-    auto area = first_area(ours.upcoming(), theirs.upcoming());
-    const auto our_begin = ours.place_of(area.begin);
-    const auto their_begin = theirs.place_of(area.begin);
-    while (ours.absorb(area) || theirs.absorb(area)) continue;
-    const auto our_part = ours.text(our_begin, area);
-    const auto part = merge_area(lines_in(lines, area), our_part, theirs.text(their_begin, area));
+  for (const auto& area : merge_areas(base, our_text, their_text)) {
+    const auto part = merge_area(area.base, area.ours, area.theirs);
     if (!part && on_collision == OnCollision::Refuse)
-      return fail(Errc::Exists, fmt::format("both changed line {}", their_begin + 1));
-    add(lines_in(lines, {done, area.begin}));
-    add(part ? *part : our_part);
-    done = area.end;
+      return fail(Errc::Exists, fmt::format("both changed line {}", area.their_line + 1));
+    add(lines_in(lines, {done, area.lines.begin}));
+    add(part ? *part : area.ours);
+    done = area.lines.end;
   }
   add(lines_in(lines, {done, lines.size()}));
   return merged;
 }
 
 }  // namespace
+
+std::vector<MergeArea> merge_areas(std::string_view base, std::string_view ours,
+                                   std::string_view theirs) {
+  const auto lines = lines_of(base);
+  Side our_side(lines, ours);
+  Side their_side(lines, theirs);
+  std::vector<MergeArea> areas;
+  while (our_side.upcoming() != nullptr || their_side.upcoming() != nullptr) {
+    auto area = first_area(our_side.upcoming(), their_side.upcoming());
+    const auto our_begin = our_side.place_of(area.begin);
+    const auto their_begin = their_side.place_of(area.begin);
+    while (our_side.absorb(area) || their_side.absorb(area)) continue;
+    areas.push_back({area, lines_in(lines, area), our_side.text(our_begin, area),
+                     their_side.text(their_begin, area), their_begin});
+  }
+  return areas;
+}
 
 Result<std::string> merge_texts(std::string_view base, std::string_view ours,
                                 std::string_view theirs, OnCollision on_collision) {
@@ -133,6 +143,7 @@ Result<std::string> merge_texts(std::string_view base, std::string_view ours,
 }
 
 std::string with_line_ends(std::string_view text, bool crlf) {
+  if (!crlf && text.find('\r') == std::string_view::npos) return std::string(text);
   std::string converted;
   for (auto line : lines_of(text)) {
     const bool ended = line.ends_with('\n');

@@ -4,10 +4,25 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.hpp"
+#include "textdiff/diff.hpp"
 
 namespace palms::textdiff {
+
+// Lines of the base that either side changed, and what each side has in their place.
+struct MergeArea {
+  Range lines;  // of the base
+  std::string_view base;
+  std::string_view ours;
+  std::string_view theirs;
+  std::size_t their_line = 0;
+};
+
+// In order. The changes of the two sides share an area only where they overlap.
+std::vector<MergeArea> merge_areas(std::string_view base, std::string_view ours,
+                                   std::string_view theirs);
 
 enum class OnCollision { Refuse, TakeOurs };
 

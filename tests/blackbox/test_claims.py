@@ -5,8 +5,7 @@ import shlex
 
 import pytest
 from hook_client import CLIENTS, Agent
-from support import alive, assert_event
-from support.shell_tool import ShellCall, run_of
+from support import alive, assert_event, gone
 
 
 def refusal(agent, call):
@@ -49,17 +48,10 @@ def agent(palms):
     return Agent(palms)
 
 
-@pytest.mark.parametrize("client", CLIENTS)
-def test_an_inferred_claim_refuses_one_edit(palms, client):
-    agent = Agent(palms, client)
-    id, _ = hold(palms, "fix a.py src/c.py")
-    assert edit(agent, palms.workspace / "b.py") is None
-    reason = edit(agent, palms.workspace / "a.py")
-    for part in (id, "a.py", "src/c.py", "wait_task", "stop_task", "repeat the edit"):
-        assert part in reason
-    assert edit(agent, palms.workspace / "a.py") is None
-    assert edit(agent, palms.workspace / "src/c.py") is None
-    assert palms.show(id)["state"] == "RUNNING"
+@pytest.mark.parametrize("script", ["tail -f a.py", "fix a.py", "sed -i s/a/b/ a.py"])
+def test_a_file_that_a_command_names_is_not_claimed(palms, agent, script):
+    hold(palms, script)
+    assert edit(agent, "a.py") is None
 
 
 @pytest.mark.parametrize("client", CLIENTS)
@@ -75,52 +67,22 @@ def test_a_declared_claim_refuses_edits_and_shell_writes_until_the_run_ends(palm
     assert edit(agent, "a.py") is None
 
 
-@pytest.mark.parametrize("script, name, text", [
-    ("python3 -u tools/fix.py", "tools/fix.py", "data = open('a.py').read()\n"),
-    ("python3 -m tools.fix", "tools/fix.py", "Path(__file__).parent / '../a.py'\n"),
-    ("env X=1 node fix.js", "fix.js", "fs.readFileSync(`${root}/a.py`)\r\n"),
-    ("./fix", "fix", "#!/bin/sh\ncd src\nsed -i s/a/b/ ../a.*\n"),
-    ("cd src && timeout 5 bash fix.sh", "src/fix.sh", 'F="$ROOT/../a.py"\n'),
-])
-def test_a_file_named_inside_a_script_is_claimed_and_the_script_is_not(palms, agent, script, name,
-                                                                       text):
-    (palms.workspace / name).parent.mkdir(exist_ok=True)
-    (palms.workspace / name).write_text(text)
-    id, _ = hold(palms, script)
-    assert edit(agent, name) is None
-    assert edit(agent, "b.py") is None
-    assert id in edit(agent, "a.py")
+def test_a_run_that_an_edit_is_to_cancel_claims_the_files_that_it_names(palms, agent):
+    id, _ = hold(palms, "cd src; fix c.*", on_edit="cancel")
+    assert edit(agent, "a.py") is None and palms.show(id)["state"] == "RUNNING"
+    assert edit(agent, "src/c.py") is None
+    assert_event(palms.show(id), "SUPERSEDED")
 
 
-@pytest.mark.parametrize("script, path", [
-    ("python3 -c \"open('my notes.txt')\"", "my notes.txt"),
-    ("python3 - <<EOF\nopen('a.py')\nEOF", "a.py"),
-    ("perl -pi -e s/a/b/ a.py", "a.py"),
-    ("python3 -m black a.py", "a.py"),
-    ("tool --out=./src/../a.py", "a.py"),
-    ("cd src; tool c.py", "src/c.py"),
-    ("tool src/*.py", "src/c.py"),
-])
-def test_the_forms_in_which_a_command_names_a_file(palms, agent, script, path):
-    id, _ = hold(palms, script)
-    assert id in edit(agent, path)
-
-
-@pytest.mark.parametrize("flags, guard", [
-    ([], {"writes": []}),
-    ([], {"writes": ["b.py"]}),
-    ([], {"mode": "off"}),
-    ([], {"mode": "stage"}),
-    (["--until-stopped"], {}),
-])
-def test_runs_that_infer_no_claim(palms, agent, flags, guard):
-    hold(palms, "fix a.py", *flags, **guard)
+def test_a_lost_run_claims_its_files_while_its_command_runs(palms, agent):
+    run = palms.hold("--writes", "a.py")
+    keeper = palms.keeper_of(run.command)
+    keeper.kill()
+    assert_event(palms.ended(run.id), "LOST")
+    assert run.id in edit(agent, "a.py")
+    run.gate.open()
+    gone(run.command)
     assert edit(agent, "a.py") is None
-
-
-def test_a_file_that_does_not_exist_is_not_inferred(palms, agent):
-    hold(palms, "fix new.py")
-    assert edit(agent, "new.py") is None
 
 
 def test_a_queued_run_claims_nothing_until_it_starts(palms, agent):
@@ -195,19 +157,9 @@ def test_a_refused_edit_cancels_nothing(palms, agent):
 
 
 def test_one_refusal_names_every_run(palms, agent):
-    ids = [hold(palms, "fix a.py")[0] for _ in range(2)]
+    ids = [hold(palms, writes=["a.py"])[0] for _ in range(2)]
     reason = edit(agent, "a.py")
     assert all(id in reason for id in ids)
-    assert edit(agent, "a.py") is None
-
-
-def test_a_call_under_the_prefix_claims_files_but_not_against_itself(palms, agent):
-    gate = palms.gate()
-    command = f"{gate.script}; sed -i s/a/b/ a.py"
-    ShellCall(palms, command, caller=agent.conversation)
-    gate.reached()
-    assert refusal(agent, agent.shell_tool(command)) is None
-    assert run_of(palms, command)["run_id"] in refusal(agent, agent.shell_tool("echo x >> a.py"))
 
 
 def test_a_run_does_not_refuse_the_edits_of_an_agent_inside_it(palms, agent):
@@ -215,11 +167,6 @@ def test_a_run_does_not_refuse_the_edits_of_an_agent_inside_it(palms, agent):
     record = palms.run({"script": f"{shlex.quote(palms.program)} hook claude", "stdin": payload,
                         "guard": {"writes": ["a.py"]}}).record
     assert_event(record, "SUCCESS", output=None)
-
-
-def test_a_name_with_a_space_is_claimed_as_an_argument_of_an_inline_script(palms, agent):
-    id = palms.start(["sh", "-c", palms.gate().script, "sh", "my notes.txt"])
-    assert id in edit(agent, palms.workspace / "my notes.txt")
 
 
 @pytest.mark.parametrize("value", ["postgres", "made-up-4711"])

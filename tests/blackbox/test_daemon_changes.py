@@ -141,4 +141,3 @@ def test_edits_beside_a_server_cause_no_conflict_and_no_growth(palms, repo):
     record = palms.stop(server.run_id).record
     assert conflicts(record) == [] and record["changed_files"]["paths"] == ["a.txt"]
     assert repo.standing()["files"] == 1
-    assert len(list((palms.state / "daemon").glob("copies-*/*"))) == 1

@@ -31,26 +31,37 @@ def prepare(repo, kind):
 @pytest.mark.parametrize("kind, write", [
     ("clean", IN_PLACE), ("clean", BY_RENAME), ("dirty", IN_PLACE), ("untracked", BY_RENAME),
     ("crlf", IN_PLACE), ("autocrlf", IN_PLACE), ("filtered", IN_PLACE)])
-def test_an_overwritten_edit_is_a_conflict_that_merge_repairs(palms, repo, kind, write):
+def test_an_overwritten_edit_is_repaired(repo, kind, write):
     ending = prepare(repo, kind)
     repo.warm()
     finish = repo.stale_writer(".src/a.py", write)
     repo.edit(".src/a.py")
-    assert conflicts(finish()) == [(".src/a.py", "suspected")]
-    assert palms("resolve", finish.run_id, "merge").code == 0
+    assert conflicts(finish()) == [(".src/a.py", "repaired")]
     assert (repo / ".src/a.py").read_bytes() == BOTH.replace("\n", ending).encode()
-    assert conflicts(palms.show(finish.run_id)) == []
 
 
-def test_an_edited_file_that_the_run_deletes(palms, repo):
+def test_a_run_may_take_back_its_own_change(palms, repo):
     repo.write("a.py")
     repo.commit()
     repo.warm()
-    finish = repo.stale_writer("a.py", "rm {file}")
+    finish = repo.hold("sed -i 's/line 5/mutant/' a.py",
+                       "sed -i 's/mutant/line 5/; s/line 9/mutant/' a.py")
+    repo.catch_up()
+    assert conflicts(finish()) == []
+    assert (repo / "a.py").read_text() == SOURCE.replace("line 9", "mutant")
+
+
+def test_a_process_that_a_run_has_left_is_watched(palms, repo):
+    repo.write("a.py")
+    repo.commit()
+    repo.warm()
+    gate = palms.gate()
+    repo.run(f"(x=$(sed 's/line 2$/TASK/' a.py); {gate.script}; echo \"$x\" >a.py) &",
+             "--leftovers", "keep")
+    gate.reached()
     repo.edit("a.py")
-    assert conflicts(finish()) == [("a.py", "suspected")]
-    assert palms("resolve", finish.run_id, "keep-edit").code == 0
-    assert (repo / "a.py").read_text() == SOURCE.replace("line 18", "EDIT")
+    gate.open()
+    eventually(lambda: (repo / "a.py").read_text() == BOTH)
 
 
 def test_an_edit_whose_first_hook_was_missed_is_left_to_the_daemon(palms, repo):
@@ -62,23 +73,7 @@ def test_an_edit_whose_first_hook_was_missed_is_left_to_the_daemon(palms, repo):
     agent.hook("after", **agent.edit_tool(repo / "a.py"))
     daemon.resume()
     repo.catch_up()
-    assert conflicts(finish()) == [("a.py", "suspected")]
-
-
-def test_a_commit_away_from_a_branch_hides_no_stale_write(palms, repo):
-    repo.write("a.py")
-    repo.commit()
-    repo.shell("git switch -q --detach")
-    repo.warm()
-    commit = "git -c user.name=t -c user.email=t@example.org commit -qam task"
-    finish = repo.stale_writer("a.py", f"{IN_PLACE}; {commit}")
-    repo.edit("a.py")
-    daemon = repo.daemon()
-    daemon.suspend()
-    finish.gate.open()
-    eventually(lambda: "task" in repo.shell("git log --oneline"))
-    daemon.resume()
-    assert conflicts(finish()) == [("a.py", "suspected")]
+    assert conflicts(finish()) == [("a.py", "repaired")]
 
 
 def test_a_generator_that_empties_its_output_first_loses_no_edit(repo):
@@ -116,8 +111,7 @@ def test_an_edit_before_the_baseline_is_judged_against_the_index(palms, repo):
     slow.open()
     repo.warm()
     repo.catch_up()
-    assert conflicts(finish()) == [(".src/a.py", "suspected")]
-    assert palms("resolve", finish.run_id, "merge").code == 0
+    assert conflicts(finish()) == [(".src/a.py", "repaired")]
     assert (repo / ".src/a.py").read_text() == BOTH
 
 

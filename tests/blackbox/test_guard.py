@@ -1,9 +1,10 @@
-"""The journal, through hooks' payloads: lost edits are reported and repaired, and nothing else."""
+"""The journal, through hooks' payloads: a stale write is repaired, and what is meant is left."""
 
 import os
 import random
 import shlex
 import subprocess
+import sys
 
 import pytest
 from hook_client import CLIENTS, Agent
@@ -11,7 +12,8 @@ from support import assert_event, eventually, told
 from support.shell_tool import ShellCall
 
 BASE = b"".join(b"line %d = %d\n" % (number, number) for number in range(10))
-OVERWRITTEN = [{"path": "a.py", "kind": "overwritten"}]
+REPAIRED = [{"path": "a.py", "kind": "repaired"}]
+HELD = [{"path": "a.py", "kind": "held"}]
 
 
 def edited(text):
@@ -43,7 +45,7 @@ class Writer:
         self.palms, self.gate = palms, palms.gate()
         copy = shlex.quote(str(palms.new_path("copy")))
         script = f"sed '{change}' a.py > {copy}; {self.gate.script}; {write.format(copy)}"
-        self.id = palms.start(script, "--guard-writes=", *flags, caller=caller)
+        self.id = palms.start(script, *flags, caller=caller)
         self.gate.reached()
 
     def finish(self):
@@ -64,109 +66,333 @@ def agent(palms):
 
 
 @pytest.fixture
-def conflicted(palms, agent, file):
-    """The id of a run that has overwritten an edit."""
-    writer = Writer(palms)
+def held(palms, agent, file):
+    """The id of a run whose stale write collided with an edit."""
+    writer = Writer(palms, change="s/line 2/LINE 2/")
     edit(agent, file, edited(BASE))
-    assert writer.finish()["conflicts"] == OVERWRITTEN
+    assert writer.finish()["conflicts"] == HELD
     return writer.id
+
+
+def commit(palms):
+    git(palms, "init", "-b", "main")
+    git(palms, "add", ".")
+    git(palms, "commit", "-m", "first")
+
+
+def history(palms):
+    return [palms("history", "a.py", "--print", entry["version"]).stdout
+            for entry in palms.json("history", "a.py").records]
+
+
+# Repairs
 
 
 @pytest.mark.parametrize("client, write, base, repository", [
     *[(client, "cat {} > a.py", BASE, False) for client in CLIENTS],
-    ("claude", "mv {} a.py", BASE, True),
+    ("claude", "mv {} a.py", BASE, False),
+    ("claude", "cp {} a.new; mv a.new a.py", BASE, True),
     ("claude", "cat {} > a.py", BASE.replace(b"\n", b"\r\n").rstrip(), True),
-], ids=[*CLIENTS, "rename", "crlf"])
-def test_a_stale_write_is_reported_and_merged(palms, file, client, write, base, repository):
+    ("claude", "cat {} > a.py", BASE + b"".join(b"%060d\n" % n for n in range(60000)), True),
+], ids=[*CLIENTS, "prepared", "rename", "crlf", "several MiB"])
+def test_a_stale_write_is_merged_before_the_event(palms, file, client, write, base, repository):
     file.write_bytes(base)
     if repository:
-        git(palms, "init")
-    writer = Writer(palms, write=write)
-    edit(Agent(palms, client), file, edited(base))
+        commit(palms)
+    writer, agent = Writer(palms, write=write), Agent(palms, client)
+    edit(agent, file, edited(base))
+    assert file.read_bytes() == edited(base)
     event = writer.finish()
-    assert_event(event, "SUCCESS", conflicts=OVERWRITTEN, next=f"palms resolve {writer.id} merge")
-    assert event["summary"].startswith("Conflict: an edit of a.py was overwritten")
-    assert palms.wait(writer.id).code == 1
-    file.chmod(0o750)
-    assert palms("resolve", writer.id, "merge").code == 0
-    assert (file.read_bytes(), file.stat().st_mode & 0o777) == (rewritten(edited(base)), 0o750)
-    assert palms.wait(writer.id).code == 0
+    assert file.read_bytes() == rewritten(edited(base))
+    assert_event(event, "SUCCESS", conflicts=REPAIRED, next=None)
+    assert event["summary"].startswith("It wrote a stale copy over an edit of a.py")
+    assert history(palms) == [rewritten(edited(base)), rewritten(base), edited(base), base]
+    assert agent.context().count("a.py was repaired") == 1 and agent.context() == ""
+    assert (palms.wait(writer.id).code, palms("resolve", writer.id, "merge").code) == (0, 0)
+    assert file.read_bytes() == rewritten(edited(base))
+    assert palms.show(writer.id)["conflicts"] == REPAIRED
 
 
-def test_a_deleted_file_is_a_lost_edit(palms, agent, file):
-    writer = Writer(palms, write="rm a.py")
+PYTHON_WRITER = """import subprocess, sys
+text = open("a.py").read().replace("line 3", "LINE 3")
+subprocess.run(sys.argv[1], shell=True)
+open("a.py", "w").write(text)
+"""
+
+
+@pytest.mark.parametrize("through_make", [False, True])
+def test_a_python_script_is_a_stale_writer_too(palms, agent, file, through_make):
+    gate = palms.gate()
+    (palms.workspace / "fix.py").write_text(PYTHON_WRITER)
+    command = shlex.join([sys.executable, "fix.py", gate.script])
+    (palms.workspace / "Makefile").write_text(f"all:\n\t{command}\n\tseq 99999 > out\n")
+    run = palms.start("make" if through_make else command)
+    gate.reached()
     edit(agent, file, edited(BASE))
-    assert writer.finish()["conflicts"] == OVERWRITTEN
-    assert palms("resolve", writer.id, "merge").code == 1 and not file.exists()
-    assert palms("resolve", writer.id, "keep-edit", "a.py").code == 0
-    assert file.read_bytes() == edited(BASE)
+    gate.open()
+    assert palms.ended(run)["conflicts"] == REPAIRED
+    assert file.read_bytes() == rewritten(edited(BASE))
 
 
-def test_an_emptied_file_is_a_lost_edit(palms, agent, file):
-    writer = Writer(palms, write=": > a.py")
-    edit(agent, file, BASE.replace(b"= 2", b"= 5"))
-    assert writer.finish()["conflicts"] == OVERWRITTEN
+def test_the_edit_is_back_before_the_next_call_while_the_run_goes_on(palms, agent, file):
+    later = palms.gate()
+    writer = Writer(palms, write="cat {} > a.py; " + later.script, caller="starter")
+    edit(agent, file, edited(BASE))
+    waiting = palms.background("wait", "--json", writer.id, caller="starter")
+    waiting.until_it_waits()
+    writer.gate.open()
+    later.reached()
+    assert agent.hook("before", **agent.shell_tool("cat a.py")) is None
+    assert file.read_bytes() == rewritten(edited(BASE))
+    assert writer.id in agent.context()
+    assert told(waiting.finish().record["notices"]) == [("conflict", writer.id)]
+    assert (agent.context(), palms.events(caller="starter")) == ("", [])
 
 
-def test_a_half_written_file_is_not_taken_for_the_edit(palms, agent, file):
+@pytest.mark.parametrize("form", ["{}", "({}) >/dev/null 2>&1 &"], ids=["call", "ampersand"])
+def test_a_run_of_the_shell_prefix_is_guarded(palms, agent, file, form):
+    gate, later = palms.gate(), palms.gate()
+    script = f"x=$(sed 's/line 3/LINE 3/' a.py); {gate.script}; echo \"$x\" > a.py; {later.script}"
+    call = ShellCall(palms, form.format(script), caller=agent.conversation)
+    gate.reached()
+    if form.endswith("&"):
+        call.finish()
+    edit(agent, file, edited(BASE))
+    gate.open()
+    later.reached()
+    later.open()
+    assert call.finish().code == 0
+    assert form.endswith("&") or file.read_bytes() == rewritten(edited(BASE))
+    assert "a.py was repaired" in agent.context()
+    assert file.read_bytes() == rewritten(edited(BASE))
+
+
+def test_a_run_that_changed_to_another_repository(palms, agent, file):
+    commit(palms)
+    gate, copy = palms.gate(), palms.new_path("copy")
+    run = palms.start(f"cd {palms.workspace}; sed 's/line 3/LINE 3/' a.py >{copy}; {gate.script};"
+                      f"cat {copy} >a.py", cwd=palms.home, caller=agent.conversation)
+    gate.reached()
+    edit(agent, file, edited(BASE))
+    gate.open()
+    assert palms.ended(run)["conflicts"] == [{"path": str(file), "kind": "repaired"}]
+    assert file.read_bytes() == rewritten(edited(BASE))
+
+
+@pytest.mark.parametrize("ending", ["made", "refused", "failed"])
+def test_a_stale_write_during_a_later_edits_permission_prompt(palms, agent, file, ending):
+    later = palms.gate()
+    writer = Writer(palms, write="cat {} > a.py; " + later.script)
+    edit(agent, file, edited(BASE))
+    call = agent.edit_tool(file)
+    agent.hook("before", **call)
+    writer.gate.open()
+    later.reached()
+    wanted = rewritten(edited(BASE))
+    if ending == "made":
+        file.write_bytes(file.read_bytes() + b"second\n")
+        wanted += b"second\n"
+        agent.hook("after", **call)
+    if ending == "failed":
+        agent.hook("after", **call, hook_event_name="PostToolUseFailure")
+    later.open()
+    assert writer.finish()["conflicts"] == REPAIRED and file.read_bytes() == wanted
+
+
+@pytest.mark.linux
+def test_a_half_written_file_is_left_until_it_is_whole(palms, agent, file):
     pauses = [palms.gate(), palms.gate()]
-    writer = Writer(palms, write=f"({pauses[0].script}; head -1 {{0}}; {pauses[1].script};"
-                                 " tail -n +2 {0}) > a.py")
-    change = BASE.replace(b"= 2", b"= 5")
-    edit(agent, file, change)
+    writer = Writer(palms, write=f"({pauses[0].script}; head -4 {{0}}; {pauses[1].script};"
+                                 " tail -n +5 {0}) > a.py")
+    edit(agent, file, edited(BASE))
     writer.gate.open()
     for pause in pauses:
         pause.reached()
         assert agent.context() == ""
         pause.open()
-    assert writer.finish()["conflicts"] == OVERWRITTEN
-    assert palms("resolve", writer.id, "merge").code == 0
-    assert file.read_bytes() == rewritten(change)
-
-
-def test_a_deletion_is_an_edit_that_can_be_lost(palms, agent, file):
-    writer = Writer(palms)
-    edit(agent, file, None)
-    assert writer.finish()["conflicts"] == OVERWRITTEN
-    assert palms("resolve", writer.id, "keep-edit").code == 0 and not file.exists()
-
-
-@pytest.mark.parametrize("base, change, why", [
-    (BASE, "s/line 2/LINE 2/", "both changed line 3"),
-    (b"\0\xff\n" + BASE, "s/line 7/LINE 7/", "binary"),
-], ids=["same line", "binary"])
-def test_what_collides_is_left_alone_and_both_versions_can_be_had(
-        palms, agent, file, base, change, why):
-    file.write_bytes(base)
-    writer = Writer(palms, change=change)
-    edit(agent, file, edited(base))
-    writer.finish()
-    written = file.read_bytes()
-    reply = palms("resolve", writer.id, "merge")
-    assert (reply.code, why in reply.out, file.read_bytes()) == (1, True, written)
-    numbers = [entry["version"] for entry in palms.json("history", "a.py").records]
-    kept = [palms("history", "a.py", "--print", number).stdout for number in numbers]
-    assert kept == [written, edited(base), base]
-    assert palms("resolve", writer.id, "keep-task").code == 0 and file.read_bytes() == written
-    assert palms("history", "a.py", "--restore", numbers[1]).code == 0
-    assert file.read_bytes() == edited(base)
-
-
-def test_an_edit_that_a_run_replaces_with_other_words_is_suspected(palms, agent, file):
-    writer = Writer(palms, change="s/= 2/= 8/")
-    edit(agent, file, BASE.replace(b"= 2", b"= 5"))
-    assert writer.finish()["conflicts"] == [{"path": "a.py", "kind": "suspected"}]
-    assert "both changed line 3" in palms("resolve", writer.id, "merge").out
+    assert writer.finish()["conflicts"] == REPAIRED
+    assert file.read_bytes() == rewritten(edited(BASE))
 
 
 @pytest.mark.parametrize("client", CLIENTS)
-def test_a_plain_shell_write_is_followed_without_a_repository(palms, file, client):
+def test_a_plain_shell_write_is_an_edit_without_a_repository(palms, file, client):
     agent, writer = Agent(palms, client), Writer(palms, caller="starter")
     agent.shell("sed -i 's/= 2/= edited/' a.py")
-    assert writer.finish()["conflicts"] == [{"path": "a.py", "kind": "suspected"}]
+    assert writer.finish()["conflicts"] == REPAIRED
     assert writer.id in agent.context()
-    assert palms("resolve", writer.id, "merge").code == 0
     assert file.read_bytes() == rewritten(edited(BASE))
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give files away")
+def test_a_repair_keeps_the_owner_and_the_mode(palms, agent, file):
+    os.chown(file, 1234, 5678)
+    file.chmod(0o2755)
+    writer = Writer(palms)
+    edit(agent, file, edited(BASE))
+    assert writer.finish()["conflicts"] == REPAIRED
+    assert (file.stat().st_uid, file.stat().st_gid, file.stat().st_mode) == (1234, 5678, 0o102755)
+
+
+def test_killing_palms_during_a_repair_leaves_the_old_file_or_the_new_one(palms, agent, file):
+    base = BASE + b"".join(b"%060d\n" % number for number in range(30000))
+    file.write_bytes(base)
+    later = palms.gate()
+    writer = Writer(palms, write="cat {} > a.py; " + later.script)
+    edit(agent, file, edited(base))
+    writer.gate.open()
+    later.reached()
+    repair = agent.begin_hook(agent.payload("prompt"))
+    # It is killed as soon as the new file is seen beside the old one, if that is in time.
+    while repair.running and len(os.listdir(palms.workspace)) == 1:
+        pass
+    repair.popen.kill()
+    repair.finish()
+    assert file.read_bytes() in (rewritten(base), rewritten(edited(base)))
+    later.open()
+    assert writer.finish()["conflicts"] == REPAIRED
+    assert file.read_bytes() == rewritten(edited(base)) and os.listdir(palms.workspace) == ["a.py"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_every_edit_survives_any_interleaving(palms, agent, file, seed):
+    chance = random.Random(seed)
+    lines = chance.sample(range(10), 4)
+    steps = [*lines, "first", "first", "second", "second"]
+    chance.shuffle(steps)
+    writers = {}
+    for step in steps:
+        if step in lines:
+            edit(agent, file, file.read_bytes().replace(b"= %d\n" % step, b"= edit%d\n" % step))
+        elif step in writers:
+            writers[step].finish()
+        else:
+            writers[step] = Writer(palms, change="" if step == "first" else "1i top")
+    assert [line for line in lines if b"edit%d" % line not in file.read_bytes()] == []
+
+
+# Collisions
+
+
+def test_where_they_collide_the_edit_stands(palms, file, held):
+    assert file.read_bytes() == edited(BASE)
+    assert palms.wait(held).code == 1
+    reply = palms("resolve", held, "merge")
+    assert (reply.code, "both changed line 3" in reply.out) == (1, True)
+    assert history(palms) == [edited(BASE), BASE.replace(b"line 2", b"LINE 2"), edited(BASE), BASE]
+
+
+@pytest.mark.parametrize("action, chosen", [("keep-edit", edited(BASE)),
+                                            ("keep-task", BASE.replace(b"line 2", b"LINE 2"))])
+def test_choosing_a_side_keeps_later_changes(palms, agent, file, held, action, chosen):
+    edit(agent, file, file.read_bytes() + b"later\n")
+    assert palms("resolve", held, action).code == 0
+    assert file.read_bytes() == chosen + b"later\n"
+    assert palms.wait(held).code == 0
+
+
+def test_a_deletion_is_an_edit_that_stands(palms, agent, file):
+    writer = Writer(palms)
+    agent.shell("rm a.py")
+    assert writer.finish()["conflicts"] == HELD and not file.exists()
+    assert palms("resolve", writer.id, "keep-task").code == 0
+    assert file.read_bytes() == rewritten(BASE)
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("read", [False, True])
+def test_a_write_to_the_very_line_of_the_edit(palms, agent, file, read):
+    if os.statvfs(file).f_flag & os.ST_NOATIME:
+        pytest.skip("this file system does not note reads")
+    writer = Writer(palms, change="s/= 2/= 8/")
+    edit(agent, file, edited(BASE))
+    if read:
+        eventually(lambda: file.read_bytes() and file.stat().st_atime_ns > file.stat().st_mtime_ns)
+    kind = "overwritten" if read else "held"
+    assert writer.finish()["conflicts"] == [{"path": "a.py", "kind": kind}]
+    assert f"Conflict in a.py ({kind})" in agent.context()
+    assert (b"edited" in file.read_bytes()) != read
+    edit(agent, file, file.read_bytes() + b"later\n")
+    assert palms("resolve", writer.id, "keep-edit").code == 0
+    assert file.read_bytes() == edited(BASE) + b"later\n"
+
+
+def test_a_conflict_blocks_one_stop_is_recalled_and_outlives_cleaning(palms, agent, held):
+    assert "a.py" in agent.hook("stop")["reason"]
+    assert agent.hook("stop") is None
+    assert palms("clean", "--older-than", "0").code == 0
+    assert "Conflict in a.py" in agent.context("start")
+    assert palms("resolve", held, "keep-task").code == 0
+
+
+def test_a_conflict_closes_when_the_file_has_the_runs_change(palms, agent, file, held):
+    assert "Conflict" not in edit(agent, file, BASE.replace(b"line 2", b"LINE 2"))
+    assert "conflicts" not in palms.show(held)
+
+
+def test_resolve_writes(agent, file, held):
+    server = agent.server()
+    diff = server.body("resolve_writes", id=held, action="diff")["diff"]
+    assert "+line 2 = edited" in diff and "+LINE 2 = 2" in diff
+    assert server.call("resolve_writes", id=held, action="merge", paths="b.py")["isError"]
+    assert "conflicts" not in server.body("resolve_writes", id=held, action="keep-edit")
+    assert file.read_bytes() == edited(BASE)
+
+
+def test_resolving_follows_no_link(palms, file, held):
+    outside = palms.new_path("outside")
+    file.rename(outside)
+    file.symlink_to(outside)
+    assert palms("resolve", held, "keep-task").code == 1
+    assert file.is_symlink() and outside.read_bytes() == edited(BASE)
+
+
+# What is meant
+
+
+@pytest.mark.parametrize("undo", ["git checkout -- a.py", "git stash -q", "git mv a.py b.py",
+                                  "rm a.py", "sed -i 's/edited/2/; s/line 3/LINE 3/' a.py"])
+@pytest.mark.parametrize("by_agent", [True, False], ids=["agent", "person"])
+def test_an_undo_is_left_alone(palms, agent, file, undo, by_agent):
+    commit(palms)
+    git(palms, "config", "user.name", "t")
+    git(palms, "config", "user.email", "t@example.org")
+    idle = Writer(palms, write="echo done >result")
+    edit(agent, file, edited(BASE))
+    assert (agent.shell(undo) if by_agent else palms.spawn(["sh", "-c", undo]).finish()).code == 0
+    assert agent.context() == ""
+    assert "conflicts" not in idle.finish() and palms.wait(idle.id).code == 0
+    assert not file.exists() or b"edited" not in file.read_bytes()
+
+
+def test_an_undo_beside_a_build_that_writes_a_lot_is_left_alone(palms, agent, file):
+    out = palms.new_path("out")
+    build = palms.start(f"while :; do head -c 400000 /dev/zero >{out}; sleep 0.01; done")
+    eventually(out.exists)
+    edit(agent, file, edited(BASE))
+    file.write_bytes(BASE)
+    agent.context()
+    assert "conflicts" not in palms.stop(build).record and file.read_bytes() == BASE
+
+
+def test_ordinary_editing_is_no_conflict(palms, agent, file):
+    commit(palms)
+    writer = Writer(palms, write="true")
+    for content in (edited(BASE), BASE.replace(b"= 2", b"= again"), BASE, edited(BASE)):
+        assert edit(agent, file, content) == ""
+    file.write_bytes(edited(BASE).replace(b" = ", b" =\n    "))
+    assert agent.context() == ""
+    git(palms, "checkout", "-b", "other")
+    git(palms, "commit", "-am", "second")
+    git(palms, "checkout", "main")
+    assert_event(writer.finish(), "SUCCESS", conflicts=None, warnings=[
+        "its result may be out of date: the agent edited a.py while it ran"])
+
+
+def test_a_formatter_that_read_the_edit_is_no_conflict(palms, agent, file):
+    formatter = Writer(palms, write="sed -i 's/ = /=/' a.py")
+    edit(agent, file, edited(BASE))
+    assert "conflicts" not in formatter.finish()
+    assert file.read_bytes() == edited(BASE).replace(b" = ", b"=")
 
 
 def test_a_shell_call_dates_a_result_only_by_the_files_that_it_changed(palms, agent, file):
@@ -179,113 +405,40 @@ def test_a_shell_call_dates_a_result_only_by_the_files_that_it_changed(palms, ag
         "its result may be out of date: the agent edited a.py while it ran"]
 
 
-def test_ordinary_editing_is_no_conflict(palms, agent, file):
-    git(palms, "init", "-b", "main")
-    git(palms, "add", ".")
-    git(palms, "commit", "-m", "first")
-    writer = Writer(palms, write="true")
-    for content in (edited(BASE), BASE.replace(b"= 2", b"= again"), BASE, edited(BASE)):
-        assert edit(agent, file, content) == ""
-    file.write_bytes(edited(BASE).replace(b" = ", b" =\n    "))
-    assert agent.context() == ""
-    git(palms, "checkout", "-b", "other")
-    git(palms, "commit", "-am", "second")
-    git(palms, "checkout", "main")
-    event = writer.finish()
-    assert "conflicts" not in event
-    assert "its result may be out of date: the agent edited a.py while it ran" in event["warnings"]
+# What is not kept
 
 
-def test_a_shell_call_that_could_have_written_makes_it_suspected(palms, agent, file):
-    writer = Writer(palms, write="true")
-    edit(agent, file, edited(BASE))
-    agent.shell("sed -i s/edited/2/ a.py")
-    assert writer.finish()["conflicts"] == [{"path": "a.py", "kind": "suspected"}]
-    assert palms.wait(writer.id).code == 0
+def files_with(palms, text):
+    return [path.name for path in palms.state.rglob("*")
+            if path.is_file() and text in path.read_bytes()]
 
 
-@pytest.mark.parametrize("second_hook", [None, "PostToolUseFailure"])
-def test_an_edit_that_was_not_made_hides_no_stale_write(palms, agent, file, second_hook):
-    writer = Writer(palms)
-    edit(agent, file, edited(BASE))
-    call = agent.edit_tool(file)
-    agent.hook("before", **call)
-    writer.gate.open()
-    eventually(lambda: file.read_bytes() == rewritten(BASE))
-    if second_hook:
-        agent.hook("after", **call, hook_event_name=second_hook)
-    assert writer.finish()["conflicts"] == OVERWRITTEN
-
-
-def test_the_caller_and_the_editor_are_each_told_once_while_it_runs(palms, agent, file):
-    writer = Writer(palms, write="cat {} > a.py; " + palms.gate().script, caller="starter")
-    edit(agent, file, edited(BASE))
-    waiting = palms.background("wait", "--json", writer.id, caller="starter")
-    waiting.until_it_waits()
-    writer.gate.open()
-    eventually(lambda: file.read_bytes() == rewritten(BASE))
-    assert f'resolve_writes {{"id":"{writer.id}","action":"merge"}}' in agent.context()
-    assert told(waiting.finish().record["notices"]) == [("conflict", writer.id)]
-    assert (agent.context(), palms.events(caller="starter")) == ("", [])
-
-
-def test_a_conflict_blocks_one_stop_is_recalled_and_outlives_cleaning(palms, agent, conflicted):
-    assert "a.py" in agent.hook("stop")["reason"]
-    assert agent.hook("stop") is None
-    assert palms("clean", "--older-than", "0").code == 0
-    assert "Conflict in a.py" in agent.context("start")
-    assert palms("resolve", conflicted, "merge").code == 0
-
-
-def test_a_conflict_closes_when_the_edit_is_back(palms, agent, file, conflicted):
-    assert "Conflict" not in edit(agent, file, edited(file.read_bytes()))
-    assert "conflicts" not in palms.show(conflicted)
-
-
-def test_a_run_of_the_shell_prefix_is_guarded(palms, agent, file):
+def test_a_stale_write_to_an_ignored_file_is_told_and_no_copy_is_kept(palms, agent, file):
+    git(palms, "init")
+    (palms.workspace / ".gitignore").write_text("a.py\n")
     gate = palms.gate()
-    call = ShellCall(palms, f"f=a; x=$(cat $f.py); {gate.script}; echo \"$x\" > $f.py",
+    call = ShellCall(palms, f"x=$(cat a.py); {gate.script}; echo \"$x\" > a.py",
                      caller=agent.conversation)
     gate.reached()
     edit(agent, file, edited(BASE))
     gate.open()
     assert call.finish().code == 0
-    assert "an edit of a.py was overwritten" in agent.context()
+    assert "a.py was written after the agent's edit" in agent.context()
+    assert agent.context() == "" and files_with(palms, b"line 5 = 5") == []
 
 
-def test_a_diff_shows_a_file_name_as_plain_text(palms, agent, file):
-    odd = palms.workspace / "x\x1b[2J\nSUCCESS.py"
-    odd.write_bytes(BASE)
-    writer = Writer(palms, write="cat {} > " + shlex.quote(odd.name))
-    edit(agent, odd, edited(BASE))
-    writer.finish()
-    diff = palms("resolve", writer.id, "diff").out
-    assert "x [2J SUCCESS.py" in diff and "\x1b" not in diff
-
-
-def test_resolve_writes(agent, file, conflicted):
-    server = agent.server()
-    diff = server.body("resolve_writes", id=conflicted, action="diff")["diff"]
-    assert "+line 2 = edited" in diff and "+LINE 3 = 3" in diff
-    assert server.call("resolve_writes", id=conflicted, action="merge", paths="b.py")["isError"]
-    assert "conflicts" not in server.body("resolve_writes", id=conflicted, action="merge")
-    assert file.read_bytes() == rewritten(edited(BASE))
-
-
-@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give files away")
-def test_a_repair_keeps_the_owner(palms, file, conflicted):
-    os.chown(file, 1234, 5678)
-    file.chmod(0o2755)
-    assert palms("resolve", conflicted, "merge").code == 0
-    assert (file.stat().st_uid, file.stat().st_gid, file.stat().st_mode) == (1234, 5678, 0o102755)
-
-
-def test_a_repair_follows_no_link(palms, file, conflicted):
-    outside = palms.new_path("outside")
-    file.rename(outside)
-    file.symlink_to(outside)
-    assert palms("resolve", conflicted, "keep-edit").code == 1
-    assert file.is_symlink() and outside.read_bytes() == rewritten(BASE)
+def test_secrets_are_not_copied_in_advance_and_cleaning_erases(palms, agent, file):
+    git(palms, "init")
+    secret = palms.workspace / ".env"
+    secret.write_bytes(b"KEY=made-up-old\n")
+    run = Writer(palms, write="true")
+    eventually(lambda: palms.json("history", "a.py").records)
+    assert files_with(palms, b"made-up") == []
+    edit(agent, secret, b"KEY=made-up-new\n")
+    assert files_with(palms, b"made-up") != []
+    run.finish()
+    assert palms("clean").code == 0
+    assert files_with(palms, b"made-up") + files_with(palms, b"line 5 = 5") == []
 
 
 def test_with_the_guard_off_nothing_is_kept(palms, agent, file):
@@ -300,39 +453,16 @@ def test_what_is_not_covered_is_a_warning(palms, agent, file):
     edit(agent, file, edited(BASE))
     for part in palms.state.glob("journal.db*"):
         part.write_bytes(b"damaged" * 1000)
-    edit(agent, palms.workspace / "big.txt", b"x" * (2**20 + 1))
+    edit(agent, palms.workspace / "big.txt", b"x" * (2**24 + 1))
     warnings = "\n".join(writer.finish()["warnings"])
-    assert "does not cover big.txt: it is over 1 MiB" in warnings
+    assert "does not cover big.txt: it is over 16 MiB" in warnings
     assert "journal was damaged" in warnings
 
 
-def test_editing_beside_a_server_keeps_a_bounded_history_and_no_ignored_file(palms, agent, file):
-    git(palms, "init")
-    (palms.workspace / ".gitignore").write_text(".env\n")
+def test_editing_beside_a_server_keeps_a_bounded_history(palms, agent, file):
     server = Writer(palms, "--until-stopped", write="true")
-    edit(agent, palms.workspace / ".env", b"KEY=1\n")
     for number in range(45):
         edit(agent, file, BASE.replace(b"= 2", b"= value%d" % number))
-    assert palms.json("history", ".env").records == []
     assert len(palms.json("history", "a.py").records) <= 33
     assert "conflicts" not in server.finish()
     eventually(lambda: palms.show(server.id) and not (palms.state / "guarded").exists())
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_merging_restores_every_edit_after_any_interleaving(palms, agent, file, seed):
-    chance = random.Random(seed)
-    lines = chance.sample(range(10), 4)
-    steps = [*lines, "first", "first", "second", "second"]
-    chance.shuffle(steps)
-    writers = {}
-    for step in steps:
-        if step in lines:
-            edit(agent, file, file.read_bytes().replace(b"= %d\n" % step, b"= edit%d\n" % step))
-        elif step in writers:
-            writers[step].finish()
-        else:
-            writers[step] = Writer(palms, change="")
-    for writer in writers.values():
-        assert palms("resolve", writer.id, "merge").code == 0
-    assert [line for line in lines if b"edit%d" % line not in file.read_bytes()] == []

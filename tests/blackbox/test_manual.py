@@ -63,8 +63,8 @@ def refusals(palms):
 def overwrite_edits(palms):
     """The run `codemod` has overwritten an edit in each of two files."""
     gate, agent = palms.gate(), Agent(palms)
-    palms.start(f"cp -R src old; {gate.script}; cp old/* src", "--task-id", "codemod",
-                "--guard-writes=")
+    palms.start(f"cp -R src old; sed -i 1d old/*; {gate.script}; cp old/* src", "--task-id",
+                "codemod")
     gate.reached()
     for file in sorted(palms.workspace.glob("src/*")):
         call = agent.tool("Edit", {"file_path": str(file)})

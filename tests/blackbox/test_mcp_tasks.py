@@ -148,7 +148,7 @@ def test_a_conflict_in_a_stored_result_is_not_told_again(palms):
     gate.open()
     eventually(lambda: palms.ended(id)["state"] == "DONE")
     assert status_of(server, id) == "completed"
-    assert body_of(server.outcome(id))["conflicts"] == [{"path": "a.py", "kind": "overwritten"}]
+    assert body_of(server.outcome(id))["conflicts"] == [{"path": "a.py", "kind": "repaired"}]
     assert server.close() == 0 and palms.events() == []
 
 

@@ -245,13 +245,30 @@ def schema_of(database):
         return sorted(sql for sql, in read.execute("SELECT sql FROM sqlite_schema WHERE sql > ''"))
 
 
-def test_a_schema_changes_only_with_the_format(palms):
+def test_the_schema_changes_only_with_the_format(palms):
+    palms.hold()
+    fixture = OLD_STATES[0].with_name("state-" + (palms.state / "format").read_text().strip())
+    assert schema_of(palms.state / "palms.db") == schema_of(fixture / "state" / "palms.db")
+
+
+def test_an_old_journal_keeps_its_versions_and_gets_the_columns_of_a_new_one(palms, old):
+    def columns():
+        with contextlib.closing(sqlite3.connect(palms.state / "journal.db")) as journal:
+            return journal.execute("SELECT t.name, c.cid, c.name FROM sqlite_schema t, "
+                                   "pragma_table_info(t.name) c ORDER BY 1, 2").fetchall()
+
+    versions = palms.json("history", "a.txt").records
+    assert [version["origin"] for version in versions] == ["write", "edit", "found"]
+    assert palms("resolve", "stale", "keep-edit").code == 0
+    edit = palms("history", "a.txt", "--print", versions[1]["version"]).out
+    assert edit.startswith("edited") and (palms.workspace / "a.txt").read_text() == edit
+    upgraded = columns()
+    for part in palms.state.glob("journal.db*"):
+        part.unlink()
     palms.hold()
     agent = Agent(palms)
     agent.hook("before", **agent.tool("Edit", {"file_path": str(palms.workspace / "a.py")}))
-    fixture = OLD_STATES[0].with_name("state-" + (palms.state / "format").read_text().strip())
-    for name in ("palms.db", "journal.db"):
-        assert schema_of(palms.state / name) == schema_of(fixture / "state" / name)
+    assert columns() == upgraded
 
 
 def test_new_runs_join_old_state(palms, old):

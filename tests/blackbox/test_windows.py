@@ -241,24 +241,25 @@ def test_an_mcp_call_gives_the_event(palms):
     assert server.close() == 0
 
 
-def test_a_hooked_edit_is_claimed_and_a_stale_write_is_merged(palms):
+def test_a_hooked_edit_is_claimed_and_a_stale_write_is_repaired(palms):
     file = palms.workspace / "Notes.txt"
     file.write_bytes(BASE)
     agent = Agent(palms)
     run = palms.hold(before=("load", "Notes.txt"), caller=agent.conversation,
                      then=("replace", "line 7", "LINE 7", "save", "Notes.txt"))
     edit = agent.tool("Edit", {"file_path": native(palms.workspace / "NOTES.TXT")})
+    claimant = palms.hold("--writes", "notes.txt")
     refusal = agent.hook("before", **edit)["hookSpecificOutput"]
     assert refusal["permissionDecision"] == "deny"
-    assert run.id in refusal["permissionDecisionReason"]
+    assert claimant.id in refusal["permissionDecisionReason"]
+    palms.stop(claimant.id)
 
-    assert agent.hook("before", **edit) is None  # an inferred claim refuses once
+    assert agent.hook("before", **edit) is None
     edited = BASE.replace(b"line 2 = 2", b"line 2 = edited")
     file.write_bytes(edited)
     agent.hook("after", **edit)
     run.gate.open()
-    assert palms.ended(run.id)["conflicts"] == [{"path": "Notes.txt", "kind": "overwritten"}]
-    assert palms("resolve", run.id, "merge").code == 0
+    assert palms.ended(run.id)["conflicts"] == [{"path": "Notes.txt", "kind": "repaired"}]
     assert file.read_bytes() == edited.replace(b"line 7", b"LINE 7")
 
 

@@ -1,14 +1,13 @@
 """The write guard in Claude Code, with its own shell and Edit tool and only the default set-up."""
 
-import re
+import time
 
 import pytest
 
 from rig.wires import Call, Say
 
 ORIGINAL = "import old\n\n\ndef one():\n    return 1\n\n\ndef two():\n    return 2\n"
-BY_THE_SCRIPT = ORIGINAL.replace("import old", "import new")
-BOTH = BY_THE_SCRIPT.replace("return 2", "return 2 + 40")
+BOTH = ORIGINAL.replace("import old", "import new").replace("return 2", "return 2 + 40")
 
 STARTS = {
     "background": {"run_in_background": True},
@@ -25,13 +24,13 @@ def edit_with_sed(claude, path):
     return claude.shell(f"sed -i 's/return 2/return 2 + 40/' {path.name}")
 
 
-@pytest.mark.parametrize("start, edit, kind", [
-    ("background", edit_with_tool, "overwritten"),
-    ("moved-to-the-background", edit_with_tool, "overwritten"),
-    ("background", edit_with_sed, "suspected"),
+@pytest.mark.parametrize("start, edit", [
+    ("background", edit_with_tool),
+    ("moved-to-the-background", edit_with_tool),
+    ("background", edit_with_sed),
 ])
-def test_the_agent_is_warned_then_told_and_one_call_restores_both(
-        claude, model, gate, palms, start, edit, kind):
+def test_an_overwritten_edit_is_back_with_no_call_by_the_model(claude, model, gate, palms, start,
+                                                               edit):
     path = claude.sandbox.project / "a.py"
     path.write_text(ORIGINAL)
     (claude.sandbox.project / "codemod.sh").write_text(
@@ -42,33 +41,22 @@ def test_the_agent_is_warned_then_told_and_one_call_restores_both(
         gate.reach()
         return Call("Read", {"file_path": str(path)})
 
-    def repeat_the_edit(_):
-        seen["after the warning"] = path.read_text()
-        return edit(claude, path)
-
     def let_it_overwrite(_):
         seen["after the edit"] = path.read_text()
         (run,) = [run for run in palms.runs() if "bash codemod.sh" in run["command"]]
+        seen["run"] = run["run_id"]
         gate.open()
-        seen["event"] = palms.wait(run["run_id"])
-        seen["after the script"] = path.read_text()
-        return claude.shell("true")
-
-    def do_as_told(talk):
-        (run_id, action), *_ = re.findall(
-            r'resolve_writes \{\\?"id\\?":\\?"(\w+)\\?",\\?"action\\?":\\?"(\w+)', talk.shown(4))
-        return claude.tool("resolve_writes", id=run_id, action=action)
+        deadline = time.monotonic() + 30
+        while path.read_text() != BOTH and time.monotonic() < deadline:
+            time.sleep(0.05)
+        seen["with no call"] = path.read_text()
+        return Say("Done.")
 
     talk = model.script(claude.shell("bash codemod.sh", **STARTS[start]), read_once_it_runs,
-                        edit(claude, path), repeat_the_edit, let_it_overwrite, do_as_told,
-                        Say("Done."))
+                        edit(claude, path), let_it_overwrite)
     terminal = claude.open(talk)
     assert talk.wait_until(talk.is_finished, timeout=120), terminal.text()
 
-    warning = talk.results[2]
-    assert seen["event"]["run_id"] in warning and "a.py" in warning
-    assert seen["after the warning"] == ORIGINAL
-    assert "2 + 40" in seen["after the edit"] and seen["after the script"] == BY_THE_SCRIPT
-    (conflict,) = seen["event"]["conflicts"]
-    assert (conflict["path"], conflict["kind"]) == ("a.py", kind)
-    assert path.read_text() == BOTH
+    assert seen["after the edit"] == ORIGINAL.replace("return 2", "return 2 + 40")
+    assert seen["with no call"] == BOTH
+    assert palms.wait(seen["run"])["conflicts"] == [{"path": "a.py", "kind": "repaired"}]

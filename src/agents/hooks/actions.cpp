@@ -9,6 +9,7 @@
 #include "agents/hooks/wake.hpp"
 #include "client/control/announce_kill.hpp"
 #include "client/guard/claims.hpp"
+#include "client/guard/guard_session.hpp"
 #include "client/guard/hooks.hpp"
 #include "client/identity/conversation.hpp"
 #include "client/identity/task_delivery.hpp"
@@ -25,7 +26,7 @@ using Runs = std::vector<task::Record>;
 // The workspace's runs, and this caller's elsewhere.
 Runs runs_to_recall(client::Session& session) {
   auto runs = client::list(session, {}).value_or(client::Reply()).runs;
-  std::erase_if(runs, [](const auto& run) { return run.ended() && run.conflicts.empty(); });
+  std::erase_if(runs, [](const auto& run) { return run.ended() && !run.has_open_conflict(); });
   auto everywhere = client::list(session, {.all = true, .live_only = true});
   for (auto& run : std::move(everywhere).value_or(client::Reply()).runs) {
     const bool known = std::ranges::find(runs, run.run_id, &task::Record::run_id) != runs.end();
@@ -49,14 +50,14 @@ Answer tell_news(Hook& hook, const Runs& listed = {}) {
   return {Answer::Kind::Context, std::move(text)};
 }
 
-Answer before_shell_call(Hook& hook, const std::vector<std::string>& written) {
+Answer before_shell_call(Hook& hook) {
   const auto& tool = hook.event.tool;
   if (hook.client && !hook.event.subagent.empty())
     client::announce_shell_call(hook.session, hook.client->id, tool.command);
   if (shell::runs_kill(tool.command))
     client::announce_kill(hook.session, tool.call_id, tool.command,
                           client::KillStart::OncePermitted);
-  client::shell_call_begins(hook.session, tool.call_id, tool.command, written);
+  client::shell_call_begins(hook.session, tool.call_id, tool.command);
   return {};
 }
 
@@ -78,21 +79,24 @@ Answer before_tool(Hook& hook) {
                                     [&] { hook.watchdog.extend(client::longest_cancel_wait); });
   if (refusal) return {Answer::Kind::Deny, std::move(*refusal)};
   switch (tool.kind) {
-    case Tool::Kind::Shell: return before_shell_call(hook, edit.paths);
+    case Tool::Kind::Shell: return before_shell_call(hook);
     case Tool::Kind::Palms:
+      hook.session.guard().recheck();
       if (hook.client) client::announce_tool_call(hook.session, hook.client->id, tool.mark);
       break;
-    case Tool::Kind::Edit: client::edit_begins(hook.session, tool.paths); break;
+    case Tool::Kind::Edit: client::edit_begins(hook.session, tool.call_id, tool.paths); break;
     case Tool::Kind::Other: break;
   }
   return {};
 }
 
 Answer after_tool(Hook& hook) {
-  switch (hook.event.tool.kind) {
+  const auto& tool = hook.event.tool;
+  switch (tool.kind) {
     case Tool::Kind::Shell: after_shell_call(hook); break;
     case Tool::Kind::Edit:
-      client::edit_ends(hook.session, hook.event.tool.paths, hook.event.tool.failed);
+      client::edit_ends(hook.session, tool.call_id,
+                        tool.failed ? std::vector<std::string>() : tool.paths);
       break;
     case Tool::Kind::Palms:
     case Tool::Kind::Other: break;
@@ -103,7 +107,8 @@ Answer after_tool(Hook& hook) {
 bool is_bad_news(const task::Notice& notice) {
   return task::state_of(notice.run.status) == task::State::Failed ||
          notice.run.status == task::Status::Timeout ||
-         notice.kind == task::Notice::Kind::Conflict || !notice.run.conflicts.empty();
+         notice.kind == task::Notice::Kind::Conflict ||
+         notice.kind == task::Notice::Kind::Warning || !notice.run.conflicts.empty();
 }
 
 // Good news can wait for a wake-up or for the next turn.

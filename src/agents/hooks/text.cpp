@@ -23,8 +23,11 @@ std::string subject_of(const task::Record& run) {
 
 std::string conflicts_of(const task::Record& run) {
   std::string text;
-  for (const auto& conflict : run.conflicts)
-    text += fmt::format(" Conflict in {} ({}).", conflict.path, task::name_of(conflict.kind));
+  for (const auto& conflict : run.conflicts) {
+    text += conflict.is_open()
+                ? fmt::format(" Conflict in {} ({}).", conflict.path, task::name_of(conflict.kind))
+                : fmt::format(" {} was repaired.", conflict.path);
+  }
   return one_line(text, most_sentence_bytes);
 }
 
@@ -34,7 +37,7 @@ std::string describe_listed(std::span<const task::Record> runs) {
       "PALMS has these runs live, or with an open conflict. Do not start them again:\n";
   for (const auto& run : runs.first(std::min(runs.size(), most_listed_runs))) {
     const auto detail =
-        run.conflicts.empty()
+        !run.has_open_conflict()
             ? run.command
             : fmt::format("{} Next: {}", clip(conflicts_of(run), most_list_entry_bytes / 2),
                           run.next);
@@ -89,7 +92,16 @@ std::string describe_notices(const client::Reply& reply, std::size_t room) {
   if (reply.notices.empty()) return {};
   std::vector<std::string> parts;
   parts.reserve(reply.notices.size());
-  for (const auto& notice : reply.notices) parts.push_back(describe_notice(notice));
+  for (const auto& notice : reply.notices) {
+    using enum task::Notice::Kind;
+    // The notice of a run's end says all that the guard has to say of it.
+    const auto is_its_end = [&](const task::Notice& other) {
+      return other.kind == Ended && other.run.run_id == notice.run.run_id;
+    };
+    const bool of_guard = notice.kind == Conflict || notice.kind == Warning;
+    if (!of_guard || std::ranges::none_of(reply.notices, is_its_end))
+      parts.push_back(describe_notice(notice));
+  }
   const auto share = fair_share(parts, room - room_for_framing);
   std::string text =
       "PALMS notices. What a command printed, on the lines marked \"|\" or quoted in a summary, is "

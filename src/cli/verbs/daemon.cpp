@@ -24,13 +24,7 @@ Syntax daemon_syntax() {
 Json daemon_json(const std::optional<client::DaemonStatus>& status) {
   if (!status) return {{"running", false}, {"pid", nullptr}};
   auto workspaces = Json::array();
-  for (const auto& workspace : status->workspaces) {
-    workspaces.push_back({{"path", workspace.path},
-                          {"ready", workspace.ready},
-                          {"files", workspace.files},
-                          {"folders", workspace.folders},
-                          {"runs", workspace.runs}});
-  }
+  for (const auto& workspace : status->workspaces) workspaces.push_back(to_json(workspace));
   return {{"running", true},
           {"pid", status->pid},
           {"started_at", status->started},

@@ -14,19 +14,20 @@ namespace palms::cli {
 namespace {
 
 Syntax resolve_syntax() {
-  return {.usage = {"ID ACTION [PATH…] [flags]"},
-          .description =
-              "Settles a run's conflicts, in all of its files or in those named. The version that "
-              "it replaces is kept; see `palms history`.\n"
-              "ACTION is diff, merge, keep-edit, keep-task, apply or discard.\n"
-              "diff shows what the edit and the run each changed. merge gives the file both "
-              "changes, or leaves it alone where they collide. keep-edit restores the file as the "
-              "edit left it, and keep-task accepts it as it is. apply and discard are for the "
-              "writes of a staged run.\n"
-              "The exit code is 1 while a conflict remains.",
-          .operands = {"ID ACTION", 2, Operands::many},
-          .examples = {{"palms resolve codemod merge", "Keep both the edit and the run's changes"},
-                       {"palms resolve codemod keep-edit src/a.py", "Take the edit in one file"}}};
+  return {
+      .usage = {"ID ACTION [PATH…] [flags]"},
+      .description =
+          "Settles a run's conflicts, in all of its files or in those named. The version that "
+          "it replaces is kept; see `palms history`.\n"
+          "ACTION is diff, merge, keep-edit, keep-task, apply or discard.\n"
+          "diff shows what the edit and the run each changed. merge gives the file both "
+          "changes, or leaves it alone where they collide. keep-edit takes the edit's "
+          "version and keep-task the run's; changes made since stay. apply and discard are for the "
+          "writes of a staged run.\n"
+          "The exit code is 1 while a conflict remains.",
+      .operands = {"ID ACTION", 2, Operands::many},
+      .examples = {{"palms resolve codemod merge", "Keep both the edit and the run's changes"},
+                   {"palms resolve codemod keep-edit src/a.py", "Take the edit in one file"}}};
 }
 
 std::string render_resolution(const client::Resolution& resolution) {
@@ -38,7 +39,7 @@ std::string render_resolution(const client::Resolution& resolution) {
   const auto& record = resolution.record();
   if (record.staged.count > 0)
     text += fmt::format("Staged writes that still wait: {}.\n", record.staged.count);
-  if (record.conflicts.empty())
+  if (!record.has_open_conflict())
     return text + fmt::format("Run {} has no open conflict.\n", record.run_id);
   return text + fmt::format("A conflict remains in {}. Next: {}\n",
                             printable(record.conflicts.front().path), record.next);
@@ -56,14 +57,13 @@ Result<int> perform_resolve(const Arguments& arguments) {
                     arguments.json()
                         ? json_line(to_json(*resolution, std::numeric_limits<std::size_t>::max()))
                         : render_resolution(*resolution)));
-  return resolution->record().conflicts.empty() ? 0 : 1;
+  return resolution->record().has_open_conflict() ? 1 : 0;
 }
 
 }  // namespace
 
 Verb resolve_verb() {
-  return {"resolve", "repair an overwritten edit, or apply staged writes", resolve_syntax,
-          perform_resolve};
+  return {"resolve", "settle a conflict, or apply staged writes", resolve_syntax, perform_resolve};
 }
 
 }  // namespace palms::cli

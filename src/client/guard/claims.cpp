@@ -12,20 +12,17 @@
 #include "client/wait/link.hpp"
 #include "guard/claims/claim.hpp"
 #include "guard/workspace/paths.hpp"
-#include "os/system.hpp"
 #include "store/index/state.hpp"
 
 namespace palms::client {
 namespace {
 
-// Past this, only declared claims are looked at, which cost no reading of scripts.
-constexpr Millis longest_inference{600};
 constexpr std::size_t most_claimants_told = 5;
 
 struct Claimant {
   Run run;
   store::Manifest manifest;
-  guard::Claim claim;
+  std::vector<std::string> files;
 
   bool blocks() const { return manifest.contract.guard.on_edit == task::OnEdit::Block; }
 };
@@ -52,19 +49,17 @@ std::vector<Claimant> claimants_of(Session& session, const Edit& edit) {
   (void)(*state)->read([&](store::Sqlite& database) { rows = store::live_runs(database, {}); });
   if (rows.empty()) return {};
   const std::vector<guard::Edited> edits(edit.paths.begin(), edit.paths.end());
-  const auto deadline = os::awake_now() + longest_inference;
   std::vector<Claimant> claimants;
   for (auto& row : rows) {
     if (std::ranges::none_of(edits, [&](const auto& one) { return one.is_in(row.workspace); }))
       continue;
     Run run{(*state)->home(), std::move(row)};
     const auto folder = run.folder();
-    auto manifest = folder.is_live() ? folder.manifest() : std::nullopt;
+    auto manifest = folder.has_processes() ? folder.manifest() : std::nullopt;
     if (!manifest || waits_for_its_turn(folder, *manifest)) continue;
-    if (!manifest->contract.guard.writes && os::awake_now() > deadline) continue;
-    auto claim = guard::claim_on(folder, *manifest, edits);
-    if (!claim) continue;
-    Claimant claimant{std::move(run), std::move(*manifest), std::move(*claim)};
+    auto files = guard::claimed_among(*manifest, edits);
+    if (files.empty()) continue;
+    Claimant claimant{std::move(run), std::move(*manifest), std::move(files)};
     if (!makes_the_edit(session, claimant, edit)) claimants.push_back(std::move(claimant));
   }
   return claimants;
@@ -77,36 +72,26 @@ std::string name_claimant(const store::Manifest& manifest) {
 }
 
 std::string explain_claim(Session& session, const Claimant& claimant) {
-  const auto& [run, manifest, claim] = claimant;
-  const auto files = guard::name_some(claim.edited);
-  auto text = claim.declared
-                  ? fmt::format("The live {} claims {} in its guard.writes.",
-                                name_claimant(manifest), files)
-                  : fmt::format("The live {} names {}, so it may write a stale copy over the edit.",
-                                name_claimant(manifest), files);
-  if (!claim.others.empty())
-    text += fmt::format(" It also names {}.", guard::name_some(claim.others));
-  return fmt::format("{} Wait for it: {}. Or stop it: {}.", text,
-                     call_to_wait(session, run.row.run_id), call_to_stop(session, run.row.run_id));
+  const auto& run_id = claimant.run.row.run_id;
+  return fmt::format("The live {} claims {} in its guard.writes. Wait for it: {}. Or stop it: {}.",
+                     name_claimant(claimant.manifest), guard::name_some(claimant.files),
+                     call_to_wait(session, run_id), call_to_stop(session, run_id));
 }
 
 std::optional<std::string> refuse_for(Session& session, const std::vector<Claimant>& claimants) {
   std::string text;
   std::size_t count = 0;
-  bool lasting = false;
   for (const auto& claimant : claimants) {
     if (!claimant.blocks()) continue;
-    if (!claimant.claim.declared && !guard::take_refusal(claimant.run.folder())) continue;
-    lasting = lasting || claimant.claim.declared;
     if (++count <= most_claimants_told) text += explain_claim(session, claimant) + "\n";
   }
   if (count == 0) return std::nullopt;
   if (count > most_claimants_told)
     text += fmt::format("So does {}.\n", count_of(count - most_claimants_told, "more run"));
-  return fmt::format("PALMS refused this edit; nothing was changed.\n{}{}", text,
-                     lasting ? "It is refused for as long as a run claims the file."
-                             : "Or repeat the edit, if the run only reads the file: it will not be "
-                               "refused again.");
+  return fmt::format(
+      "PALMS refused this edit; nothing was changed.\n{}It is refused for as long as a run claims "
+      "the file.",
+      text);
 }
 
 // The keeper writes the outcome after the tree is gone. A lost run's tree is ended from here.
@@ -122,7 +107,7 @@ std::optional<std::string> cancel_for_edit(Session& session,
     links.emplace_back(std::make_unique<Link>(session.loop(), claimant.run))
         ->send(request::Stop{task::Status::Superseded, session.author(),
                              fmt::format("an edit of {}, which it claims with on_edit \"cancel\"",
-                                         guard::name_some(claimant.claim.edited))});
+                                         guard::name_some(claimant.files))});
   }
   run_until(session.loop(), longest_cancel_wait,
             [&] { return std::ranges::all_of(links, &Link::over); });
@@ -131,7 +116,7 @@ std::optional<std::string> cancel_for_edit(Session& session,
     return fmt::format(
         "PALMS refused this edit for now; nothing was changed. The edit cancels {}, which claims "
         "{} and has not ended yet: repeat it in a moment, or after {}.",
-        name_claimant(claimants[at].manifest), guard::name_some(claimants[at].claim.edited),
+        name_claimant(claimants[at].manifest), guard::name_some(claimants[at].files),
         call_to_wait(session, claimants[at].run.row.run_id));
   }
   return std::nullopt;

@@ -6,7 +6,6 @@
 
 #include "base/json.hpp"
 #include "client/wait/link.hpp"
-#include "guard/daemon/protocol.hpp"
 #include "os/detach.hpp"
 #include "os/endpoint.hpp"
 #include "os/fs.hpp"
@@ -78,15 +77,21 @@ Result<std::unique_ptr<DaemonConnection>> DaemonConnection::connect_or_start(
   }
 }
 
-bool DaemonConnection::await(Millis timeout, const std::function<bool(const Json&)>& is_last) {
+void DaemonConnection::send(const guard::daemon::Request& request) {
+  channel_.send(to_json(request));
+}
+
+bool DaemonConnection::await(Millis timeout,
+                             const std::function<bool(const guard::daemon::Reply&)>& is_last) {
   if (!std::exchange(listening_, true)) {
-    channel_.listen([this](const Json& message) { unread_.push_back(pack(message)); },
-                    [this] { closed_ = true; });
+    channel_.listen(
+        [this](const Json& message) { unread_.push_back(guard::daemon::reply_from(message)); },
+        [this] { closed_ = true; });
   }
   bool done = false;
   run_until(loop_, timeout, [&] {
     while (!done && !unread_.empty()) {
-      done = is_last(unpack(unread_.front()).value_or(Json()));
+      done = is_last(unread_.front());
       unread_.erase(unread_.begin());
     }
     return done || closed_;

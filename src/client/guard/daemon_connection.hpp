@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/json_fwd.hpp"
 #include "base/result.hpp"
+#include "guard/daemon/protocol.hpp"
 #include "os/loop.hpp"
 #include "protocol/channel.hpp"
 #include "store/home.hpp"
@@ -25,15 +25,15 @@ class DaemonConnection {
   static Result<std::unique_ptr<DaemonConnection>> connect_or_start(os::Loop& loop,
                                                                     const store::Home& home);
 
-  void send(const Json& message) { channel_.send(message); }
+  void send(const guard::daemon::Request& request);
   // Passes on what arrives until `is_last` says so, and says whether it did in time.
-  bool await(Millis timeout, const std::function<bool(const Json&)>& is_last);
+  bool await(Millis timeout, const std::function<bool(const guard::daemon::Reply&)>& is_last);
   bool closed() const { return closed_; }
 
  private:
   os::Loop& loop_;
   protocol::Channel channel_;
-  std::vector<std::string> unread_;  // packed
+  std::vector<guard::daemon::Reply> unread_;
   bool listening_ = false;
   bool closed_ = false;
 };

@@ -4,10 +4,8 @@
 
 #include <utility>
 
-#include "base/json.hpp"
 #include "client/guard/daemon_connection.hpp"
 #include "client/wait/link.hpp"
-#include "guard/daemon/protocol.hpp"
 #include "os/exit_watch.hpp"
 #include "os/process.hpp"
 
@@ -16,25 +14,13 @@ namespace {
 
 constexpr Millis longest_daemon_answer{3000};
 
-DaemonStatus daemon_status_from(const Json& message) {
-  DaemonStatus status{number_of(message, "pid"), text_of(message, "started")};
-  for (const auto& listed : member(message, "workspaces")) {
-    const auto count = [&](const char* key) {
-      return static_cast<std::uint64_t>(number_of(listed, key));
-    };
-    status.workspaces.push_back({text_of(listed, "path"), flag_of(listed, "ready"), count("files"),
-                                 count("folders"), count("runs")});
-  }
-  return status;
-}
-
 Result<std::optional<DaemonStatus>> status_over(Result<std::unique_ptr<DaemonConnection>> line) {
   if (!line && line.error().code == Errc::NotFound) return std::nullopt;
   PALMS_TRY(line);
   std::optional<DaemonStatus> status;
-  (*line)->send({{"op", "status"}});
-  (*line)->await(longest_daemon_answer, [&](const Json& message) {
-    status = daemon_status_from(message);
+  (*line)->send({guard::daemon::Request::Kind::Status});
+  (*line)->await(longest_daemon_answer, [&](const guard::daemon::Reply& reply) {
+    status = reply.status;
     return true;
   });
   if (status || (*line)->closed()) return status;
@@ -65,9 +51,9 @@ Result<bool> stop_daemon(Session& session) {
   bool gone = false;
   const auto exit = known ? os::ExitWatch::start(session.loop(), *known, [&] { gone = true; })
                           : fail(Errc::NotFound, "");
-  if (line) (*line)->send({{"op", "stop"}});
+  if (line) (*line)->send({guard::daemon::Request::Kind::Stop});
   if (!exit) {
-    if (line) (*line)->await(longest_daemon_answer, [](const Json&) { return false; });
+    if (line) (*line)->await(longest_daemon_answer, [](const auto& /*reply*/) { return false; });
     if (line && (*line)->closed()) return true;
     return fail(Errc::Internal, "the daemon is out of reach; end the process named palms-daemon");
   }
@@ -77,6 +63,11 @@ Result<bool> stop_daemon(Session& session) {
     if (run_until(session.loop(), longest_daemon_answer, [&] { return gone; })) return true;
   }
   return fail(Errc::Internal, fmt::format("the daemon, pid {}, does not end", known->pid));
+}
+
+void drop_baselines(Session& session) {
+  if (const auto line = DaemonConnection::connect(session.loop(), store::Home::locate()))
+    (*line)->send({guard::daemon::Request::Kind::DropBaselines});
 }
 
 }  // namespace palms::client

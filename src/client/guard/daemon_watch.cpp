@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/json.hpp"
 #include "client/guard/daemon_connection.hpp"
 #include "guard/coverage.hpp"
 #include "guard/daemon/protocol.hpp"
@@ -14,6 +13,9 @@
 
 namespace palms::client {
 namespace {
+
+using DaemonRequest = guard::daemon::Request;
+using DaemonReply = guard::daemon::Reply;
 
 constexpr Millis longest_daemon_silence{1000};
 constexpr Millis longest_catch_up{4000};
@@ -35,27 +37,34 @@ Result<> send_watch(Session& session, const protocol::Launch& launch) {
   PALMS_TRY(line);
   const auto& manifest = launch.manifest;
   PALMS_TRY(guard::daemon::expect_changes({launch.home, manifest.run_id}));
-  (*line)->send({{"op", "watch"}, {"run_id", manifest.run_id}, {"workspace", manifest.workspace}});
+  (*line)->send({DaemonRequest::Kind::Watch, manifest.run_id, manifest.workspace});
   session.daemon().line = std::move(*line);
   return {};
 }
 
-// The last answer, whose op is "working" when time ran out after it. Null when there was none.
-Json ask_for_changes(Session& session, DaemonConnection& line, const std::string& run_id) {
-  Json answer;
-  const auto is_answer = [&](const Json& message) {
-    if (text_of(message, "run_id") != run_id) return false;
-    answer = message;
-    return true;
+bool is_of_kind(const std::optional<DaemonReply>& answer, DaemonReply::Kind kind) {
+  return answer && answer->kind == kind;
+}
+
+// The last answer, which is Working when time ran out after that.
+std::optional<DaemonReply> ask_for_changes(Session& session, DaemonConnection& line,
+                                           const std::string& run_id) {
+  std::optional<DaemonReply> answer;
+  const auto is_answer = [&](const DaemonReply& reply) {
+    if (reply.run_id == run_id) answer = reply;
+    return reply.run_id == run_id;
   };
-  line.send({{"op", "catch_up"}, {"run_id", run_id}});
+  line.send({DaemonRequest::Kind::CatchUp, run_id});
   line.await(std::min(longest_daemon_silence, session.patience()), is_answer);
-  if (text_of(answer, "op") == "working")
+  if (is_of_kind(answer, DaemonReply::Kind::Working))
     line.await(std::min(longest_catch_up, session.patience()), is_answer);
+  // One from before an upgrade cannot use the journal. The next run starts a new one.
+  if (answer && answer->version < guard::daemon::protocol_version)
+    line.send({DaemonRequest::Kind::Stop});
   return answer;
 }
 
-Json reach_for_changes(Session& session, const Run& run) {
+std::optional<DaemonReply> reach_for_changes(Session& session, const Run& run) {
   auto& daemon = session.daemon();
   // The line from the run's start may lead to a daemon that another has since replaced.
   for (bool fresh = false; !daemon.too_slow && !fresh; daemon.line.reset()) {
@@ -63,11 +72,11 @@ Json reach_for_changes(Session& session, const Run& run) {
     if (fresh) daemon.line = DaemonConnection::connect(session.loop(), run.home).value_or(nullptr);
     if (!daemon.line) break;
     auto answer = ask_for_changes(session, *daemon.line, run.row.run_id);
-    if (daemon.line->closed() && text_of(answer, "op") != "caught_up") continue;
-    daemon.too_slow = answer.is_null() || text_of(answer, "op") == "working";
+    if (daemon.line->closed() && !is_of_kind(answer, DaemonReply::Kind::CaughtUp)) continue;
+    daemon.too_slow = !answer || answer->kind == DaemonReply::Kind::Working;
     return answer;
   }
-  return {};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -85,15 +94,15 @@ task::PathList catch_up(Session& session, const Run& run) {
   const auto folder = run.folder();
   if (auto stored = guard::daemon::stored_changes(folder); !stored.expected) return stored.list;
   const auto answer = reach_for_changes(session, run);
-  const auto op = text_of(answer, "op");
-  if (op == "caught_up") return guard::daemon::changes_from(member(answer, "changes"));
-  // The daemon may have finished with the run since the first look.
+  if (answer && answer->kind == DaemonReply::Kind::CaughtUp) return answer->changes;
+  const bool working = is_of_kind(answer, DaemonReply::Kind::Working);
+  // The daemon may have finished with the run meanwhile.
   if (auto stored = guard::daemon::stored_changes(folder); !stored.expected) return stored.list;
-  guard::note_gap(folder, op == "working" ? "the write guard had not caught up when this run was "
-                                            "first reported, so a conflict may be reported later"
-                                          : guard::daemon::absence_warning);
+  guard::note_gap(folder, working ? "the write guard had not caught up when this run was "
+                                    "first reported, so a conflict may be reported later"
+                                  : guard::daemon::absence_warning);
   // No later caller waits again. A daemon that does catch up replaces this.
-  if (op != "working") (void)guard::daemon::store_changes(folder, {});
+  if (!working) (void)guard::daemon::store_changes(folder, {});
   return {};
 }
 

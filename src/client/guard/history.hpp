@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "client/session.hpp"
-#include "guard/journal/versions.hpp"
+#include "guard/workspace/user_file.hpp"
+#include "store/journal/versions.hpp"
 
 namespace palms::client {
 
 // Newest first.
-Result<std::vector<guard::Version>> file_history(Session& session, const std::string& path);
+Result<std::vector<store::journal::Version>> file_history(Session& session,
+                                                          const std::string& path);
 
 // Errc::NotFound unless `version` is a kept one of this file.
 Result<guard::Content> file_version(Session& session, const std::string& path,

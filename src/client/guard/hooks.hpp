@@ -9,13 +9,12 @@
 
 namespace palms::client {
 
-// Before an edit that nothing has refused, and after it.
-void edit_begins(Session& session, const std::vector<std::string>& paths);
-void edit_ends(Session& session, const std::vector<std::string>& paths, bool failed);
+// Before an edit that nothing has refused, and after it. A failed edit has written no `paths`.
+void edit_begins(Session& session, const std::string& call_id,
+                 const std::vector<std::string>& paths);
+void edit_ends(Session& session, const std::string& call_id, const std::vector<std::string>& paths);
 
-// `paths` are the files that the call plainly writes.
-void shell_call_begins(Session& session, const std::string& call_id, const std::string& script,
-                       std::vector<std::string> paths);
+void shell_call_begins(Session& session, const std::string& call_id, const std::string& script);
 void shell_call_ends(Session& session, const std::string& call_id);
 
 // Between turns no call is under way, also where one was refused and so had no second hook.

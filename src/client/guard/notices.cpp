@@ -10,14 +10,14 @@
 namespace palms::client {
 namespace {
 
-bool is_told_by(const Reply& reply, const guard::Conflict& conflict) {
+bool is_told_by(const Reply& reply, const store::journal::Conflict& conflict) {
   return std::ranges::any_of(reply.receipts, [&](const Receipt& receipt) {
     return conflict.id <= receipt.conflicts && conflict.run_ids.contains(receipt.run_id);
   });
 }
 
 // A shell call that wraps `palms run` is blamed together with that run, which says more.
-std::optional<Run> run_to_name(Session& session, const guard::Conflict& conflict,
+std::optional<Run> run_to_name(Session& session, const store::journal::Conflict& conflict,
                                std::span<const Run> only) {
   std::optional<Run> best;
   const auto rank = [&](const Run& run) {
@@ -35,25 +35,28 @@ std::optional<Run> run_to_name(Session& session, const guard::Conflict& conflict
 void tell_conflict(Session& session, Reply& reply, const Run& run, store::RunProbe probe) {
   auto record =
       present(session, run, probe.outcome ? std::move(*probe.outcome) : run.folder().live_record());
-  if (record.last_conflict == 0) return;  // the edit is back
+  if (record.last_conflict == 0) return;
+  const auto kind =
+      record.conflicts.empty() ? task::Notice::Kind::Warning : task::Notice::Kind::Conflict;
   record.output.clear();
   reply.receipts.push_back({.run_id = run.row.run_id, .conflicts = record.last_conflict});
-  reply.notices.push_back({.kind = task::Notice::Kind::Conflict, .run = std::move(record)});
+  reply.notices.push_back({.kind = kind, .run = std::move(record)});
 }
 
 }  // namespace
 
 void add_conflict_notices(Session& session, Reply& reply, const NoticeOptions& options,
                           std::span<const Run> only) {
-  auto& desk = session.guard();
-  auto* journal = desk.busy_journal();
+  auto& guard_session = session.guard();
+  auto* journal = guard_session.busy_journal();
   if (journal == nullptr) return;
-  desk.recheck();
+  guard_session.recheck();
   const auto& caller = session.caller();
-  std::vector<guard::Untold> untold;
-  (void)journal->read(
-      [&](store::Sqlite& database) { untold = guard::untold_conflicts(database, caller); });
-  std::erase_if(untold, [&](const guard::Untold& entry) {
+  std::vector<store::journal::Untold> untold;
+  (void)journal->read([&](store::Sqlite& database) {
+    untold = store::journal::untold_conflicts(database, caller);
+  });
+  std::erase_if(untold, [&](const store::journal::Untold& entry) {
     const auto is_blamed = [&](const Run& run) {
       return entry.conflict.run_ids.contains(run.row.run_id);
     };
@@ -61,7 +64,7 @@ void add_conflict_notices(Session& session, Reply& reply, const NoticeOptions& o
            (!only.empty() && std::ranges::none_of(only, is_blamed));
   });
   if (untold.empty()) return;
-  for (const auto& entry : desk.hold(std::move(untold))) {
+  for (const auto& entry : guard_session.hold(std::move(untold))) {
     if (is_told_by(reply, entry.conflict)) continue;
     if (reply.notices.size() >= options.limit) {
       ++reply.more;
@@ -76,16 +79,18 @@ void add_conflict_notices(Session& session, Reply& reply, const NoticeOptions& o
 }
 
 void acknowledge_conflicts(Session& session, const Reply& reply) {
-  auto& desk = session.guard();
+  auto& guard_session = session.guard();
+  // The shell prefix ends a call without showing its record, and the edits must be back by then.
+  if (std::ranges::any_of(reply.receipts, &Receipt::end)) guard_session.recheck();
   const auto has_conflicts = [](const Receipt& receipt) { return receipt.conflicts > 0; };
-  if (std::ranges::any_of(reply.receipts, has_conflicts) && desk.journal() != nullptr) {
+  if (std::ranges::any_of(reply.receipts, has_conflicts) && guard_session.journal() != nullptr) {
     const auto& caller = session.caller();
-    (void)desk.journal()->write([&](store::Sqlite& database) {
+    (void)guard_session.journal()->write([&](store::Sqlite& database) {
       for (const auto& receipt : reply.receipts)
-        guard::set_told(database, caller, receipt.run_id, receipt.conflicts);
+        store::journal::set_told(database, caller, receipt.run_id, receipt.conflicts);
     });
   }
-  desk.release();
+  guard_session.release();
 }
 
 }  // namespace palms::client

@@ -11,22 +11,32 @@
 #include "client/guard/guard_session.hpp"
 #include "client/guard/stage.hpp"
 #include "client/query/inspect.hpp"
-#include "guard/journal/repair.hpp"
-#include "guard/journal/versions.hpp"
+#include "guard/journal/resolution.hpp"
 #include "guard/workspace/paths.hpp"
+#include "store/journal/versions.hpp"
 
 namespace palms::client {
 namespace {
 
-using FileConflicts = std::vector<guard::Conflict>;
+using ConflictState = store::journal::Conflict::State;
+using FileConflicts = std::vector<store::journal::Conflict>;
 using ConflictsByPath = std::map<std::string, FileConflicts>;
 
 Result<ConflictsByPath> chosen_conflicts(Session& session, const Run& run,
                                          const std::vector<std::string>& paths) {
-  const auto open = session.guard().conflicts_of(run, !run.folder().is_live());
-  PALMS_TRY(open);
+  const auto found = session.guard().conflicts_of(run, !run.folder().is_live());
+  PALMS_TRY(found);
+  // A choice between the sides of a collision is not meant for the run's other files, which are
+  // whole as they are. Those must be named, unless the run has had no other.
+  const bool had_open = std::ranges::any_of(*found, [](const auto& conflict) {
+    return conflict.state == ConflictState::Open || conflict.state == ConflictState::Settled;
+  });
   ConflictsByPath all;
-  for (const auto& conflict : *open) all[conflict.path].push_back(conflict);
+  for (const auto& conflict : *found) {
+    if (conflict.state == ConflictState::Settled || conflict.edited == 0) continue;
+    if (conflict.state == ConflictState::Open || !had_open || !paths.empty())
+      all[conflict.path].push_back(conflict);
+  }
   if (paths.empty() || all.empty()) return all;
   ConflictsByPath chosen;
   const auto choose = [&](const std::string& folder, const std::string& given) {
@@ -42,47 +52,63 @@ Result<ConflictsByPath> chosen_conflicts(Session& session, const Run& run,
   for (const auto& given : paths) {
     if (choose(session.folder(), given) || choose(run.row.workspace, given)) continue;
     return fail(Errc::NotFound,
-                fmt::format("run {} has no open conflict in {}; it has one in {}", run.row.run_id,
+                fmt::format("run {} has no conflict in {}; it has one in {}", run.row.run_id,
                             one_line(given, 200),
                             guard::relative_to(run.row.workspace, all.begin()->first)));
   }
   return chosen;
 }
 
-Result<> put_edit_back(guard::Journal& journal, const FileConflicts& conflicts, bool merge) {
-  const auto& path = conflicts.front().path;
-  const auto current = guard::read_snapshot(path, guard::max_replaced_bytes);
+Result<> change_as_chosen(guard::Journal& journal, const FileConflicts& conflicts,
+                          guard::Choice choice) {
+  const auto& last = conflicts.back();
+  const auto current = guard::read_snapshot(last.path);
+  // Whatever it is, a file that has the chosen side already can stay.
+  if (!current && choice != guard::Choice::Merge &&
+      (choice == guard::Choice::KeepEdit) == (last.kind == task::Conflict::Kind::Held)) {
+    return {};
+  }
   PALMS_TRY(current);
   Result<guard::Content> content;
   std::optional<int> permissions;
   PALMS_TRY(journal.read([&](store::Sqlite& database) {
-    content = merge ? guard::merged_content(database, conflicts, current->content)
-                    : guard::edited_content(database, conflicts);
-    if (!current->content) permissions = guard::permissions_of(database, conflicts.back().edited);
+    content = guard::resolved_content(database, conflicts, choice, current->content);
+    if (current->content) return;
+    permissions = store::journal::permissions_of(
+        database, choice == guard::Choice::KeepTask ? last.written : last.edited);
   }));
   PALMS_TRY(content);
   if (*content == current->content) return {};
-  return journal.change_file(path, *current, *content, permissions);
+  return journal.change_file(last.path, *current, *content, permissions);
 }
 
 ResolvedFile settle_file(guard::Journal& journal, const std::string& name,
                          const FileConflicts& conflicts, ResolveAction action) {
-  auto done = action == ResolveAction::KeepTask
-                  ? Result<>()
-                  : put_edit_back(journal, conflicts, action == ResolveAction::Merge);
+  using enum guard::Choice;
+  const auto choice = action == ResolveAction::Merge      ? Merge
+                      : action == ResolveAction::KeepEdit ? KeepEdit
+                                                          : KeepTask;
+  auto done = change_as_chosen(journal, conflicts, choice);
   if (!done) {
-    return {name, fmt::format("left alone: {}. Choose keep-edit or keep-task, or make the edit "
-                              "again. `palms history {} --print N` gives the edit ({}) and the "
-                              "task's version ({})",
+    return {name, fmt::format("left alone: {}. Choose keep-edit or keep-task, or edit the file. "
+                              "`palms history {} --print N` gives the edit ({}) and the task's "
+                              "version ({})",
                               done.error().message, shell_quote(name), conflicts.back().edited,
                               conflicts.back().written)};
   }
   done = journal.write([&](store::Sqlite& database) {
-    for (const auto& conflict : conflicts) guard::close_conflict(database, conflict.id);
+    for (auto conflict : conflicts) {
+      if (choice == Merge && conflict.state == ConflictState::Repaired) continue;
+      conflict.state = ConflictState::Settled;
+      store::journal::update_conflict(database, conflict);
+    }
   });
   if (!done) return {name, "its conflict could not be closed: " + done.error().message};
-  if (action == ResolveAction::Merge) return {name, "merged: it has both changes", true};
-  return {name, action == ResolveAction::KeepEdit ? "the edit is restored" : "left as it is", true};
+  if (choice == Merge) return {name, "merged: it has both changes", true};
+  return {name,
+          fmt::format("it has the {} version, with the changes made since",
+                      choice == KeepEdit ? "edit's" : "task's"),
+          true};
 }
 
 Result<> resolve_conflicts(Session& session, const Run& run, ResolveAction action,
@@ -144,7 +170,7 @@ Result<Resolution> resolve(Session& session, const std::string& id, ResolveActio
   std::ranges::sort(resolution.files, {},
                     [](const ResolvedFile& file) { return std::tie(file.settled, file.path); });
   // A write that the system refused is no collision that a record could foresee.
-  if (action != ResolveAction::Diff && record.staged.count > 0 && record.conflicts.empty() &&
+  if (action != ResolveAction::Diff && record.staged.count > 0 && !record.has_open_conflict() &&
       !resolution.files.empty() && !resolution.files[0].settled) {
     record.conflicts.push_back(
         {valid_utf8(resolution.files[0].path), task::Conflict::Kind::Staged});

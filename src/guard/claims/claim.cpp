@@ -3,21 +3,17 @@
 #include <algorithm>
 #include <string_view>
 
-#include "guard/claims/glob.hpp"
-#include "guard/claims/inferred.hpp"
+#include "guard/claims/shell_paths.hpp"
+#include "guard/workspace/glob.hpp"
 #include "guard/workspace/paths.hpp"
-#include "os/file.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "shell/unwrap.hpp"
 
 namespace palms::guard {
 namespace {
 
 constexpr int most_links_in_a_row = 40;
-
-std::string refusal_mark(const store::RunFolder& run) {
-  return os::join(run.path(), "claim-refused");
-}
 
 bool lies_in(const std::string& workspace, const std::string& path) {
   return is_inside(os::comparable(workspace), os::comparable(path));
@@ -66,28 +62,22 @@ bool is_declared(const std::vector<Glob>& globs, const std::string& workspace,
   return last != globs.rend() && !last->negated();
 }
 
-Claim declared_claim(const store::Manifest& manifest, std::span<const Edited> edits) {
-  Claim claim{.declared = true};
-  for (const auto& edit : edits) {
-    const auto globs = declared_globs(manifest, edit);
-    for (const auto& path : {edit.file, edit.name}) {
-      if (!is_declared(globs, manifest.workspace, path)) continue;
-      claim.edited.push_back(relative_to(manifest.workspace, path));
-      break;
+// The existing files among the words of its command.
+std::vector<std::string> files_named_by(const task::Contract& contract) {
+  std::vector<std::string> files;
+  ShellFolder shell(contract.cwd);
+  for (const auto& command : shell::unwrapped(task::commands_of(contract))) {
+    const auto folder = shell.visit(command);
+    auto words = command.redirected_to;
+    if (!command.words.empty())
+      words.insert(words.end(), command.words.begin() + 1, command.words.end());
+    for (const auto& word : words) {
+      for (const auto& path : paths_of_word(folder, word)) {
+        if (const auto file = os::real_path(path)) files.push_back(os::comparable(*file));
+      }
     }
   }
-  return claim;
-}
-
-Claim inferred_claim(const store::Manifest& manifest, std::span<const Edited> edits) {
-  Claim claim;
-  for (const auto& file : files_named_by(manifest.contract, manifest.workspace)) {
-    const bool edited = std::ranges::any_of(edits, [&](const Edited& edit) {
-      return os::comparable(edit.file) == os::comparable(file);
-    });
-    (edited ? claim.edited : claim.others).push_back(relative_to(manifest.workspace, file));
-  }
-  return claim;
+  return files;
 }
 
 }  // namespace
@@ -106,23 +96,27 @@ bool Edited::is_in(const std::string& workspace) const {
   return lies_in(workspace, file) || lies_in(workspace, name);
 }
 
-std::optional<Claim> claim_on(const store::RunFolder& run, const store::Manifest& manifest,
-                              std::span<const Edited> edits) {
-  const auto& contract = manifest.contract;
-  if (contract.guard.mode == task::GuardMode::Off) return std::nullopt;
-  Claim claim;
-  if (contract.guard.writes) {
-    claim = declared_claim(manifest, edits);
-  } else if (contract.guard.mode != task::GuardMode::Stage &&
-             !contract.exit_criteria.until_stopped && !os::exists(refusal_mark(run))) {
-    claim = inferred_claim(manifest, edits);
+std::vector<std::string> claimed_among(const store::Manifest& manifest,
+                                       std::span<const Edited> edits) {
+  const auto& guard = manifest.contract.guard;
+  std::vector<std::string> claimed;
+  if (guard.mode == task::GuardMode::Off) return claimed;
+  const bool by_name = !guard.writes && guard.on_edit == task::OnEdit::Cancel &&
+                       guard.mode != task::GuardMode::Stage &&
+                       !manifest.contract.exit_criteria.until_stopped;
+  const auto named = by_name ? files_named_by(manifest.contract) : std::vector<std::string>();
+  for (const auto& edit : edits) {
+    const auto globs = guard.writes ? declared_globs(manifest, edit) : std::vector<Glob>();
+    for (const auto& path : {edit.file, edit.name}) {
+      if (!is_declared(globs, manifest.workspace, path) &&
+          std::ranges::count(named, os::comparable(path)) == 0) {
+        continue;
+      }
+      claimed.push_back(relative_to(manifest.workspace, path));
+      break;
+    }
   }
-  if (claim.edited.empty()) return std::nullopt;
-  return claim;
-}
-
-bool take_refusal(const store::RunFolder& run) {
-  return os::File::open(refusal_mark(run), os::File::Mode::CreateNew).has_value();
+  return claimed;
 }
 
 }  // namespace palms::guard

@@ -2,13 +2,11 @@
 // difference, on either side, and a file need not exist to be claimed by guard.writes.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "store/manifest.hpp"
-#include "store/run_folder.hpp"
 
 namespace palms::guard {
 
@@ -23,18 +21,9 @@ struct Edited {
   std::string file;  // differs when `name` is a link
 };
 
-// Its paths are relative to the workspace.
-struct Claim {
-  bool declared = false;
-  std::vector<std::string> edited;  // never empty
-  std::vector<std::string> others;  // the rest of an inferred claim
-};
-
-// An inferred claim that has refused an edit is no claim any more.
-std::optional<Claim> claim_on(const store::RunFolder& run, const store::Manifest& manifest,
-                              std::span<const Edited> edits);
-
-// Uses up the one refusal of an inferred claim. Of several hooks at once, one gets true.
-bool take_refusal(const store::RunFolder& run);
+// Those of the edited files that the run claims, relative to its workspace. Without guard.writes it
+// claims nothing, unless an edit is to cancel it: then it claims the files that its command names.
+std::vector<std::string> claimed_among(const store::Manifest& manifest,
+                                       std::span<const Edited> edits);
 
 }  // namespace palms::guard

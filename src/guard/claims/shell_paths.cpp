@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
-#include "guard/claims/glob.hpp"
+#include "guard/workspace/glob.hpp"
 #include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"

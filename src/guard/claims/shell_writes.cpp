@@ -78,6 +78,14 @@ class WriteFinder {
     }
   }
 
+  // After read().
+  void read_removals(std::span<const std::string> words) {
+    if (words.size() > 1 && shell::bare_program_name(words[0]) == "git") words = words.subspan(1);
+    const auto program = words.empty() ? "" : shell::bare_program_name(words[0]);
+    if (program == "rm") add_words(invocation_of(words, "").operands);
+    if (program == "mv") read_transfer(invocation_of(words, ""), true);
+  }
+
   bool is_full() const { return looked_at_ >= most_paths_of_a_word; }
   std::vector<std::string> take() { return std::move(found_); }
 
@@ -142,12 +150,14 @@ class WriteFinder {
 
 }  // namespace
 
-std::vector<std::string> files_written_by(std::string_view script, const std::string& folder) {
+std::vector<std::string> files_written_by(std::string_view script, const std::string& folder,
+                                          Removals removals) {
   ShellFolder shell(folder);
   WriteFinder finder;
   for (const auto& command : shell::unwrapped(shell::simple_commands(script))) {
     if (finder.is_full()) break;
     finder.read(command, shell.visit(command));
+    if (removals == Removals::Included) finder.read_removals(command.words);
   }
   auto files = finder.take();
   std::ranges::sort(files);

@@ -26,8 +26,14 @@ bool KnownFile::looks_like(const os::FileInfo& info) const {
   return source != Source::Unread && stamp == short_stamp(info.size, info.modified, info.changed);
 }
 
-std::string KnownFile::blob_id() const {
-  return fmt::format("{:02x}", fmt::join(std::span(blob).first(blob_size), ""));
+std::string KnownFile::content_id() const {
+  return fmt::format("{:02x}", fmt::join(std::span(id).first(id_size), ""));
+}
+
+void KnownFile::set_content_id(std::string_view digits) {
+  id_size = static_cast<std::uint8_t>(digits.size() / 2);
+  for (std::size_t at = 0; at < id_size; ++at)
+    std::from_chars(digits.data() + (2 * at), digits.data() + (2 * at) + 2, id.at(at), 16);
 }
 
 std::optional<std::string> KnownFile::from_blob(std::string blob_bytes) const {
@@ -36,48 +42,27 @@ std::optional<std::string> KnownFile::from_blob(std::string blob_bytes) const {
   return blob_bytes;
 }
 
-Baseline::~Baseline() {
-  for (const auto& [path, file] : files_) drop_copy(file);
-}
-
 KnownFile* Baseline::find(std::string_view path) {
   const auto known = files_.find(path);
   return known == files_.end() ? nullptr : &known->second;
 }
 
-std::optional<std::string> Baseline::copy_of(const KnownFile& file) const {
-  auto bytes = copies_.read(file.copy);
-  if (!bytes || bytes->size() != file.size) return std::nullopt;
-  return std::move(*bytes);
-}
-
 void Baseline::add_tracked(const std::string& path, const IndexEntry& entry) {
   auto& file = files_[path];
   file.tracked = true;
-  if (file.seen || entry.blob.empty() || entry.blob.size() > 2 * file.blob.size()) return;
+  if (file.seen || entry.blob.empty() || entry.blob.size() > 2 * file.id.size()) return;
   file.source =
-      entry.size > max_version_bytes ? KnownFile::Source::NotText : KnownFile::Source::Blob;
+      entry.size > max_version_bytes ? KnownFile::Source::Unkept : KnownFile::Source::Blob;
   file.stamp = short_stamp(entry.size, entry.modified, entry.changed);
   file.size = static_cast<std::uint32_t>(entry.size);
-  file.blob_size = static_cast<std::uint8_t>(entry.blob.size() / 2);
-  for (std::size_t at = 0; at < file.blob_size; ++at) {
-    const auto* digits = entry.blob.data() + (2 * at);
-    std::from_chars(digits, digits + 2, file.blob.at(at), 16);
-  }
-}
-
-Result<> Baseline::keep(const std::string& path, const os::FileInfo& info, std::string_view bytes) {
-  auto& file = note(path, info, KnownFile::Source::Unkept);
-  return copies_.keep(bytes).map([&](std::uint64_t number) {
-    file.source = KnownFile::Source::Copy;
-    file.copy = number;
-  });
+  file.set_content_id(entry.blob);
 }
 
 KnownFile& Baseline::note(const std::string& path, const os::FileInfo& info,
                           KnownFile::Source source) {
   auto& file = files_[path];
-  drop_copy(file);
+  if (file.source == KnownFile::Source::Journal) copied_bytes_ -= file.size;
+  if (source == KnownFile::Source::Journal) copied_bytes_ += info.size;
   file = {.stamp = short_stamp(info.size, info.modified, info.changed),
           .size = static_cast<std::uint32_t>(info.size),
           .source = source,
@@ -89,12 +74,8 @@ KnownFile& Baseline::note(const std::string& path, const os::FileInfo& info,
 void Baseline::forget(const std::string& path) {
   const auto known = files_.find(path);
   if (known == files_.end()) return;
-  drop_copy(known->second);
+  if (known->second.source == KnownFile::Source::Journal) copied_bytes_ -= known->second.size;
   files_.erase(known);
-}
-
-void Baseline::drop_copy(const KnownFile& file) {
-  if (file.source == KnownFile::Source::Copy) copies_.drop(file.copy, file.size);
 }
 
 }  // namespace palms::guard::daemon

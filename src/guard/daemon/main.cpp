@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <optional>
-#include <thread>
 #include <utility>
 
 #include "guard/daemon/server.hpp"
@@ -11,7 +10,6 @@
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/process.hpp"
-#include "os/random.hpp"
 #include "os/signals.hpp"
 #include "os/watcher.hpp"
 #include "store/roles.hpp"
@@ -19,21 +17,9 @@
 namespace palms::guard::daemon {
 namespace {
 
-constexpr std::string_view copies_prefix = "copies-";
-
 // The inode stays taken while the daemon has the file open, so no other file can pass for it.
 std::uint64_t lock_identity(const store::Home& home) {
   return os::info_of(lock_in(home)).value_or(os::FileInfo()).inode;
-}
-
-// A daemon that was killed has left its copies behind.
-void remove_old_copies(const std::string& folder) {
-  auto names = os::names_in(folder).value_or(std::vector<std::string>());
-  std::erase_if(names, [](const std::string& name) { return !name.starts_with(copies_prefix); });
-  if (names.empty()) return;
-  std::thread([folder, old = std::move(names)] {
-    for (const auto& name : old) (void)os::remove_tree(os::join(folder, name));
-  }).detach();
 }
 
 }  // namespace
@@ -48,15 +34,12 @@ int run_daemon() {
   const auto folder = folder_in(home);
   const auto own_lock = lock_identity(home);
   store_identity(home, os::own_process().id);
-  remove_old_copies(folder);
-  Copies copies(os::join(folder, std::string(copies_prefix) + os::random_name(8)));
-  (void)os::make_folder(copies.folder());
 
   os::Loop loop;
-  Server server(loop, home, copies);
-  bool homeless = false;
+  Server server(loop, home);
+  bool state_is_gone = false;
   bool signalled = false;
-  const auto check_home = [&] { homeless = own_lock == 0 || lock_identity(home) != own_lock; };
+  const auto check_home = [&] { state_is_gone = own_lock == 0 || lock_identity(home) != own_lock; };
   const auto own_folder =
       os::Watcher::open(loop, folder, {[&](const std::string&) { check_home(); }, check_home});
   if (own_folder) (void)(*own_folder)->include("");
@@ -71,13 +54,12 @@ int run_daemon() {
     check_home();  // no watch reports that a folder further up was moved
     server.add_peer(std::move(socket));
   });
-  loop.run_until([&] { return server.done() || homeless || signalled; });
+  loop.run_until([&] { return server.done() || state_is_gone || signalled; });
 
   server.leave();
-  if (!homeless) os::remove_endpoint(folder);
+  if (!state_is_gone) os::remove_endpoint(folder);
   listener.reset();
   lock.close();
-  (void)os::remove_tree(copies.folder());
   // A tracker may be waiting for git, and has nothing to save.
   std::_Exit(0);
 }

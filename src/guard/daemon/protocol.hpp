@@ -1,15 +1,15 @@
 // What callers and the daemon share: its folder, its messages, and a run's file of changes.
 //
-// To the daemon:   watch {run_id, workspace}, catch_up {run_id}, status, stop
-// From the daemon: working {run_id}, then caught_up {run_id, changes} or unknown {run_id};
-//                  status {pid, started, workspaces: [{path, ready, files, folders, runs}]}
+// An upgrade does not end the daemon, so a message's name and members never change their meaning.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/json_fwd.hpp"
 #include "base/result.hpp"
@@ -19,10 +19,64 @@
 
 namespace palms::guard::daemon {
 
+// Raised when a daemon of the version before can no longer do its job.
+constexpr std::int64_t protocol_version = 2;
+
+struct Request {
+  enum class Kind {
+    Watch,    // the run in the workspace
+    CatchUp,  // with the end of the run
+    Status,
+    Stop,
+    DropBaselines,  // of the workspaces without a run, since their copies have been removed
+    Unknown,
+  };
+
+  Kind kind = Kind::Unknown;
+  std::string run_id;
+  std::string workspace;
+};
+
+struct Status {
+  struct Workspace {
+    std::string path;
+    bool ready = false;  // its baseline has been taken
+    std::uint64_t files = 0;
+    std::uint64_t folders = 0;
+    std::uint64_t runs = 0;
+  };
+
+  std::int64_t pid = 0;
+  std::string started;
+  std::vector<Workspace> workspaces;
+};
+
+struct Reply {
+  enum class Kind {
+    Working,   // on catching up; CaughtUp follows
+    CaughtUp,  // with `changes`
+    UnknownRun,
+    Status,
+    UnknownRequest,
+  };
+
+  Kind kind = Kind::UnknownRequest;
+  std::string run_id;
+  task::PathList changes;
+  Status status;
+  std::int64_t version = protocol_version;
+};
+
+Json to_json(const Request& request);
+Json to_json(const Reply& reply);
+Json to_json(const Status::Workspace& workspace);
+Request request_from(const Json& json);
+Reply reply_from(const Json& json);
+
 // The places of the files that the daemon inherits.
 enum class Passed : std::size_t { Lock, Endpoint };
 
-// It holds the lock, the endpoint and the baseline's copies.
+// It holds the lock, the endpoint and the identity.
 std::string folder_in(const store::Home& home);
 std::string lock_in(const store::Home& home);
 
@@ -47,8 +101,5 @@ struct StoredChanges {
   task::PathList list;
 };
 StoredChanges stored_changes(const store::RunFolder& run);
-
-Json changes_to_json(const task::PathList& changes);
-task::PathList changes_from(const Json& json);
 
 }  // namespace palms::guard::daemon

@@ -1,5 +1,5 @@
-// Takes changed files into the baseline. Where a run was live at the change, the version also goes
-// to the journal, with the one before it, and counts among that run's changed files.
+// Takes changed files into the baseline and the journal. Where a run was live at the change, the
+// journal judges it, and it counts among that run's changed files.
 #pragma once
 
 #include <cstddef>
@@ -26,6 +26,7 @@ struct WatchedRun {
 
   store::RunFolder folder;
   FileTime start;
+  bool ended = false;  // and it still has processes
   std::map<std::string, Change> changed;
   std::set<std::string> first_seen_late;  // they changed before the baseline had read them
   std::set<std::string> gaps;             // as noted so far
@@ -41,32 +42,33 @@ class Recorder {
   Recorder(Tree& tree, Baseline& baseline, Journal& journal, WatchedRuns& runs)
       : tree_(tree), baseline_(baseline), journal_(journal), runs_(runs) {}
 
-  // A file that may be half written is left for later, unless this is a run's `last_look`.
-  void take(const Difference& difference, bool last_look);
+  // A file that may be half written is left for later, unless a run's end waits for it.
+  void take(const Difference& difference, bool at_end);
+  // For a file as it was before any run.
+  void take_copy(const std::string& path, Snapshot snapshot);
   // Finishes what was taken, and returns what was left for later.
   std::vector<Difference> flush();
 
   bool concerns_a_run(FileTime at) const;
 
- private:
-  struct Version {
-    Difference difference;
-    Sighting sighting;
-  };
+  // Set when the journal has a file to check again.
+  bool wants_recheck = false;
 
-  void take_unreadable(const Difference& difference, const Error& error);
+ private:
+  void take_uncopied(const Difference& difference, std::string_view cause);
+  void add_to_batch(const Difference& difference, FileChange change);
   void record_batch();
   void recall_previous();
-  void note_unknown_past(const Version& version, const KnownFile& known);
+  void note_unknown_past(const Difference& difference, const KnownFile& known);
   void count_change(const Difference& difference);
-  void update_baseline(const Difference& difference, const Snapshot& now);
   void note_gap(const Difference& difference, std::string_view cause);
 
   Tree& tree_;
   Baseline& baseline_;
   Journal& journal_;
   WatchedRuns& runs_;
-  std::vector<Version> batch_;
+  std::vector<Difference> differences_;
+  std::vector<FileChange> batch_;  // one for each of those
   std::size_t batch_bytes_ = 0;
   std::vector<Difference> unsettled_;
 };

@@ -17,8 +17,6 @@ namespace palms::guard::daemon {
 namespace {
 
 constexpr Millis longest_listing{60000};
-constexpr Millis longest_checkout{3000};
-constexpr Millis index_to_head{50};
 
 // Takes the next number off the front of `text`.
 std::int64_t take_number(std::string_view& text) {
@@ -99,21 +97,6 @@ Result<> Repository::read_index(const std::function<void(const IndexEntry&)>& on
   return {};
 }
 
-Result<std::vector<std::string>> Repository::ignored_among(
-    const std::vector<std::string>& paths) const {
-  constexpr std::string_view here = "./";  // keeps a leading colon from being pathspec magic
-  std::string input;
-  for (const auto& path : paths) input.append(here).append(path).push_back('\0');
-  const auto answer = run_git(folder_, {"check-ignore", "-z", "--stdin", "--no-index"},
-                              {.input = input, .timeout = longest_listing});
-  if (!answer) return fail(answer.error());
-  std::vector<std::string> ignored;
-  for (const auto path : split(answer->output, '\0')) {
-    if (path.starts_with(here)) ignored.emplace_back(path.substr(here.size()));
-  }
-  return ignored;
-}
-
 std::vector<std::optional<std::string>> Repository::blobs(
     const std::vector<std::string>& ids) const {
   std::vector<std::optional<std::string>> found(ids.size());
@@ -141,18 +124,6 @@ bool Repository::own_rules_changed() {
        {os::join(common_folder_, "info/exclude"), os::join(os::xdg_config_folder(), "git/ignore")})
     stamp += os::info_of(path).map(stamp_of).value_or("none");
   return std::exchange(rules_stamp_, stamp) != stamp;
-}
-
-void Repository::await_checkout(FileTime write) const {
-  // A lock that a crashed git left behind is older than any checkout.
-  for (Millis pause{2}; os::wall_now() < write + longest_checkout; pause += pause / 2) {
-    const auto locked_at = written_at(os::join(git_folder_, "index.lock"));
-    if (locked_at < write - longest_checkout || pause > longest_checkout) break;
-    os::pause_for(pause);
-  }
-  const auto index_time = written_at(os::join(git_folder_, "index"));
-  const auto left = std::chrono::ceil<Millis>(index_time + index_to_head - os::wall_now());
-  if (index_time >= write && left > Millis(0)) os::pause_for(std::min(left, index_to_head));
 }
 
 }  // namespace palms::guard::daemon

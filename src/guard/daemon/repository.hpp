@@ -1,5 +1,5 @@
-// What the daemon needs to know of one git repository. Git is asked only for what it has stored
-// and for its ignore rules, and never to read a file of the workspace.
+// What the daemon needs to know of one git repository. Git is asked only for what it has stored,
+// and never to read a file of the workspace.
 #pragma once
 
 #include <cstdint>
@@ -29,17 +29,11 @@ class Repository {
   static Result<Repository> open(std::string folder);
 
   Result<> read_index(const std::function<void(const IndexEntry&)>& on_entry) const;
-  // Those of `paths` that the rules ignore, whether tracked or not.
-  Result<std::vector<std::string>> ignored_among(const std::vector<std::string>& paths) const;
   // One for each id: nothing where git no longer has it.
   std::vector<std::optional<std::string>> blobs(const std::vector<std::string>& ids) const;
 
   // Whether the ignore rules that it keeps outside the tree have changed since the last call.
   bool own_rules_changed();
-
-  // A checkout writes the files first and moves HEAD last, and only then can its writes be told
-  // from others. This waits a moment for a git that has been between the two since `write`.
-  void await_checkout(FileTime write) const;
 
  private:
   std::string folder_;

@@ -17,18 +17,19 @@ namespace {
 constexpr std::size_t most_warm_workspaces = 8;
 // By then the callers that started this daemon have told it of their own runs.
 constexpr Millis adoption_delay{100};
+// The caller of a shorter run reports its end, which spares the keeper a connection.
+constexpr Millis shortest_connected_run{4};
 constexpr Millis shortest_idleness{1000};
 
 }  // namespace
 
-Server::Server(os::Loop& loop, store::Home home, Copies& copies)
+Server::Server(os::Loop& loop, store::Home home)
     : loop_(loop),
       home_(std::move(home)),
       started_(os::wall_now()),
       database_(main_database(home_)),
-      surroundings_{
-          loop, home_, copies, [this](const Finished& finished) { finish(finished); },
-          [this] { retired_.remove_if([](const Workspace& old) { return old.stopped(); }); }},
+      context_{loop, home_, [this](const Finished& finished) { finish(finished); },
+               [this] { retired_.remove_if([](const Workspace& old) { return old.stopped(); }); }},
       adoption_(loop),
       idleness_(loop),
       idle_limit_(std::max(store::load_config(home_).value_or(store::Config()).daemon_idle,
@@ -40,39 +41,53 @@ Server::Server(os::Loop& loop, store::Home home, Copies& copies)
 void Server::add_peer(os::File socket) {
   const auto place =
       peers_.insert(std::make_shared<protocol::Channel>(loop_, std::move(socket))).first;
-  (*place)->listen([this, place](const Json& message) { on_message(*place, message); },
-                   [this, place] { peers_.erase(place); });
+  (*place)->listen(
+      [this, place](const Json& message) { on_request(*place, request_from(message)); },
+      [this, place] { peers_.erase(place); });
 }
 
-void Server::on_message(const Peer& peer, const Json& message) {
-  const auto op = text_of(message, "op");
-  const auto run_id = text_of(message, "run_id");
-  if (op == "watch" && store::is_run_id(run_id)) watch(run_id, text_of(message, "workspace"));
-  if (op == "catch_up") catch_up(peer, run_id);
-  if (op == "status") peer->send(status());
-  if (op == "stop") done_ = true;
+void Server::on_request(const Peer& peer, const Request& request) {
+  using enum Request::Kind;
+  switch (request.kind) {
+    case Watch: return watch(request.run_id, request.workspace);
+    case CatchUp: return catch_up(peer, request.run_id);
+    case Status: return peer->send(to_json(Reply{.kind = Reply::Kind::Status, .status = status()}));
+    case Stop: done_ = true; return;
+    case DropBaselines: return retire_workspaces(0);
+    case Unknown: return peer->send(to_json(Reply{Reply::Kind::UnknownRequest}));
+  }
 }
 
 void Server::watch(const std::string& run_id, const std::string& root) {
-  if (runs_.contains(run_id)) return;
+  if (!store::is_run_id(run_id) || runs_.contains(run_id)) return;
   const store::RunFolder folder(home_, run_id);
   // Its message may have waited through a suspension.
   if (resumed_ && changes_expected_since(folder).value_or(FileTime()) < *resumed_)
     note_gap(folder, absence_warning);
   auto& workspace = workspace_at(root);
-  runs_[run_id] = {&workspace,
-                   std::make_unique<RunEnd>(loop_, store::Run{home_, {.run_id = run_id}},
-                                            [this, run_id] { end(run_id); })};
+  auto& run = runs_[run_id] = {&workspace, std::make_unique<RunEnd>(loop_)};
+  await_end(run_id, *run.end);
   workspace.start_run(run_id);
-  retire_workspaces();
+  retire_workspaces(most_warm_workspaces);
+}
+
+void Server::await_end(const std::string& run_id, RunEnd& run_end) {
+  // By way of the timer, since a link must outlive its own callback.
+  const auto check = [this, run_id, &run_end] {
+    if (run_end.link->over()) run_end.timer.start(Millis(0), [this, run_id] { end(run_id); });
+  };
+  run_end.timer.start(shortest_connected_run, [this, run_id, &run_end, check] {
+    run_end.link.emplace(loop_, store::Run{home_, {.run_id = run_id}}).on_change = check;
+    check();
+  });
 }
 
 void Server::catch_up(const Peer& peer, const std::string& run_id) {
   const auto run = runs_.find(run_id);
-  if (run == runs_.end()) return peer->send({{"op", "unknown"}, {"run_id", run_id}});
+  if (run == runs_.end()) return peer->send(to_json(Reply{Reply::Kind::UnknownRun, run_id}));
   run->second.waiters.push_back(peer);
   end(run_id);
-  if (runs_.contains(run_id)) peer->send({{"op", "working"}, {"run_id", run_id}});
+  if (runs_.contains(run_id)) peer->send(to_json(Reply{Reply::Kind::Working, run_id}));
 }
 
 void Server::end(const std::string& run_id) {
@@ -84,17 +99,17 @@ void Server::end(const std::string& run_id) {
 void Server::finish(const Finished& finished) {
   const auto run = runs_.extract(finished.run_id);
   if (!run) return;
-  const auto store = [&] { (void)store_changes({home_, finished.run_id}, finished.changes); };
+  const auto save = [&] { (void)store_changes({home_, finished.run_id}, finished.changes); };
   // That nothing changed is what a reader assumes meanwhile, so the caller need not wait for it.
-  if (finished.changes.count > 0) store();
+  if (finished.changes.count > 0) save();
   for (const auto& waiter : run.mapped().waiters) {
-    if (const auto peer = waiter.lock()) {
-      peer->send({{"op", "caught_up"},
-                  {"run_id", finished.run_id},
-                  {"changes", changes_to_json(finished.changes)}});
-    }
+    if (const auto peer = waiter.lock())
+      peer->send(to_json(Reply{Reply::Kind::CaughtUp, finished.run_id, finished.changes}));
   }
-  if (finished.changes.count == 0) store();
+  if (finished.changes.count == 0) save();
+  if (store::RunFolder(home_, finished.run_id).has_processes())
+    kept_.emplace(finished.run_id, run.mapped().workspace)
+        .first->second->keep_watching(finished.run_id);
   await_idleness();
 }
 
@@ -113,19 +128,19 @@ void Server::adopt_runs() {
 
 Workspace& Server::workspace_at(const std::string& root) {
   const auto known = std::ranges::find(workspaces_, root, &Workspace::root);
-  if (known == workspaces_.end() || known->is_spent())
-    return workspaces_.emplace_front(surroundings_, root);
+  if (known == workspaces_.end() || known->is_outdated())
+    return workspaces_.emplace_front(context_, root);
   workspaces_.splice(workspaces_.begin(), workspaces_, known);
   return *known;
 }
 
 // Those without a run that were used longest ago, or whose root has a newer one.
-void Server::retire_workspaces() {
+void Server::retire_workspaces(std::size_t most_kept) {
   std::set<std::string_view> roots;
   for (auto next = workspaces_.begin(); next != workspaces_.end();) {
     const auto workspace = next++;
-    const bool wanted =
-        roots.insert(workspace->root()).second && roots.size() <= most_warm_workspaces;
+    const bool wanted = roots.insert(workspace->root()).second && roots.size() <= most_kept;
+    if (!wanted) forget_finished_runs();
     if (wanted || runs_in(*workspace) > 0) continue;
     workspace->abandon();
     retired_.splice(retired_.end(), workspaces_, workspace);
@@ -134,27 +149,33 @@ void Server::retire_workspaces() {
 
 std::size_t Server::runs_in(const Workspace& workspace) const {
   return static_cast<std::size_t>(
-      std::ranges::count(runs_, &workspace, [](const auto& run) { return run.second.workspace; }));
+      std::ranges::count(runs_, &workspace, [](const auto& run) { return run.second.workspace; }) +
+      std::ranges::count(kept_, &workspace, [](const auto& run) { return run.second; }));
+}
+
+void Server::forget_finished_runs() {
+  std::erase_if(
+      kept_, [&](const auto& run) { return !store::RunFolder(home_, run.first).has_processes(); });
 }
 
 void Server::await_idleness() {
-  if (runs_.empty()) idleness_.start(idle_limit_, [this] { done_ = done_ || runs_.empty(); });
+  if (!runs_.empty()) return;
+  idleness_.start(idle_limit_, [this] {
+    forget_finished_runs();
+    done_ = done_ || (runs_.empty() && kept_.empty());
+    await_idleness();
+  });
 }
 
-Json Server::status() {
-  auto listed = Json::array();
+Status Server::status() {
+  forget_finished_runs();
+  Status own{os::own_process().id.pid, iso_time(started_)};
   for (auto& workspace : workspaces_) {
     const auto status = workspace.status();
-    listed.push_back({{"path", workspace.root()},
-                      {"ready", status.stage == Tracker::Stage::Ready},
-                      {"files", status.files},
-                      {"folders", status.folders},
-                      {"runs", runs_in(workspace)}});
+    own.workspaces.push_back({workspace.root(), status.stage == Tracker::Stage::Ready, status.files,
+                              status.folders, runs_in(workspace)});
   }
-  return {{"op", "status"},
-          {"pid", os::own_process().id.pid},
-          {"started", iso_time(started_)},
-          {"workspaces", std::move(listed)}};
+  return own;
 }
 
 void Server::resume() {

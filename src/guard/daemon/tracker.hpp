@@ -19,13 +19,16 @@
 namespace palms::guard::daemon {
 
 // What has happened since the tracker's last step.
-struct News {
-  std::map<std::string, FileTime> reports;  // each path, and when it was last reported
+struct Events {
+  std::map<std::string, std::pair<FileTime, FileTime>> reports;  // when first and last, by path
   bool overflow = false;
   std::vector<std::string> started;
   std::vector<std::string> ended;
+  std::vector<std::string> kept;  // they have ended, and still have processes
 
-  bool empty() const { return reports.empty() && !overflow && started.empty() && ended.empty(); }
+  bool empty() const {
+    return reports.empty() && !overflow && started.empty() && ended.empty() && kept.empty();
+  }
 };
 
 struct Finished {
@@ -44,27 +47,28 @@ class Tracker {
     std::size_t folders = 0;
   };
 
-  Tracker(const store::Home& home, Tree::Setting setting, Copies& copies);
+  Tracker(const store::Home& home, Tree::Options options);
 
   // The first step has a started run, and takes the baseline.
-  std::vector<Finished> step(News news);
-  // When a step is needed though there is no news, on the clock of os::awake_now.
+  std::vector<Finished> step(Events events);
+  // When a step is needed though there is no event, on the clock of os::awake_now.
   std::optional<Millis> due() const;
   Status status() const;
 
  private:
   struct Pending {
-    Look look;
+    ScanRequest request;
     Millis since{};
   };
 
   void start(const std::string& run_id);
   void take_baseline();
-  void postpone(Look look);
-  Millis patience() const;
-  std::vector<Look> take_pending(const std::function<bool(const Pending&)>& wanted);
-  void examine(std::vector<Look> looks, bool last_look);
-  void record(const std::vector<Difference>& differences, bool last_look);
+  void postpone(ScanRequest request);
+  Millis settling_time() const;
+  std::vector<ScanRequest> take_pending(const std::function<bool(const Pending&)>& wanted);
+  void examine(std::vector<ScanRequest> requests, bool at_end);
+  void record(const std::vector<Difference>& differences, bool at_end);
+  void recheck_when_due();
   std::vector<Finished> finish();
 
   store::State runs_database_;
@@ -77,8 +81,9 @@ class Tracker {
   Stage stage_ = Stage::Cold;
   std::string failure_;
   std::map<std::string, Pending> pending_;
-  std::optional<Millis> next_look_;
-  std::vector<Difference> early_;  // found by the first survey, and made since a run started
+  std::optional<Millis> next_scan_;
+  std::optional<Millis> next_recheck_;
+  std::vector<Difference> early_;  // found by the first scan, and made since a run started
   std::vector<std::string> ending_;
   Millis ending_at_{};
 };

@@ -1,6 +1,5 @@
-// Walks a workspace and finds the files that differ from the baseline. It keeps a watch on each
-// folder that git does not ignore, set before the folder is listed, so that no change falls
-// between.
+// Finds the files of a workspace that differ from the baseline. It keeps a watch on each folder
+// that git does not ignore, set before the folder is listed, so that no change falls between.
 #pragma once
 
 #include <atomic>
@@ -13,16 +12,17 @@
 
 #include "guard/daemon/baseline.hpp"
 #include "guard/daemon/repository.hpp"
+#include "guard/workspace/scanner.hpp"
 #include "os/watcher.hpp"
 
 namespace palms::guard::daemon {
 
-// A path to look at, with all that is below it.
-struct Look {
+// A path to scan, with all that is below it.
+struct ScanRequest {
   std::string path;
-  FileTime not_before;     // of a change there, for files that keep their dates, as in a moved tree
-  FileTime reported_at;    // by the watcher, if it was
-  bool new_rules = false;  // what is ignored there must be asked afresh
+  FileTime not_before;   // of a change there, for files that keep their dates, as in a moved tree
+  FileTime reported_at;  // by the watcher, if it was
+  FileTime first_reported;  // since it was last scanned
 
   bool reported() const { return reported_at != FileTime(); }
 };
@@ -31,11 +31,12 @@ struct Difference {
   std::string path;
   FileTime at;
   bool gone = false;
+  FileTime first_reported;
 };
 
-class Tree {
+class Tree final : public Scanner {
  public:
-  struct Setting {
+  struct Options {
     std::string root;
     std::string state_folder;  // left out, where it lies inside
     std::size_t most_watches = 0;
@@ -43,57 +44,46 @@ class Tree {
     const std::atomic<bool>* abandoned = nullptr;
   };
 
-  Tree(Setting setting, Baseline& baseline) : setting_(std::move(setting)), baseline_(baseline) {}
-
-  std::string absolute(const std::string& path) const;
+  Tree(Options options, Baseline& baseline)
+      : Scanner(options.root), options_(std::move(options)), baseline_(baseline) {}
 
   // Fills the baseline from the indexes on its way. It fails when git cannot read the repository.
-  Result<std::vector<Difference>> first_survey();
-  std::vector<Difference> survey(std::vector<Look> looks);
+  Result<std::vector<Difference>> first_scan();
+  std::vector<Difference> differences_in(std::vector<ScanRequest> requests);
 
   // What no watch reports: folders that have none, and ignore rules from outside the tree.
-  std::vector<Look> blind_spots(bool with_unwatched);
-  // Whether a report of this path can be dropped, as of a file that was lately found ignored.
-  bool is_known_ignored(const std::string& path) const;
+  std::vector<ScanRequest> unreported_paths(bool with_unwatched);
   const Repository& repository_of(const std::string& path) const;
 
   std::size_t watched_folders() const { return folders_.size() - unwatched_.size(); }
   bool fully_watched() const { return unwatched_.empty(); }
-  // What has not been covered since the last call, as warnings.
-  std::vector<std::string> take_gaps();
+  // What is not covered, as warnings.
+  std::vector<std::string> gaps() const;
 
  private:
-  struct Found {
-    Look look;
-    os::FileInfo info;
-  };
-  struct Wave {
-    std::vector<Look> next;
-    std::map<std::string, std::vector<Found>> doubtful;  // by repository: they may be ignored
-    std::vector<Difference> differences;
-  };
+  bool is_kept(const std::string& path, bool is_folder) override;
+  bool is_skipped(const std::string& path) override;
+  Result<> on_file(const std::string& path, const os::FileInfo& info) override;
+  Result<std::vector<std::string>> on_folder(const std::string& path,
+                                             const os::FileInfo& info) override;
+  void on_ignored(const std::string& path) override;
+  Result<> on_unreadable(const std::string& path, const Error& error) override;
 
-  void visit(Look look, Wave& wave);
-  void sift(const std::string& top, const std::vector<Found>& doubtful, Wave& wave);
-  void admit(const Found& found, Wave& wave);
-  void enter(const Found& found, Wave& wave);
   void watch(const std::string& folder);
-  bool find_repository(const std::string& folder);
   Result<> add_repository(const std::string& folder);
   std::vector<std::string> leave(const std::string& folder);
-  bool is_surely_covered(const Look& look, bool is_folder);
-  Difference vanished(const std::string& path, const Look& look) const;
-  const std::string& top_of(const std::string& path) const;
+  void add_vanished(const std::string& path, const std::string& found_missing);
 
-  Setting setting_;
+  Options options_;
   Baseline& baseline_;
   bool cold_ = true;
+  bool too_many_files_ = false;
   std::map<std::string, Repository> repositories_;  // by top folder
   std::set<std::string, std::less<>> folders_;
   std::set<std::string> unwatched_;
   std::string why_unwatched_;
-  std::set<std::string> ignored_files_;  // a bounded cache
-  std::set<std::string> gaps_;
+  ScanRequest request_;  // the one at hand
+  std::vector<Difference> found_;
 };
 
 }  // namespace palms::guard::daemon

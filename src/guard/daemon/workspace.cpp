@@ -23,19 +23,19 @@ std::string identity_of(const std::string& root) {
 
 }  // namespace
 
-Workspace::Workspace(const Surroundings& surroundings, std::string root)
-    : surroundings_(surroundings),
+Workspace::Workspace(const Context& context, std::string root)
+    : context_(context),
       root_(std::move(root)),
       identity_(identity_of(root_)),
       watcher_(os::Watcher::open(
-          surroundings.loop, root_,
+          context.loop, root_,
           {.on_change = [this](std::string path) { report(std::move(path)); },
-           .on_overflow = [this] { post([](News& news) { news.overflow = true; }); }})),
-      waker_(surroundings.loop, [this] { deliver(); }) {
-  const auto& home = surroundings.home;
+           .on_overflow = [this] { post([](Events& events) { events.overflow = true; }); }})),
+      waker_(context.loop, [this] { deliver(); }) {
+  const auto& home = context.home;
   thread_ = std::thread(
       &Workspace::work, this,
-      Tree::Setting{.root = root_,
+      Tree::Options{.root = root_,
                     .state_folder = os::real_path(home.state).value_or(home.state),
                     .most_watches = store::load_config(home).value_or(store::Config()).max_watches,
                     .watcher = watcher_.map([](const auto& watcher) { return watcher.get(); }),
@@ -52,46 +52,51 @@ Tracker::Status Workspace::status() {
   return status_;
 }
 
-bool Workspace::is_spent() {
+bool Workspace::is_outdated() {
   if (watcher_) (*watcher_)->drain();
   return status().stage == Tracker::Stage::Failed || identity_ != identity_of(root_);
 }
 
 void Workspace::start_run(const std::string& run_id) {
-  untold_.push_back(run_id);
-  if (!status().at_rest) post([](News&) {});
+  unposted_.push_back(run_id);
+  if (!status().at_rest) post([](Events&) {});
 }
 
 std::optional<task::PathList> Workspace::end_run(const std::string& run_id) {
   if (watcher_) (*watcher_)->drain();
-  if (std::erase(untold_, run_id) > 0) return task::PathList();
+  if (std::erase(unposted_, run_id) > 0) return task::PathList();
   const bool cold = status().stage == Tracker::Stage::Cold;
-  post([&](News& news) { news.ended.push_back(run_id); });
+  post([&](Events& events) { events.ended.push_back(run_id); });
   return cold ? std::optional(task::PathList()) : std::nullopt;
+}
+
+void Workspace::keep_watching(const std::string& run_id) {
+  post([&](Events& events) { events.kept.push_back(run_id); });
 }
 
 void Workspace::abandon() {
   const std::scoped_lock lock(mutex_);
   abandoned_ = true;
-  has_news_.notify_one();
+  has_events_.notify_one();
 }
 
-void Workspace::post(const std::function<void(News&)>& add) {
+void Workspace::post(const std::function<void(Events&)>& add) {
   {
     const std::scoped_lock lock(mutex_);
-    std::ranges::move(std::exchange(untold_, {}), std::back_inserter(news_.started));
-    add(news_);
+    std::ranges::move(std::exchange(unposted_, {}), std::back_inserter(events_.started));
+    add(events_);
     status_.at_rest = false;
   }
-  has_news_.notify_one();
+  has_events_.notify_one();
 }
 
 void Workspace::report(std::string path) {
   // A folder that is made anew may get the inode of the one that was removed.
   if ((path.empty() || path == ".git") && !os::exists(os::join(root_, ".git"))) identity_ = "gone";
-  post([&](News& news) {
-    news.overflow = news.overflow || news.reports.size() >= most_waiting_reports;
-    if (!news.overflow) news.reports[std::move(path)] = std::chrono::system_clock::now();
+  post([&](Events& events) {
+    events.overflow = events.overflow || events.reports.size() >= most_waiting_reports;
+    const FileTime now = std::chrono::system_clock::now();
+    if (!events.overflow) events.reports.try_emplace(path, now, now).first->second.second = now;
   });
 }
 
@@ -99,34 +104,35 @@ void Workspace::deliver() {
   std::unique_lock lock(mutex_);
   const auto finished = std::exchange(finished_, {});
   lock.unlock();
-  for (const auto& run : finished) surroundings_.on_finished(run);
-  if (stopped_) surroundings_.on_stopped();
+  for (const auto& run : finished) context_.on_finished(run);
+  if (stopped_) context_.on_stopped();
 }
 
-void Workspace::work(Tree::Setting setting) {
+void Workspace::work(Tree::Options options) {
   {
-    Tracker tracker(surroundings_.home, std::move(setting), surroundings_.copies);
-    for (auto news = await_news(tracker, {}); news;)
-      news = await_news(tracker, tracker.step(std::move(*news)));
+    Tracker tracker(context_.home, std::move(options));
+    for (auto events = await_events(tracker, {}); events;)
+      events = await_events(tracker, tracker.step(std::move(*events)));
   }
   stopped_ = true;
   waker_.wake();
 }
 
-std::optional<News> Workspace::await_news(const Tracker& tracker, std::vector<Finished> finished) {
+std::optional<Events> Workspace::await_events(const Tracker& tracker,
+                                              std::vector<Finished> finished) {
   std::unique_lock lock(mutex_);
   status_ = tracker.status();
-  status_.at_rest = status_.at_rest && news_.empty();
+  status_.at_rest = status_.at_rest && events_.empty();
   std::ranges::move(finished, std::back_inserter(finished_));
   if (!finished.empty()) waker_.wake();
-  const auto has_work = [&] { return abandoned_ || !news_.empty(); };
+  const auto has_work = [&] { return abandoned_ || !events_.empty(); };
   if (const auto due = tracker.due()) {
-    has_news_.wait_for(lock, *due - os::awake_now(), has_work);
+    has_events_.wait_for(lock, *due - os::awake_now(), has_work);
   } else {
-    has_news_.wait(lock, has_work);
+    has_events_.wait(lock, has_work);
   }
   if (abandoned_) return std::nullopt;
-  return std::exchange(news_, {});
+  return std::exchange(events_, {});
 }
 
 }  // namespace palms::guard::daemon

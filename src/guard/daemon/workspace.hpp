@@ -19,16 +19,15 @@ namespace palms::guard::daemon {
 
 class Workspace {
  public:
-  struct Surroundings {
+  struct Context {
     os::Loop& loop;
     const store::Home& home;
-    Copies& copies;
     // Both run on the loop. The second may destroy workspaces that have stopped.
     std::function<void(const Finished&)> on_finished;
     std::function<void()> on_stopped;
   };
 
-  Workspace(const Surroundings& surroundings, std::string root);
+  Workspace(const Context& context, std::string root);
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();  // waits for its thread, unless it has stopped
@@ -36,35 +35,37 @@ class Workspace {
   const std::string& root() const { return root_; }
   Tracker::Status status();
   // Whether its baseline is of no use to a new run: git failed, or the folder was replaced.
-  bool is_spent();
+  bool is_outdated();
 
   void start_run(const std::string& run_id);
   // The run's changes, when they are known at once. Otherwise they come through `on_finished`.
   std::optional<task::PathList> end_run(const std::string& run_id);
+  // For a run that has ended, until its processes are gone.
+  void keep_watching(const std::string& run_id);
 
   void abandon();
   bool stopped() const { return stopped_; }
 
  private:
-  void post(const std::function<void(News&)>& add);
+  void post(const std::function<void(Events&)>& add);
   void report(std::string path);
   void deliver();
-  void work(Tree::Setting setting);
-  std::optional<News> await_news(const Tracker& tracker, std::vector<Finished> finished);
+  void work(Tree::Options options);
+  std::optional<Events> await_events(const Tracker& tracker, std::vector<Finished> finished);
 
-  const Surroundings& surroundings_;
+  const Context& context_;
   std::string root_;
   std::string identity_;
   Result<std::unique_ptr<os::Watcher>> watcher_;
   os::Waker waker_;
   // Runs since whose start nothing was reported. The usual short run never wakes the tracker.
-  std::vector<std::string> untold_;
+  std::vector<std::string> unposted_;
 
   std::mutex mutex_;  // for the three members after it
-  News news_;
+  Events events_;
   std::vector<Finished> finished_;
   Tracker::Status status_;
-  std::condition_variable has_news_;
+  std::condition_variable has_events_;
   std::atomic<bool> abandoned_ = false;
   std::atomic<bool> stopped_ = false;
   std::thread thread_;

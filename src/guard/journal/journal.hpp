@@ -1,12 +1,11 @@
-// The journal: versions of workspace files, kept while runs are live, and the conflicts that arise
-// when a later version has lost an edit. It detects and repairs; it prevents nothing.
+// The journal keeps versions of files while runs are live. When a run writes a stale copy over an
+// edit, it puts the edit back.
 //
 // It has a database of its own, which only those open who have something to guard. Every path is
 // absolute and resolved (see resolve_path). An object belongs to one thread.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,59 +14,57 @@
 
 #include "base/result.hpp"
 #include "base/time.hpp"
-#include "guard/journal/scope.hpp"
 #include "guard/workspace/user_file.hpp"
 #include "store/index/state.hpp"
+#include "store/journal/database.hpp"
 
 namespace palms::guard {
 
-// A version that the daemon saw stay unchanged.
-struct Sighting {
+// A file as it was read after it may have changed.
+struct FileChange {
   std::string path;
-  Snapshot now;  // from read_snapshot; without content for a deletion
-  // What the file held before, from the baseline. It is used when the journal does not follow the
-  // file yet. Without it, this version is kept but is not an edit.
+  Snapshot now;  // without content for a deletion
+  // What the file held before, for when the journal does not track it yet. Without that, this
+  // version is kept but is not an edit.
   std::optional<Content> previous;
+  WallTime began;        // when the change was first reported; zero if it was not
+  bool is_copy = false;  // no run was live at the change, so it is only kept for the next
 };
 
-class JournalTransaction;
-class Roster;
+struct ToolCall {
+  store::journal::Scope scope;  // the caller, and the workspace that it is in
+  std::string id;
+  bool is_shell = false;
+};
+
+class RunList;
 
 class Journal {
  public:
   // `runs` is the main database, and outlives the journal. Nothing is opened before it is needed.
-  Journal(store::State& runs, Millis patience) : runs_(runs), patience_(patience) {}
+  Journal(store::State& runs, Millis busy_timeout) : runs_(runs), busy_timeout_(busy_timeout) {}
 
-  // For the daemon. One transaction, which hooks wait for: pass some dozens at a time. Files that
-  // no run covers are skipped. New conflicts are announced, and a failure is noted as a gap.
-  Result<> record(std::span<const Sighting> sightings);
+  // Judges and keeps new versions, some dozens at a time. It only copies files that no run covers,
+  // and notes a failure as a gap. Both return whether a write is left for a later recheck.
+  Result<bool> record(std::span<const FileChange> changes);
+  // The same for the tracked files that have changed. It forgets those that no run can harm.
+  Result<bool> recheck(const store::journal::Scope& scope);
 
-  // For hooks, in journal_hooks.cpp. A write between the two is that edit; without the second there
-  // was none.
-  Result<> before_edit(const std::string& caller, const std::string& path);
-  Result<> after_edit(const std::string& caller, const std::string& path);
-  Result<> edit_failed(const std::string& caller, const std::string& path);
-  // For a call that may write files. `call` tells it from the caller's others. The files that it
-  // plainly writes are kept before and after it, but a call can last too long to be sure who wrote.
-  Result<> shell_began(const Scope& scope, const std::string& call,
-                       std::span<const std::string> paths = {});
-  Result<> shell_ended(const std::string& caller, const std::string& call);
-  // The caller has no edit or shell call under way, whatever hooks were left out.
-  Result<> caller_rests(const std::string& caller);
-  // `heir` takes the caller's place as the one to hear of its edits' conflicts.
-  Result<> transfer_runs(const std::string& caller, const std::string& heir);
+  bool tracks(const std::string& path);
 
-  // Reads again the files that hooks saw edited, and forgets what no live run can harm. A write
-  // that may be an unfinished edit is left for later, unless this is a run's `last_look`.
-  Result<> recheck(const Scope& scope, bool last_look = false);
+  // For hooks. A write to one of the `paths` between the two is the call's edit, unless a run is
+  // seen to have made it.
+  Result<> call_begins(const ToolCall& call, const std::vector<std::string>& paths);
+  // Without an id, all of the caller's calls are over. `edited` is what an edit tool has written.
+  Result<> call_ends(const ToolCall& call, const std::vector<std::string>& edited);
 
   // The one way to change a user's file on request: keeps `current`, which read_snapshot gave, and
   // then does as replace_user_file. The new version counts as an edit, and never as losing one.
   Result<> change_file(const std::string& path, const Snapshot& current, const Content& content,
                        std::optional<int> permissions = {});
 
-  // For the queries of versions.hpp and conflicts.hpp. As State's, but `read` does nothing where
-  // there is no journal yet.
+  // For the queries of store/journal. As State's, but `read` does nothing where there is no journal
+  // yet, and `write` keeps it within its size.
   Result<> read(const store::State::Work& work);
   Result<> write(const store::State::Work& work);
 
@@ -75,17 +72,16 @@ class Journal {
 
  private:
   store::State& database();
-  // Runs `work` in a transaction, then announces the conflicts that it opened.
-  Result<> update(Roster& roster, const std::function<void(JournalTransaction&)>& work);
-  // The same, and a failure is noted as a gap.
-  Result<> update_file(const std::string& path,
-                       const std::function<void(JournalTransaction&)>& work);
+  Result<bool> update(RunList& runs, std::span<const FileChange> changes, bool after_edit);
+  Result<bool> check_files(RunList& runs, const std::vector<std::string>& paths, bool after_edit);
+  Result<> forget(const store::journal::Scope& scope, const std::vector<std::string>& paths);
   void note_damage();
 
   store::State& runs_;
-  Millis patience_;
+  Millis busy_timeout_;
   std::unique_ptr<store::State> database_;
   std::string noted_damage_;
+  int attempts_ = 0;  // at the present check, after others got in its way
 };
 
 }  // namespace palms::guard

@@ -6,9 +6,10 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "guard/stage/survey.hpp"
+#include "guard/stage/listing.hpp"
 #include "guard/stage/ways_out.hpp"
 #include "guard/workspace/paths.hpp"
+#include "guard/workspace/scanner.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 
@@ -22,8 +23,7 @@ tl::unexpected<Error> bad_share(const std::string& written, std::string_view why
   return fail(Errc::BadInput, fmt::format("guard.share: \"{}\" {}", one_line(written, 200), why));
 }
 
-Result<> find_shares(const std::string& workspace, const task::Contract& contract,
-                     Blueprint& blueprint) {
+Result<> find_shares(const std::string& workspace, const task::Contract& contract, CopyPlan& plan) {
   std::set<std::string> found;
   for (const auto& written : contract.guard.share) {
     auto place = resolve_entry(contract.cwd, written);
@@ -33,11 +33,11 @@ Result<> find_shares(const std::string& workspace, const task::Contract& contrac
     if (os::exists(place)) {
       found.insert(relative_to(workspace, place));
     } else {
-      blueprint.warnings.push_back(fmt::format(
-          "guard.share: {} does not exist, so it is not shared", one_line(written, 200)));
+      plan.warnings.push_back(fmt::format("guard.share: {} does not exist, so it is not shared",
+                                          one_line(written, 200)));
     }
   }
-  auto& shared = blueprint.origin.shared;
+  auto& shared = plan.origin.shared;
   for (const auto& path : found) {
     if (std::ranges::none_of(shared, [&](const auto& outer) { return is_inside(outer, path); }))
       shared.insert(path);
@@ -64,21 +64,21 @@ Result<> make_room_for_shares(StageOrigin& origin) {
   return {};
 }
 
-Result<Blueprint> draw_blueprint(const store::Home& home, const std::string& workspace,
-                                 const task::Contract& contract) {
+Result<CopyPlan> plan_copy(const store::Home& home, const std::string& workspace,
+                           const task::Contract& contract) {
   const auto cwd = os::real_path(contract.cwd);
   if (!cwd) return fail(cwd.error());
-  Blueprint blueprint{.origin = {.outer_rules = outer_rules_of(workspace)},
-                      .cwd = *cwd == workspace ? "" : relative_to(workspace, *cwd)};
-  PALMS_TRY(find_shares(workspace, contract, blueprint));
-  SurveyPlan plan{.root = workspace,
-                  .outer_rules = blueprint.origin.outer_rules,
-                  .max_files = max_stage_files,
-                  .max_bytes = max_stage_bytes};
+  CopyPlan plan{.origin = {.outer_rules = outer_rules_of(workspace)},
+                .cwd = *cwd == workspace ? "" : relative_to(workspace, *cwd)};
+  PALMS_TRY(find_shares(workspace, contract, plan));
+  ListingOptions options{.root = workspace,
+                         .outer_rules = plan.origin.outer_rules,
+                         .max_files = max_stage_files,
+                         .max_bytes = max_stage_bytes};
   // Without a repository there may be no rules, and to share a path is to say that it is ignored.
-  if (!os::exists(os::join(workspace, ".git"))) plan.skipped = blueprint.origin.shared;
-  plan.skipped.insert(relative_to(workspace, resolve_path(home.state, ".")));
-  auto found = survey(std::move(plan));
+  if (!os::exists(os::join(workspace, ".git"))) options.skipped = plan.origin.shared;
+  options.skipped.insert(relative_to(workspace, resolve_path(home.state, ".")));
+  auto found = list_tree(std::move(options));
   if (!found && found.error().code == Errc::BadInput) {
     return fail(Errc::BadInput,
                 fmt::format("the workspace {} is too large for a stage: it has {} that are not "
@@ -86,10 +86,10 @@ Result<Blueprint> draw_blueprint(const store::Home& home, const std::string& wor
                             workspace, found.error().message));
   }
   if (!found) return fail(found.error());
-  blueprint.origin.entries = std::move(found->entries);
-  blueprint.unreadable = std::move(found->unreadable);
-  PALMS_TRY(make_room_for_shares(blueprint.origin));
-  if (blueprint.cwd.empty() || blueprint.origin.entries.contains(blueprint.cwd)) return blueprint;
+  plan.origin.entries = std::move(found->entries);
+  plan.unreadable = std::move(found->unreadable);
+  PALMS_TRY(make_room_for_shares(plan.origin));
+  if (plan.cwd.empty() || plan.origin.entries.contains(plan.cwd)) return plan;
   return fail(Errc::BadInput, fmt::format("cwd {} is ignored or shared, so it is not part of a "
                                           "stage; use another folder, or guard.mode \"journal\"",
                                           *cwd));
@@ -143,21 +143,21 @@ Result<> copy_entry(const StageFolder& stage, const std::string& path, Entry& en
 
 Result<> check_stageable(const store::Home& home, const std::string& workspace,
                          const task::Contract& contract) {
-  const auto blueprint = draw_blueprint(home, workspace, contract);
-  if (!blueprint && blueprint.error().code == Errc::BadInput) return fail(blueprint.error());
+  const auto plan = plan_copy(home, workspace, contract);
+  if (!plan && plan.error().code == Errc::BadInput) return fail(plan.error());
   return {};
 }
 
-Copier::Copier(StageFolder stage, Blueprint blueprint)
-    : stage_(std::move(stage)), blueprint_(std::move(blueprint)) {}
+Copier::Copier(StageFolder stage, CopyPlan plan)
+    : stage_(std::move(stage)), plan_(std::move(plan)) {}
 
 Result<Copier> Copier::begin(const store::Home& home, StageFolder stage,
                              const task::Contract& contract) {
-  auto blueprint = draw_blueprint(home, stage.workspace(), contract);
-  PALMS_TRY(blueprint);
-  for (auto& warning : ways_out(stage.workspace(), contract, blueprint->origin.entries))
-    blueprint->warnings.push_back(std::move(warning));
-  return Copier(std::move(stage), std::move(*blueprint));
+  auto plan = plan_copy(home, stage.workspace(), contract);
+  PALMS_TRY(plan);
+  for (auto& warning : ways_out(stage.workspace(), contract, plan->origin.entries))
+    plan->warnings.push_back(std::move(warning));
+  return Copier(std::move(stage), std::move(*plan));
 }
 
 Result<bool> Copier::advance() {
@@ -172,7 +172,7 @@ Result<bool> Copier::copy_batch() {
     PALMS_TRY(os::make_folders(stage_.base()));
     PALMS_TRY(os::make_folders(stage_.copy()));
   }
-  auto& entries = blueprint_.origin.entries;
+  auto& entries = plan_.origin.entries;
   std::size_t count = 0;
   std::uint64_t bytes = 0;
   for (auto at = entries.lower_bound(next_); at != entries.end();) {
@@ -186,23 +186,23 @@ Result<bool> Copier::copy_batch() {
     const bool passable =
         at->second.kind == Entry::Kind::File && (code == Errc::NotFound || code == Errc::Denied);
     if (!copied && !passable) return fail(copied.error());
-    if (code == Errc::Denied) blueprint_.unreadable.push_back(at->first);
+    if (code == Errc::Denied) plan_.unreadable.push_back(at->first);
     at = copied ? std::next(at) : entries.erase(at);
   }
-  for (const auto& path : blueprint_.origin.shared)
+  for (const auto& path : plan_.origin.shared)
     PALMS_TRY(os::make_link(os::join(stage_.workspace(), path), os::join(stage_.copy(), path)));
-  PALMS_TRY(stage_.write_origin(blueprint_.origin));
+  PALMS_TRY(stage_.write_origin(plan_.origin));
   return true;
 }
 
 std::string Copier::cwd() const {
-  return blueprint_.cwd.empty() ? stage_.copy() : os::join(stage_.copy(), blueprint_.cwd);
+  return plan_.cwd.empty() ? stage_.copy() : os::join(stage_.copy(), plan_.cwd);
 }
 
 std::vector<std::string> Copier::warnings() const {
-  auto warnings = blueprint_.warnings;
-  if (!blueprint_.unreadable.empty())
-    warnings.push_back("unreadable, so not in the stage: " + name_some(blueprint_.unreadable));
+  auto warnings = plan_.warnings;
+  if (!plan_.unreadable.empty())
+    warnings.push_back("unreadable, so not in the stage: " + name_some(plan_.unreadable));
   return warnings;
 }
 

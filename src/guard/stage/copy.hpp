@@ -20,7 +20,7 @@ constexpr std::uint64_t max_stage_bytes = std::uint64_t{1} << 30;
 Result<> check_stageable(const store::Home& home, const std::string& workspace,
                          const task::Contract& contract);
 
-struct Blueprint {
+struct CopyPlan {
   StageOrigin origin;
   std::string cwd;  // from the workspace; empty for the workspace itself
   std::vector<std::string> unreadable;
@@ -41,11 +41,11 @@ class Copier {
   std::vector<std::string> warnings() const;
 
  private:
-  Copier(StageFolder stage, Blueprint blueprint);
+  Copier(StageFolder stage, CopyPlan plan);
   Result<bool> copy_batch();
 
   StageFolder stage_;
-  Blueprint blueprint_;
+  CopyPlan plan_;
   std::string next_;  // the entries that sort before it are done
 };
 

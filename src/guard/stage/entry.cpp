@@ -16,14 +16,18 @@ constexpr std::array<std::string_view, 5> entry_kind_names{"nothing", "a file", 
 }  // namespace
 
 Result<Entry> entry_at(const std::string& path) {
-  using enum Entry::Kind;
   const auto info = os::link_info_of(path);
   if (!info) return info.error().code == Errc::NotFound ? Result<Entry>() : fail(info.error());
-  switch (info->kind) {
+  return entry_of(path, *info);
+}
+
+Result<Entry> entry_of(const std::string& path, const os::FileInfo& info) {
+  using enum Entry::Kind;
+  switch (info.kind) {
     case os::FileInfo::Kind::File:
       return Entry{
-          .kind = File, .mode = info->permissions, .size = info->size, .stamp = stamp_of(*info)};
-    case os::FileInfo::Kind::Folder: return Entry{.kind = Folder, .mode = info->permissions | 0700};
+          .kind = File, .mode = info.permissions, .size = info.size, .stamp = stamp_of(info)};
+    case os::FileInfo::Kind::Folder: return Entry{.kind = Folder, .mode = info.permissions | 0700};
     case os::FileInfo::Kind::Link:
       return os::read_link(path).map(
           [](const std::string& target) { return Entry{.kind = Link, .target = target}; });

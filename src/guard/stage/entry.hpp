@@ -9,6 +9,7 @@
 
 #include "base/json_fwd.hpp"
 #include "base/result.hpp"
+#include "os/fs.hpp"
 
 namespace palms::guard {
 
@@ -40,6 +41,7 @@ struct Change {
 using Changes = std::map<std::string, Change>;
 
 Result<Entry> entry_at(const std::string& path);
+Result<Entry> entry_of(const std::string& path, const os::FileInfo& info);
 std::string_view name_of(Entry::Kind kind);
 
 Json to_json(const Entry& entry);

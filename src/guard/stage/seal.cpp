@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "guard/stage/copy.hpp"
-#include "guard/stage/survey.hpp"
+#include "guard/stage/listing.hpp"
 #include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
@@ -81,18 +81,18 @@ void keep_only_changes(const std::string& root, const std::string& folder, const
   }
 }
 
-Result<Survey> survey_copy(const StageFolder& stage, const StageOrigin& origin) {
+Result<Listing> list_copy(const StageFolder& stage, const StageOrigin& origin) {
   if (entry_at(stage.copy()).value_or(Entry()).kind != Entry::Kind::Folder)
     return fail(Errc::Damaged, "the copy itself has been removed");
   PALMS_TRY(os::set_permissions(stage.copy(), 0700));
-  SurveyPlan plan{.root = stage.copy(),
-                  .is_copy = true,
-                  .outer_rules = origin.outer_rules,
-                  .skipped = origin.shared,
-                  .max_files = max_stage_files * most_growth,
-                  .max_bytes = max_stage_bytes * most_growth};
-  for (const auto& [path, entry] : origin.entries) plan.kept.insert(path);
-  auto found = survey(std::move(plan));
+  ListingOptions options{.root = stage.copy(),
+                         .is_copy = true,
+                         .outer_rules = origin.outer_rules,
+                         .skipped = origin.shared,
+                         .max_files = max_stage_files * most_growth,
+                         .max_bytes = max_stage_bytes * most_growth};
+  for (const auto& [path, entry] : origin.entries) options.kept.insert(path);
+  auto found = list_tree(std::move(options));
   if (found || found.error().code != Errc::BadInput) return found;
   return fail(Errc::BadInput, fmt::format("the copy has grown to {}", found.error().message));
 }
@@ -103,7 +103,7 @@ Result<std::vector<std::string>> seal(const StageFolder& stage) {
   if (stage.is_sealed()) return {};
   const auto origin = stage.read_origin();
   if (!origin) return fail(origin.error());
-  auto found = survey_copy(stage, *origin);
+  auto found = list_copy(stage, *origin);
   if (!found) return fail(found.error());
   for (const auto& path : origin->shared) {
     // Its link was replaced, so what was written there never reached the workspace.

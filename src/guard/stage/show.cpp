@@ -12,6 +12,8 @@
 namespace palms::guard {
 namespace {
 
+constexpr std::size_t most_shown_file_bytes = std::size_t{1} << 20;
+
 constexpr std::size_t most_shown_path_bytes = 4096;
 
 std::string shown_entry(const Entry& entry) {
@@ -36,7 +38,7 @@ std::string shown_content(const StageFolder& stage, const Change& change, const 
     if (change.staged.kind != Entry::Kind::File) return std::string();
     return fmt::format("# {}; the staged one is {}\n", what, os::join(stage.copy(), name));
   };
-  if (std::max(change.base.size, change.staged.size) > max_version_bytes)
+  if (std::max(change.base.size, change.staged.size) > most_shown_file_bytes)
     return where("a file over 1 MiB");
   const auto base = content_in(stage.base(), change.path, change.base);
   const auto staged = content_in(stage.copy(), change.path, change.staged);

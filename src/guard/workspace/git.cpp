@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "textdiff/merge.hpp"
 
 namespace palms::guard {
 namespace {
@@ -64,11 +65,40 @@ Result<os::HelperResult> run_git(const std::string& workspace,
   return call_git(workspace, arguments, filters, options);
 }
 
-bool is_ignored(const std::string& workspace, const std::string& path, Millis timeout) {
-  if (path.find("/.git/", workspace.size() - 1) != std::string::npos) return true;
-  if (!os::exists(os::join(workspace, ".git"))) return false;
-  const auto answer = run_git(workspace, {"check-ignore", "-q", "--", path}, {.timeout = timeout});
+std::string git_output(const std::string& workspace, const std::vector<std::string>& arguments) {
+  const auto answer = run_git(workspace, arguments);
+  return answer && answer->code == 0 ? answer->output : "";
+}
+
+std::string repository_over(const std::string& folder) {
+  for (auto at = folder;; at = os::parent_of(at)) {
+    if (os::exists(os::join(at, ".git"))) return at;
+    if (os::parent_of(at) == at) return {};
+  }
+}
+
+bool is_ignored(const std::string& path, Millis timeout) {
+  if (path.find("/.git/") != std::string::npos) return true;
+  const auto repository = repository_over(os::parent_of(path));
+  if (repository.empty() || timeout <= Millis(0)) return false;
+  const auto answer = run_git(repository, {"check-ignore", "-q", "--", path}, {.timeout = timeout});
   return answer && answer->code == 0;
+}
+
+bool git_has_content(const std::string& folder, const std::string& content) {
+  constexpr Millis timeout{500};
+  const auto repository = repository_over(folder);
+  const auto has = [&](const std::string& bytes) {
+    const auto id = call_git(repository, {"hash-object", "--stdin", "--no-filters"}, {},
+                             {.input = bytes, .timeout = timeout});
+    if (!id) return false;
+    const auto found = call_git(repository, {"cat-file", "-e", std::string(trim(id->output))}, {},
+                                {.timeout = timeout});
+    return found && found->code == 0;
+  };
+  if (repository.empty()) return false;
+  const auto as_stored = textdiff::with_line_ends(content, false);
+  return has(content) || (as_stored != content && has(as_stored));
 }
 
 }  // namespace palms::guard

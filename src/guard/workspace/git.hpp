@@ -16,7 +16,16 @@ Result<os::HelperResult> run_git(const std::string& workspace,
                                  const std::vector<std::string>& arguments,
                                  const os::HelperOptions& options = {});
 
+// What git printed, or nothing after any failure.
+std::string git_output(const std::string& workspace, const std::vector<std::string>& arguments);
+
+// The nearest folder at or above `folder` that has a .git. Empty when there is none.
+std::string repository_over(const std::string& folder);
+
 // Whether the absolute `path` is in .git, or untracked and ignored. False where git cannot tell.
-bool is_ignored(const std::string& workspace, const std::string& path, Millis timeout);
+bool is_ignored(const std::string& path, Millis timeout);
+
+// Whether the repository over `folder` has a file with this content, in any commit, stash or index.
+bool git_has_content(const std::string& folder, const std::string& content);
 
 }  // namespace palms::guard

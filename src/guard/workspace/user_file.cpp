@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "guard/workspace/glob.hpp"
 #include "guard/workspace/paths.hpp"
 #include "os/draft.hpp"
 #include "os/file.hpp"
+#include "os/file_use.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 
@@ -41,13 +46,24 @@ Result<Snapshot> read_snapshot(const std::string& path, std::size_t max_bytes) {
       return fail(Errc::Unsupported, fmt::format("{} is not a plain file", path));
     if (info->size > max_bytes)
       return fail(Errc::BadInput, fmt::format("{} is over {} MiB", path, max_bytes >> 20));
-    auto bytes = os::read_file(path, max_bytes);
+    auto bytes = os::read_file_unnoticed(path, max_bytes);
     const auto after = os::link_info_of(path);
     if (!after || stamp_of(*after) != stamp_of(*info)) continue;
     if (!bytes) return fail(bytes.error());
     return Snapshot{std::move(*bytes), *info, read_at};
   }
   return changed_again(path);
+}
+
+bool may_hold_secrets(const std::string& path, std::string_view content) {
+  constexpr std::string_view patterns =
+      ".env* *.env *.env.* .dev.vars *secret* *credential* *password* *token *.token *.pem *.key "
+      "*.p8 *.p12 *.pfx *.jks *.keystore *.kdbx id_rsa id_dsa id_ecdsa id_ed25519 .netrc .npmrc "
+      ".pypirc .pgpass .my.cnf .htpasswd auth.json *kubeconfig* *.tfvars *.tfstate*";
+  const auto name = lower_ascii(os::file_name_of(path));
+  return content.find("PRIVATE KEY-----") != std::string_view::npos ||
+         std::ranges::any_of(split(patterns, ' '),
+                             [&](std::string_view pattern) { return name_matches(pattern, name); });
 }
 
 std::string stamp_of(const os::FileInfo& info) {

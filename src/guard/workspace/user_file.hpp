@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/result.hpp"
 #include "base/time.hpp"
@@ -12,9 +13,9 @@
 
 namespace palms::guard {
 
-constexpr std::size_t max_version_bytes = std::size_t{1} << 20;
-// What PALMS itself replaces, it keeps up to this size.
-constexpr std::size_t max_replaced_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_version_bytes = std::size_t{16} << 20;
+// For a file that no edit tool and no commit vouches for, which may be a log that keeps growing.
+constexpr std::size_t max_untracked_bytes = std::size_t{1} << 20;
 
 // A file's bytes, or nothing where there is no file.
 using Content = std::optional<std::string>;
@@ -28,6 +29,9 @@ struct Snapshot {
 // Errc::BadInput for a file over `max_bytes`; Errc::Unsupported for a link, a folder or a device;
 // Errc::Exists for a file that changed each time that it was read.
 Result<Snapshot> read_snapshot(const std::string& path, std::size_t max_bytes = max_version_bytes);
+
+// By its name, or because it holds a private key.
+bool may_hold_secrets(const std::string& path, std::string_view content);
 
 // Differs after any write to the file, unless that came within the same tick of the clock.
 std::string stamp_of(const os::FileInfo& info);

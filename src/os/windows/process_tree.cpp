@@ -171,6 +171,19 @@ bool ProcessTree::signal_group(ProcessId child, std::string_view signal) const {
 // No member can leave a job.
 void ProcessTree::freeze(const std::function<std::vector<Process>()>& /*choose*/) {}
 
+std::optional<std::int64_t> ProcessTree::bytes_written(std::uint64_t output_bytes) const {
+  JOBOBJECT_BASIC_AND_IO_ACCOUNTING_INFORMATION counts{};
+  if (parts_->job) {
+    QueryInformationJobObject(parts_->job->get(), JobObjectBasicAndIoAccountingInformation, &counts,
+                              sizeof counts, nullptr);
+  }
+  // No program even starts without some I/O, so a job that shows none is not being counted.
+  const auto& io = counts.IoInfo;
+  if (io.ReadOperationCount + io.WriteOperationCount + io.OtherOperationCount == 0)
+    return std::nullopt;
+  return static_cast<std::int64_t>(io.WriteTransferCount - output_bytes);
+}
+
 ResourceUsage ProcessTree::usage() const {
   if (!parts_->job) return {};
   JOBOBJECT_BASIC_ACCOUNTING_INFORMATION times{};

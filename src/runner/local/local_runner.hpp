@@ -29,6 +29,9 @@ class LocalRunner final : public Runner {
   std::unique_ptr<Helper> run_helper(const task::Contract& contract, const std::string& script,
                                      Millis limit, Helper::OnDone on_done) override;
   std::vector<os::Process> processes() const override { return tree_.members(); }
+  std::optional<std::int64_t> bytes_written(std::uint64_t output_bytes) const override {
+    return tree_.bytes_written(output_bytes);
+  }
   Report report() const override;
 
  private:

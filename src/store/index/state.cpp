@@ -42,6 +42,11 @@ std::int64_t marked_writes(const std::string& database_path, std::uint64_t inode
   return count;
 }
 
+std::int64_t user_version(Sqlite& database) {
+  auto rows = database.query("PRAGMA user_version");
+  return rows.next() ? rows.number(0) : 0;
+}
+
 std::int64_t lasting_writes(Sqlite& database) {
   auto rows = database.query("SELECT value FROM totals WHERE name = 'lasting_writes'");
   return rows.next() ? rows.number(0) : 0;
@@ -81,8 +86,13 @@ void State::connect() {
   if (inode == 0) throw SqlError(Errc::Damaged, "it is missing");
   const auto marked = marked_writes(path, inode);
   Sqlite database(path, false, patience_);
-  std::int64_t version = 0;
-  if (auto rows = database.query("PRAGMA user_version"); rows.next()) version = rows.number(0);
+  auto version = user_version(database);
+  if (schema_.upgrade != nullptr && version == schema_.version - 1) {
+    database.run("BEGIN IMMEDIATE");
+    if (user_version(database) == version) schema_.upgrade(database);  // unless another just did
+    database.run("COMMIT");
+    version = user_version(database);
+  }
   if (version > schema_.version)
     throw SqlError(Errc::NewerFormat, newer_format(home_, version).message);
   if (version != schema_.version) throw SqlError(Errc::Damaged, "it has no schema");

@@ -25,6 +25,7 @@ class State {
     std::string path;
     int version = 0;
     void (*build)(Sqlite&, const Home&) = nullptr;
+    void (*upgrade)(Sqlite&) = nullptr;  // from the version before, inside a transaction
   };
 
   static Result<std::unique_ptr<State>> open(Home home, Millis patience);

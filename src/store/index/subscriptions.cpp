@@ -52,6 +52,14 @@ std::vector<OpenSubscription> open_subscriptions(Sqlite& database, std::string_v
   return found;
 }
 
+std::set<std::string> subscribers_of(Sqlite& database, std::int64_t run) {
+  std::set<std::string> callers;
+  auto rows =
+      database.query("SELECT caller FROM subscriptions WHERE run = ? AND (open OR told_end)", run);
+  while (rows.next()) callers.insert(rows.text(0));
+  return callers;
+}
+
 void release_token(Sqlite& database, std::string_view caller, std::string_view token) {
   database.run(clear_token, caller, token);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,9 @@ void subscribe(Sqlite& database, std::int64_t run, std::string_view caller,
 Subscription subscription_of(Sqlite& database, std::int64_t run, std::string_view caller);
 void save_subscription(Sqlite& database, std::int64_t run, std::string_view caller,
                        const Subscription& subscription);
+
+// Whoever started or joined the run.
+std::set<std::string> subscribers_of(Sqlite& database, std::int64_t run);
 
 // Oldest first.
 std::vector<OpenSubscription> open_subscriptions(Sqlite& database, std::string_view caller);
