@@ -68,8 +68,10 @@ def prefix_figure(rig: Rig) -> Figure:
                                env={**rig.env, "SHELL": shell}, check=True)
                 times.append((time.perf_counter() - start) * 1000)
             # The keeper finishes its log after the call, and must not slow the next one.
-            for line in rig.output(rig.palms, "list", "--all", "--json").splitlines():
-                rig.call(rig.palms, "wait", json.loads(line)["run_id"])
+            listed = rig.output(rig.palms, "list", "--all", "--json")
+            for run in map(json.loads, listed.splitlines()):
+                if run["state"] == "RUNNING":
+                    rig.call(rig.palms, "wait", run["run_id"])
             (rig.workspace / "file").unlink()
     peer, prefixed = (statistics.median(times) for times in samples)
     return Figure("flood under the prefix", "ms", prefixed, "> file", peer)
