@@ -1,14 +1,17 @@
 """The journal, through hooks' payloads: a stale write is repaired, and what is meant is left."""
 
+import json
 import os
 import random
 import shlex
+import shutil
 import subprocess
 import sys
 
 import pytest
 from hook_client import CLIENTS, Agent
 from support import assert_event, eventually, told
+from support.programs import REPOSITORY
 from support.shell_tool import ShellCall
 
 BASE = b"".join(b"line %d = %d\n" % (number, number) for number in range(10))
@@ -132,6 +135,36 @@ def test_a_python_script_is_a_stale_writer_too(palms, agent, file, through_make)
     gate.open()
     assert palms.ended(run)["conflicts"] == REPAIRED
     assert file.read_bytes() == rewritten(edited(BASE))
+
+
+PRETTIER = REPOSITORY / "tests" / "sdk" / "node_modules" / ".bin" / "prettier"
+# Prettier has read the file by the time that it calls a plugin.
+SLOW_PLUGIN = """const { parsers } = require(%s);
+exports.parsers = { babel: { ...parsers.babel, preprocess(text) {
+  require("child_process").execSync(%s);
+  return text;
+} } };
+"""
+
+
+@pytest.mark.skipif(not (shutil.which("npm") and PRETTIER.exists()),
+                    reason="needs Node.js, and `npm ci` in tests/sdk")
+def test_prettier_behind_npm_is_a_stale_writer_too(palms, agent):
+    gate, file = palms.gate(), palms.workspace / "a.js"
+    file.write_text("const a   =   'one'\n\nconst limit = 1;\n")
+    babel = PRETTIER.parents[1] / "prettier" / "plugins" / "babel.js"
+    (palms.workspace / "slow.cjs").write_text(
+        SLOW_PLUGIN % (json.dumps(str(babel)), json.dumps(gate.script)))
+    (palms.workspace / "package.json").write_text(json.dumps(
+        {"scripts": {"format": f"{PRETTIER} --plugin ./slow.cjs --write a.js"}}))
+    commit(palms)
+    run = palms.start(["npm", "run", "format"], env={"npm_config_update_notifier": "false"})
+    gate.reached()
+    edit(agent, file, file.read_bytes().replace(b"= 1", b"= 2"))
+    file.read_bytes()
+    gate.open()
+    assert palms.ended(run)["conflicts"] == [{"path": "a.js", "kind": "repaired"}]
+    assert file.read_text() == 'const a = "one";\n\nconst limit = 2;\n'
 
 
 def test_the_edit_is_back_before_the_next_call_while_the_run_goes_on(palms, agent, file):

@@ -97,7 +97,8 @@ def start_writer(project, how, start, change, names, gate):
 
 
 def stale_write(project, chance, names, always_read):
-    how, start, editor, change = (pick(chance, each) for each in (WRITERS, STARTS, EDITORS, CHANGES))
+    how, start, editor, change = (pick(chance, weights)
+                                  for weights in (WRITERS, STARTS, EDITORS, CHANGES))
     gate = project.scratch()
     os.mkfifo(gate)
     finish = start_writer(project, how, start, change, names, gate)

@@ -29,7 +29,7 @@ def parse_arguments():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=4, help="days at a time")
     parser.add_argument("--always-read", action="store_true",
-                        help="read each file after its edit, which takes away what only Linux tells")
+                        help="read each edited file, which takes away what only Linux tells")
     parser.add_argument("--verbose", action="store_true", help="list what was only told, too")
     return parser.parse_args()
 
@@ -49,8 +49,9 @@ def play_day(arguments, number):
                 count = min(chance.randint(1, MOST_FILES_AN_EPISODE), left[episode])
                 left[episode] -= count
                 names = [project.unused.pop() for _ in range(count)]
-                results += [(episode, f"{label}; beside {', '.join(bystanders)}", outcome) for
-                            label, outcome in episode(project, chance, names, arguments.always_read)]
+                outcomes = episode(project, chance, names, arguments.always_read)
+                results += [(episode, f"{label}; beside {', '.join(bystanders)}", outcome)
+                            for label, outcome in outcomes]
         finally:
             project.close()
     return results

@@ -155,6 +155,8 @@ class Examiner {
       const auto sign = activity.value_or(run.ended - period_.to < last_moments ? Activity::Burst
                                                                                 : Activity::Steady);
       if (sign == Activity::Steady && !is_inside(run.row.workspace, file_.path)) continue;
+      if (!activity && run.ended == WallTime::max() && now_.read_at - period_.to < last_moments)
+        finding.may_learn_more = true;
       if (sign > evidence.older_run) finding.writers.clear();
       evidence.older_run = std::max(evidence.older_run, sign);
       if (sign == evidence.older_run) finding.writers.push_back(run);

@@ -29,7 +29,8 @@ struct NewWrite {
 struct Finding {
   Verdict verdict = Verdict::Meant;
   bool loses_an_edit = false;
-  std::int64_t base = 0;  // the version that the writer read
+  bool may_learn_more = false;  // a live run has no counts, and its end would speak for it
+  std::int64_t base = 0;        // the version that the writer read
   std::vector<RunSpan> writers;
   std::set<std::string> editors;
 };

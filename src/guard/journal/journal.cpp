@@ -49,7 +49,7 @@ bool has_open_conflict(store::Sqlite& database, const std::string& path) {
                             &journal::Conflict::state) > 0;
 }
 
-// A file that is outside every repository and workspace is none of the guard's business.
+// A file that is outside every repository and workspace is not guarded.
 bool is_exposed(RunList& runs, const journal::Scope& scope, const std::string& path) {
   if (runs.guards(path, "")) return true;
   return runs.guards(path, scope.caller) &&

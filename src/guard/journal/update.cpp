@@ -86,7 +86,8 @@ void plan_copied(store::Sqlite& database, RunList& runs, Update& update, const N
   update.differs = current != now.content;
   if (!update.differs || now.content.value_or("").empty()) return;
   auto& finding = update.finding = examine_write(database, runs, write, current);
-  if (!after_edit && may_be_half_written(database, update, current)) {
+  const bool too_early = finding.verdict == Verdict::Doubtful && finding.may_learn_more;
+  if (!after_edit && (too_early || may_be_half_written(database, update, current))) {
     update.action = Action::Wait;
     return;
   }

@@ -25,8 +25,8 @@ Verdict weigh_known_content(const Evidence& evidence) {
 // The edit's lines hold other words, which says nothing of whether the writer saw them.
 Verdict weigh_replacement(const Evidence& evidence) {
   const auto run = evidence.older_run;
-  if (evidence.newer_run >= run || (evidence.during_shell_call && run != Activity::Exact))
-    return Verdict::Meant;
+  if (evidence.newer_run == run || (evidence.during_shell_call && run != Activity::Exact))
+    return run == Activity::Steady ? Verdict::Meant : Verdict::Doubtful;
   if (run == Activity::Steady) return evidence.by_agent ? Verdict::Doubtful : Verdict::Meant;
   // A person who changes their own line again need not read the file either.
   if (!evidence.by_agent && run != Activity::Exact) return Verdict::Doubtful;

@@ -35,7 +35,7 @@ Result<> keep_replaced(const StageFolder& stage, const std::string& path, const 
   return draft.publish();
 }
 
-// The last look before a rename. A folder makes way, which the system allows only if it is empty.
+// The last check before a rename. A folder makes way, which the system allows only if it is empty.
 Result<> make_way(const std::string& path, const Step& step) {
   const auto now = entry_at(path);
   if (!now) return fail(now.error());

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "guard/stage/listing.hpp"
-#include "guard/stage/ways_out.hpp"
+#include "guard/stage/outside_paths.hpp"
 #include "guard/workspace/paths.hpp"
 #include "guard/workspace/scanner.hpp"
 #include "os/fs.hpp"
@@ -155,7 +155,7 @@ Result<Copier> Copier::begin(const store::Home& home, StageFolder stage,
                              const task::Contract& contract) {
   auto plan = plan_copy(home, stage.workspace(), contract);
   PALMS_TRY(plan);
-  for (auto& warning : ways_out(stage.workspace(), contract, plan->origin.entries))
+  for (auto& warning : outside_path_warnings(stage.workspace(), contract, plan->origin.entries))
     plan->warnings.push_back(std::move(warning));
   return Copier(std::move(stage), std::move(*plan));
 }

@@ -1,4 +1,4 @@
-#include "guard/stage/ways_out.hpp"
+#include "guard/stage/outside_paths.hpp"
 
 #include <fmt/format.h>
 
@@ -38,8 +38,9 @@ bool names_workspace(const task::Contract& contract, const std::string& workspac
 
 }  // namespace
 
-std::vector<std::string> ways_out(const std::string& workspace, const task::Contract& contract,
-                                  const Entries& entries) {
+std::vector<std::string> outside_path_warnings(const std::string& workspace,
+                                               const task::Contract& contract,
+                                               const Entries& entries) {
   std::vector<std::string> warnings;
   if (names_workspace(contract, workspace)) {
     warnings.emplace_back(

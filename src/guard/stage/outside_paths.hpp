@@ -9,7 +9,8 @@
 
 namespace palms::guard {
 
-std::vector<std::string> ways_out(const std::string& workspace, const task::Contract& contract,
-                                  const Entries& entries);
+std::vector<std::string> outside_path_warnings(const std::string& workspace,
+                                               const task::Contract& contract,
+                                               const Entries& entries);
 
 }  // namespace palms::guard
