@@ -9,8 +9,10 @@ import collections
 import concurrent.futures
 import os
 import random
+import re
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from episodes import BYSTANDERS, deliberate_change, stale_write
@@ -38,11 +40,16 @@ def play_day(arguments, number):
     chance = random.Random(f"{arguments.seed}/{number}")
     results = []
     with tempfile.TemporaryDirectory(prefix="palms-replay-") as root:
-        project = Project(os.path.abspath(arguments.palms), Path(root).resolve(), 2 * EDITS_A_DAY)
+        project = Project(os.path.abspath(arguments.palms), Path(root).resolve(),
+                          2 * EDITS_A_DAY + 1)
         try:
             bystanders = chance.sample(list(BYSTANDERS), chance.randint(1, 3))
             for name in bystanders:
                 project.start(*BYSTANDERS[name])
+            # A watcher has answered some change long before the day's first undo.
+            for _ in range(3):
+                time.sleep(0.3)
+                project.save(project.unused[0], lambda text: text + "earlier = 1\n")
             left = {stale_write: EDITS_A_DAY, deliberate_change: EDITS_A_DAY}
             while any(left.values()):
                 episode = chance.choice([each for each in left if left[each]])
@@ -65,6 +72,10 @@ def main():
     for title, kind in (("lost edits", stale_write), ("deliberate changes", deliberate_change)):
         counts = collections.Counter(outcome for episode, _, outcome in results if episode is kind)
         print(f"seed {arguments.seed}, {counts.total()} {title}:", dict(counts.most_common()))
+    hard = re.compile("^building|same words")
+    plain = collections.Counter(outcome for episode, label, outcome in results
+                                if episode is stale_write and not hard.search(label))
+    print("without writers that build meanwhile or change the very words:", dict(plain))
     listed = (*FAULTS, "told", "warning") if arguments.verbose else FAULTS
     found = collections.Counter((outcome, label) for _, label, outcome in results)
     for (outcome, label), count in sorted(found.items()):

@@ -171,7 +171,7 @@ std::vector<std::string> edits_since_start(Session& session, const Run& run) {
   const auto counts = store::write_counts_of(run.folder());
   const auto is_anothers = [&](const journal::Version& version) {
     return version.origin == journal::Origin::Write && version.size > 0 && version.at > start->at &&
-           guard::is_clear_of(counts, version);
+           guard::activity_at(counts, version) == guard::Activity::None;
   };
   (void)kept->read([&](store::Sqlite& database) {
     for (const auto& file : journal::tracked_files(database, most_examined_files)) {

@@ -24,6 +24,7 @@ constexpr Millis longest_keeper_wait{300};
 // A write is counted when it is complete, and dated when it begins.
 constexpr Millis longest_single_write{50};
 constexpr Millis last_moments{1000};
+constexpr Millis longest_lookback{60000};
 constexpr std::size_t most_compared_bytes = std::size_t{16} << 20;
 // A watcher that takes an edit out again after each repair has seen it.
 constexpr std::ptrdiff_t most_repairs_in_a_row = 4;
@@ -76,8 +77,12 @@ class Examiner {
       if (!version.editor.empty()) finding.editors.insert(version.editor);
     }
     period_.previous = lost.back().at;
-    // The tool's own change may have made the file longer than what a run wrote.
-    if (write_.during_edit) period_.size = std::min(period_.size, versions[base].size);
+    if (write_.during_edit) {
+      // The tool's own change hides how long the file was that a run wrote.
+      period_.size = std::min(period_.size, versions[base].size) * 3 / 4;
+      unsure_bytes_ = period_.size * 2 / 3;
+      evidence.edit_waited = now_.read_at - file_.seen > last_moments;
+    }
     weigh_runs(lost.front().at, evidence.by_agent ? std::span<const Version>() : lost, evidence,
                finding);
     if (evidence.older_run == Activity::None) return finding;
@@ -130,7 +135,7 @@ class Examiner {
     return chosen;
   }
 
-  // A run cannot lose what it wrote itself, so it must be clear of one of the `unhooked` versions.
+  // A run cannot lose what it wrote itself, which any of the `unhooked` versions may be.
   void weigh_runs(WallTime edited_at, std::span<const Version> unhooked, Evidence& evidence,
                   Finding& finding) {
     std::vector<store::RunRow> live;
@@ -148,12 +153,14 @@ class Examiner {
             evidence.newer_run, activity.value_or(ended ? Activity::Burst : Activity::Steady));
         continue;
       }
-      const auto is_anothers = [&](const Version& version) { return is_clear_of(counts, version); };
-      if (run.mode == task::GuardMode::Off) continue;
-      if (!unhooked.empty() && std::ranges::none_of(unhooked, is_anothers)) continue;
+      auto authorship = unhooked.empty() ? Activity::None : Activity::Exact;
+      for (const auto& version : unhooked)
+        authorship = std::min(authorship, activity_at(counts, version).value_or(Activity::Burst));
+      if (run.mode == task::GuardMode::Off || authorship > Activity::Steady) continue;
       // Without counts, all that speaks for a run is that it ended just after the write.
-      const auto sign = activity.value_or(run.ended - period_.to < last_moments ? Activity::Burst
-                                                                                : Activity::Steady);
+      auto sign = activity.value_or(run.ended - period_.to < last_moments ? Activity::Burst
+                                                                          : Activity::Steady);
+      if (authorship == Activity::Steady) sign = std::min(sign, Activity::Steady);
       if (sign == Activity::Steady && !is_inside(run.row.workspace, file_.path)) continue;
       if (!activity && run.ended == WallTime::max() && now_.read_at - period_.to < last_moments)
         finding.may_learn_more = true;
@@ -168,12 +175,16 @@ class Examiner {
   }
 
   std::optional<Activity> activity_of(const RunSpan& run, const store::WriteCounts& counts) const {
-    auto activity = activity_during(counts, period_, run.overhead_bytes);
+    auto write = period_;
+    write.other_changes_since =
+        journal::first_change_after(database_, std::max(run.began, write.from - longest_lookback));
+    auto activity = activity_during(counts, write, run.overhead_bytes + unsure_bytes_);
     // A file that was moved into place may have been written long before.
     const auto made = std::chrono::floor<Millis>(now_.info.modified);
     if (made < period_.from && made + file_clock_tick >= run.began) {
       const FileWrite earlier{made, made + file_clock_tick, period_.size, made};
-      activity = std::max(activity, activity_during(counts, earlier, run.overhead_bytes));
+      activity =
+          std::max(activity, activity_during(counts, earlier, run.overhead_bytes + unsure_bytes_));
     }
     return activity;
   }
@@ -199,6 +210,7 @@ class Examiner {
   const journal::TrackedFile& file_;
   const Snapshot& now_;
   FileWrite period_;
+  std::uint64_t unsure_bytes_ = 0;
   std::vector<RunSpan> recent_;
   std::vector<RunSpan> possible_writers_;
 };
@@ -215,9 +227,9 @@ Finding examine_uncopied_write(store::Sqlite& database, RunList& runs, const New
   return Examiner(database, runs, write).without_versions();
 }
 
-bool is_clear_of(const store::WriteCounts& counts, const Version& version) {
+std::optional<Activity> activity_at(const store::WriteCounts& counts, const Version& version) {
   const auto to = std::min(version.seen, version.at + longest_single_write);
-  return activity_during(counts, {version.at, to, version.size, version.at}) == Activity::None;
+  return activity_during(counts, {version.at, to, version.size, version.at - last_moments});
 }
 
 WallTime time_of_write(const Snapshot& now, WallTime known) {

@@ -41,8 +41,9 @@ Finding examine_write(store::Sqlite& database, RunList& runs, const NewWrite& wr
 // For a file of which no copy is kept. The most that can be said of it is Verdict::Doubtful.
 Finding examine_uncopied_write(store::Sqlite& database, RunList& runs, const NewWrite& write);
 
-// Whether the counts show that the run did not write this version.
-bool is_clear_of(const store::WriteCounts& counts, const journal::Version& version);
+// What the counts say of a run at the time that this version was written.
+std::optional<Activity> activity_at(const store::WriteCounts& counts,
+                                    const journal::Version& version);
 
 // When the content was written. `known` is when the version before it was last seen.
 WallTime time_of_write(const Snapshot& now, WallTime known);

@@ -38,8 +38,9 @@ Verdict weigh_old_text(const Evidence& evidence) {
   const auto run = evidence.older_run;
   const bool contested = evidence.newer_run == run;
   if (run == Activity::Steady) {
-    if (contested || evidence.during_shell_call || !evidence.by_agent)
+    if (contested || evidence.during_shell_call)
       return evidence.unread ? Verdict::Doubtful : Verdict::Meant;
+    if (!evidence.by_agent) return Verdict::Doubtful;
     return evidence.unread && evidence.content.own == Comparison::Change::Words ? Verdict::Stale
                                                                                 : Verdict::Doubtful;
   }
@@ -105,7 +106,11 @@ std::optional<Activity> activity_during(const store::WriteCounts& counts, const 
     return written >= size && written <= size + slack;
   };
   // Twice is by way of a temporary file or a pipe.
-  return matches(write.size) || matches(2 * write.size) ? Activity::Exact : Activity::Burst;
+  if (matches(write.size) || matches(2 * write.size)) return Activity::Exact;
+  // So soon after the edit, a burst may be a watcher's answer to it, as it answered other changes.
+  const auto past = std::min(first_from(write.other_changes_since), burst);
+  const bool soon = write.from < write.previous + longest_reaction && write.previous < write.from;
+  return soon && bytes(past, burst) >= enough ? Activity::Steady : Activity::Burst;
 }
 
 Verdict weigh(const Evidence& evidence) {
@@ -118,6 +123,8 @@ Verdict weigh(const Evidence& evidence) {
       (known || content.missing == 0 || evidence.older_run == Activity::Steady)) {
     return Verdict::Meant;
   }
+  if (evidence.during_edit && !evidence.edit_waited && evidence.older_run != Activity::Exact)
+    return Verdict::Doubtful;
   if (known) return weigh_known_content(evidence);
   return content.missing == 0 ? weigh_replacement(evidence) : weigh_old_text(evidence);
 }

@@ -25,7 +25,8 @@ struct FileWrite {
   WallTime from;
   WallTime to;
   std::uint64_t size = 0;
-  WallTime previous;  // when the file was last written before
+  WallTime previous;                               // when the file was last written before
+  WallTime other_changes_since = WallTime::max();  // of any file, lately and in the run's time
 };
 
 // `overhead` is what the run may write for PALMS's own sake. Empty when the counts do not reach
@@ -43,6 +44,7 @@ struct Evidence {
   Activity newer_run = Activity::None;  // and of those that began after it, and so saw it
   bool during_shell_call = false;       // one that began after the edit, and has no counts
   bool during_edit = false;             // an edit tool may have written on top of the write
+  bool edit_waited = false;             // long enough for a permission prompt
 };
 
 enum class Verdict {

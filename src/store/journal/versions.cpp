@@ -97,6 +97,14 @@ std::vector<Version> versions_of(Sqlite& database, const std::string& path) {
   return versions;
 }
 
+WallTime first_change_after(Sqlite& database, WallTime time) {
+  auto rows = database.query(
+      "SELECT at FROM (SELECT at, origin FROM versions ORDER BY id DESC LIMIT 200) "
+      "WHERE at > ? AND origin != ? ORDER BY at LIMIT 1",
+      stored(time), static_cast<std::int64_t>(Origin::Found));
+  return rows.next() ? time_in(rows, 0) : WallTime::max();
+}
+
 void trim_versions_of(Sqlite& database, const std::string& path) {
   database.run(
       "DELETE FROM versions WHERE path = ?1 AND id <= (SELECT id FROM versions WHERE path = ?1 "

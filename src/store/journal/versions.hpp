@@ -54,6 +54,8 @@ std::uint64_t size_of(Sqlite& database, std::int64_t version);
 std::optional<int> permissions_of(Sqlite& database, std::int64_t version);
 // Newest first.
 std::vector<Version> versions_of(Sqlite& database, const std::string& path);
+// Of any file, among the latest few versions. WallTime::max() when there is none.
+WallTime first_change_after(Sqlite& database, WallTime time);
 
 void trim_versions_of(Sqlite& database, const std::string& path);
 // In the `live_workspaces`, the latest version of each file stays.

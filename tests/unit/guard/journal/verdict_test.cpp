@@ -40,6 +40,16 @@ TEST(WriteCounts, SayLittleOfABuildOrOfAWatcherThatAnswersEachChange) {
   EXPECT_EQ(activity_with({{12, 1000}, {81, 1000}}), Steady);
 }
 
+TEST(WriteCounts, TakeABurstJustAfterTheEditForAWatchersIfItAnsweredEarlierChanges) {
+  const auto at = [](int millis) { return WallTime(Millis(millis)); };
+  const store::WriteCounts counts{{at(0), 0},       {at(2000), 0},    {at(2100), 9000},
+                                  {at(8000), 9000}, {at(8100), 9000}, {at(8200), 18'000}};
+  FileWrite write{at(8150), at(8190), 1000, at(8020)};
+  EXPECT_EQ(activity_during(counts, write), Burst);
+  write.other_changes_since = at(1990);
+  EXPECT_EQ(activity_during(counts, write), Steady);
+}
+
 TEST(WriteCounts, SayNothingPastTheirEnd) {
   EXPECT_EQ(activity_with({}, 70), std::nullopt);
 }
