@@ -8,7 +8,9 @@
 namespace palms::keeper {
 namespace {
 
-constexpr Millis shortest_count_interval{15};
+constexpr Millis first_count_delay{12};
+constexpr Millis shortest_count_interval{5};
+constexpr Millis count_interval_after_edit{60};
 constexpr Millis count_interval_while_writing{200};
 constexpr Millis counting_after_write{600};
 constexpr Millis counting_after_edit = std::chrono::minutes(30);
@@ -29,7 +31,7 @@ WriteSampler::WriteSampler(os::Loop& loop, const store::RunFolder& folder,
 void WriteSampler::begin(WallTime started, bool from_start) {
   if (counts_.empty()) counts_.push_back({started, 0});
   started_ = last_write_ = loop_.now();
-  if (from_start) timer_.start(shortest_count_interval, [this] { count_and_schedule(); });
+  if (from_start) timer_.start(first_count_delay, [this] { count_and_schedule(); });
 }
 
 void WriteSampler::on_edit() {
@@ -39,8 +41,7 @@ void WriteSampler::on_edit() {
 }
 
 void WriteSampler::store() {
-  if (counts_.empty() || (!has_counted_ && loop_.now() - started_ < shortest_count_interval))
-    return;
+  if (counts_.empty() || (!has_counted_ && loop_.now() - started_ < first_count_delay)) return;
   count();
   (void)store::store_write_counts(folder_, counts_);
 }
@@ -69,9 +70,9 @@ void WriteSampler::count_and_schedule() {
   const auto now = loop_.now();
   auto interval = Millis::max();
   if (now - last_write_ < counting_after_write)
-    interval = std::min((now - started_) / 3, count_interval_while_writing);
+    interval = std::min((now - started_) / 5, count_interval_while_writing);
   if (last_edit_ && now - *last_edit_ < counting_after_edit)
-    interval = std::min(interval, std::max((now - *last_edit_) / 8, 4 * shortest_count_interval));
+    interval = std::min(interval, std::max((now - *last_edit_) / 8, count_interval_after_edit));
   if (interval != Millis::max())
     timer_.start(std::max(interval, shortest_count_interval), [this] { count_and_schedule(); });
 }

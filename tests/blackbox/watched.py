@@ -77,8 +77,12 @@ class Watched:
     def stale_writer(self, name, write="cat {copy} >{file}"):
         """Reads the file now, and at its end writes it back with line 2 changed."""
         names = {"file": shlex.quote(name), "copy": self.palms.new_path("copy")}
-        return self.hold("sed 's/line 2\\b/TASK/' <{file} >{copy}".format(**names),
-                         write.format(**names))
+        finish = self.hold("sed 's/line 2\\b/TASK/' <{file} >{copy}".format(**names),
+                           write.format(**names))
+        # Any change makes the keeper count, so that the copy is not counted with the edit.
+        self.write("unrelated", finish.run_id)
+        self.catch_up()
+        return finish
 
     def edit(self, name, expression="s/line 18/EDIT/"):
         self.shell(f"sed -i {shlex.quote(expression)} ./{shlex.quote(name)}")

@@ -24,6 +24,7 @@ constexpr Millis longest_keeper_wait{300};
 // A write is counted when it is complete, and dated when it begins.
 constexpr Millis longest_single_write{50};
 constexpr Millis last_moments{1000};
+constexpr Millis start_up{150};
 constexpr Millis longest_lookback{60000};
 constexpr std::size_t most_compared_bytes = std::size_t{16} << 20;
 // A watcher that takes an edit out again after each repair has seen it.
@@ -52,9 +53,11 @@ class Examiner {
       : database_(database), runs_(runs), write_(write), file_(write.file), now_(write.now) {
     period_.from = time_of_write(now_, file_.seen);
     if (write.during_edit) period_.from = std::min(period_.from, file_.seen);
-    if (file_.changing_since != WallTime() &&
-        file_.changing_since + longest_single_write < period_.from)
-      period_.from = std::max(file_.changing_since - longest_single_write, file_.seen);
+    if (const auto began = file_.changing_since; began != WallTime() && began < period_.from) {
+      // The report of a slow write's first piece came a little after that.
+      const bool slow = began + longest_single_write < period_.from;
+      period_.from = slow ? std::max(began - longest_single_write, file_.seen) : began;
+    }
     period_.to = std::min(changed_at(now_) + longest_single_write, now_.read_at);
     period_.size = now_.info.size;
     recent_ = runs.recent(file_.path, file_.editor);
@@ -83,11 +86,11 @@ class Examiner {
       unsure_bytes_ = period_.size * 2 / 3;
       evidence.edit_waited = now_.read_at - file_.seen > last_moments;
     }
+    const auto modified = now_.info.modified.time_since_epoch().count();
+    evidence.unread = modified < file_.modified || os::is_unread_since(file_.path, file_.modified);
     weigh_runs(lost.front().at, evidence.by_agent ? std::span<const Version>() : lost, evidence,
                finding);
     if (evidence.older_run == Activity::None) return finding;
-    const auto modified = now_.info.modified.time_since_epoch().count();
-    evidence.unread = modified < file_.modified || os::is_unread_since(file_.path, file_.modified);
     evidence.in_git = git_has_content(os::parent_of(file_.path), now_.content.value_or(""));
     // A stale copy that comes again is no undo, though the journal has had it.
     if (std::ranges::count(write_.conflicts, finding.base, &journal::Conflict::written) > 0)
@@ -156,6 +159,12 @@ class Examiner {
       auto authorship = unhooked.empty() ? Activity::None : Activity::Exact;
       for (const auto& version : unhooked)
         authorship = std::min(authorship, activity_at(counts, version).value_or(Activity::Burst));
+      // What a run writes as it starts, such as its own copy, may be counted with an early save.
+      const bool is_early = !unhooked.empty() && unhooked.front().at < run.began + start_up;
+      if (is_early && evidence.unread && evidence.content.missing > 0 &&
+          evidence.content.own == Comparison::Change::Words) {
+        authorship = Activity::None;
+      }
       if (run.mode == task::GuardMode::Off || authorship > Activity::Steady) continue;
       // Without counts, all that speaks for a run is that it ended just after the write.
       auto sign = activity.value_or(run.ended - period_.to < last_moments ? Activity::Burst

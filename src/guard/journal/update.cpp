@@ -12,9 +12,7 @@ namespace palms::guard {
 namespace {
 
 using journal::Origin;
-using Action = Update::Action;
-using Kind = task::Conflict::Kind;
-using State = journal::Conflict::State;
+using ConflictState = journal::Conflict::State;
 
 // For the rest of a file, and from an edit tool's write to its second hook.
 constexpr Millis longest_pause{2000};
@@ -66,14 +64,16 @@ void plan_conflict(Update& update, const std::vector<journal::Conflict>& earlier
   journal::Conflict conflict{.path = update.change->path,
                              .base = finding.base,
                              .edited = update.tracked->version,
-                             .state = finding.verdict == Verdict::Stale      ? State::Repairing
-                                      : finding.verdict == Verdict::Doubtful ? State::Doubtful
-                                                                             : State::Open,
+                             .state = finding.verdict == Verdict::Stale ? ConflictState::Repairing
+                                      : finding.verdict == Verdict::Doubtful
+                                          ? ConflictState::Doubtful
+                                          : ConflictState::Open,
                              .at = update.change->now.read_at};
   for (const auto& run : finding.writers) conflict.run_ids.insert(run.row.run_id);
   for (const auto& other : earlier) {
     // A run whose version is held has not seen the file since.
-    if (other.run_ids == conflict.run_ids && other.state == State::Open && other.kind == Kind::Held)
+    if (other.run_ids == conflict.run_ids && other.state == ConflictState::Open &&
+        other.kind == task::Conflict::Kind::Held)
       conflict.base = std::min(conflict.base, other.base);
   }
   update.conflict = std::move(conflict);
@@ -88,7 +88,7 @@ void plan_copied(store::Sqlite& database, RunList& runs, Update& update, const N
   auto& finding = update.finding = examine_write(database, runs, write, current);
   const bool too_early = finding.verdict == Verdict::Doubtful && finding.may_learn_more;
   if (!after_edit && (too_early || may_be_half_written(database, update, current))) {
-    update.action = Action::Wait;
+    update.action = Update::Action::Wait;
     return;
   }
   if (write.during_edit && finding.loses_an_edit) {
@@ -97,7 +97,7 @@ void plan_copied(store::Sqlite& database, RunList& runs, Update& update, const N
         !merge_contents(kept_content(database, finding.base), current, now.content)) {
       finding.verdict = Verdict::Doubtful;
     }
-    if (!after_edit && finding.verdict != Verdict::Stale) update.action = Action::Wait;
+    if (!after_edit && finding.verdict != Verdict::Stale) update.action = Update::Action::Wait;
   }
   plan_conflict(update, write.conflicts);
   if (update.conflict && !after_edit) update.origin = Origin::Write;
@@ -108,7 +108,7 @@ void plan_uncopied(store::Sqlite& database, RunList& runs, Update& update, const
   update.differs = write.file.stamp != snapshot_stamp(write.now);
   if (!update.differs || after_edit || in_shell_call(write.file)) return;
   if (write.during_edit) {
-    update.action = Action::Wait;
+    update.action = Update::Action::Wait;
   } else if (write.now.info.size > 0) {
     update.finding = examine_uncopied_write(database, runs, write);
     plan_conflict(update, write.conflicts);
@@ -127,7 +127,8 @@ void add_conflict(store::Sqlite& database, RunList& runs, const Update& update,
   const auto earlier = journal::conflicts_at(database, conflict.path);
   const auto id = journal::add_conflict(database, conflict, audience);
   for (const auto& other : earlier) {
-    if (conflict.state != State::Doubtful || other.state != State::Doubtful) continue;
+    if (conflict.state != ConflictState::Doubtful || other.state != ConflictState::Doubtful)
+      continue;
     if (other.run_ids != conflict.run_ids) continue;
     journal::copy_told(database, other.id, id);
     journal::remove_conflict(database, other.id);
@@ -147,7 +148,7 @@ void record(store::Sqlite& database, RunList& runs, const Update& update,
   };
   if (file.version == 0) {
     file.stamp = snapshot_stamp(now);
-  } else if (conflict && conflict->state == State::Repairing) {
+  } else if (conflict && conflict->state == ConflictState::Repairing) {
     conflict->written = keep_aside();
     file.stamp.clear();
   } else if (update.differs && update.origin == Origin::Write && now.info.size == 0) {
@@ -166,7 +167,7 @@ void record(store::Sqlite& database, RunList& runs, const Update& update,
 Update plan_update(store::Sqlite& database, RunList& runs, const FileChange& change,
                    bool after_edit) {
   const auto& now = change.now;
-  Update update{&change, Action::Record, journal::tracked_file(database, change.path)};
+  Update update{&change, Update::Action::Record, journal::tracked_file(database, change.path)};
   if (!update.tracked) {
     update.differs = true;
     const auto guarded_then = [&](const RunSpan& run) {
@@ -174,16 +175,16 @@ Update plan_update(store::Sqlite& database, RunList& runs, const FileChange& cha
     };
     if (change.is_copy || (!runs.guards(change.path, "") &&
                            std::ranges::none_of(runs.recent(change.path, ""), guarded_then))) {
-      update.action = Action::Copy;
+      update.action = Update::Action::Copy;
     }
     return update;
   }
   auto file = *update.tracked;
   const auto conflicts = journal::conflicts_at(database, file.path);
-  if (std::ranges::count(conflicts, State::Repairing, &journal::Conflict::state) > 0) {
-    update.action = Action::Recover;
+  if (std::ranges::count(conflicts, ConflictState::Repairing, &journal::Conflict::state) > 0) {
+    update.action = Update::Action::Recover;
   } else if (now.read_at <= file.seen && snapshot_stamp(now) != current_stamp(file.path)) {
-    update.action = Action::None;  // another process has seen a later version
+    update.action = Update::Action::None;  // another process has seen a later version
   } else {
     if (file.changing_since == WallTime()) file.changing_since = change.began;
     if (after_edit || in_shell_call(file)) update.origin = Origin::Edit;
@@ -196,9 +197,10 @@ Update plan_update(store::Sqlite& database, RunList& runs, const FileChange& cha
 }
 
 bool apply_update(store::Sqlite& database, RunList& runs, const Update& update) {
-  if (update.action == Action::None || update.action == Action::Recover) return true;
+  if (update.action == Update::Action::None || update.action == Update::Action::Recover)
+    return true;
   const auto& [path, now, previous, began, is_copy] = *update.change;
-  if (update.action == Action::Copy) {
+  if (update.action == Update::Action::Copy) {
     journal::TrackedFile untracked{.path = path};
     advance(database, untracked, now, Origin::Found);
     journal::trim_versions_of(database, path);
@@ -211,7 +213,7 @@ bool apply_update(store::Sqlite& database, RunList& runs, const Update& update) 
   };
   if (state_of(found) != state_of(update.tracked)) return false;
   auto file = found.value_or(journal::TrackedFile{.path = path});
-  if (update.action == Action::Wait) {
+  if (update.action == Update::Action::Wait) {
     if (file.changing_since == WallTime())
       file.changing_since = began != WallTime() ? began : time_of_write(now, file.seen);
     journal::save(database, file);
