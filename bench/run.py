@@ -19,6 +19,7 @@ import prefix
 import queue_drain
 import round_trip
 import scale
+import script
 from rig import Figure, Rig, scratch_rig
 
 MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
@@ -28,6 +29,7 @@ MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
     "scale-ended": scale.measure_ended,
     "idle": idle.measure,
     "prefix": prefix.measure,
+    "script": script.measure,
     "hook": hook.measure,
     "flood": flood.measure,
     "guard-10k": partial(guard.measure, files=10_000),

@@ -13,6 +13,7 @@
 #include "mcp/server.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
+#include "runner/local/pipe_helper.hpp"
 #include "store/roles.hpp"
 
 namespace palms {
@@ -23,6 +24,8 @@ int play_role(const std::string& program, std::span<const std::string> words) {
   if (program == store::daemon_role) return guard::daemon::run_daemon();
   if (!words.empty() && words[0] == "--shell") return agents::run_prefix(words.subspan(1));
   if (os::file_name_of(program) == agents::prefix_link_name) return agents::run_prefix(words);
+  if (!words.empty() && words[0] == runner::pipe_helper_flag)
+    return runner::run_pipe_helper(words.subspan(1));
   if (words.size() == 1 && words[0] == "mcp") return mcp::serve();
   if (program == agents::hooks::codex_waiter_role) return agents::hooks::run_codex_waiter(words);
   if (words.size() > 1 && words[0] == "hook" && words.back() != "--help" && words.back() != "-h")

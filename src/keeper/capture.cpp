@@ -13,9 +13,10 @@ Capture::Capture(os::Loop& loop, const std::string& run_folder, const task::Outp
       log_path_(store::log_path(run_folder)),
       secrets_(std::move(secrets)),
       on_output_(std::move(on_output)),
+      budget_{static_cast<std::size_t>(policy.max_bytes),
+              static_cast<std::size_t>(policy.summary_last_n_lines)},
       log_(run_folder, static_cast<std::uint64_t>(policy.max_log_bytes)),
-      digest_({static_cast<std::size_t>(policy.max_bytes),
-               static_cast<std::size_t>(policy.summary_last_n_lines)}) {}
+      digest_(budget_) {}
 
 os::Stream& Capture::add(os::File source, bool errors, os::File late) {
   auto& added = sources_.emplace_back(loop_, std::move(source), secrets_);
@@ -26,7 +27,7 @@ os::Stream& Capture::add(os::File source, bool errors, os::File late) {
         printed_bytes_ += raw.size();
         if (finished_ && added.late) (void)added.late.write(raw);
         if (finished_) return;
-        take(added.masker, raw);
+        take(added.masker, tail_.without_repeats(raw, digest_.lines() + 1));
         on_output_(raw, errors);
       },
       [&added] { added.open = false; });
@@ -37,7 +38,7 @@ void Capture::follow(os::File file) {
   auto& added = files_.emplace_back(secrets_);
   added.follower.emplace(loop_, std::move(file), [this, &added](std::string_view raw) {
     printed_bytes_ += raw.size();
-    take(added.masker, raw);
+    take(added.masker, tail_.without_repeats(raw, digest_.lines() + 1));
     on_output_({}, false);
   });
 }
@@ -89,6 +90,21 @@ void Capture::take(output::Masker& masker, std::string_view raw) {
   store(masker.feed(raw));
 }
 
+void Capture::take_copy(std::string_view raw) {
+  if (finished_) return;
+  catch_up();  // the tail has printed nothing yet, so all that is there came before
+  if (finished_) return;
+  if (raw.empty()) {
+    if (copy_masker_) store(copy_masker_->finish());
+    copy_masker_.reset();
+    return tail_.on_copy_end();
+  }
+  if (!copy_masker_) copy_masker_.emplace(secrets_);
+  tail_.on_copied(raw, digest_.lines() + 1);
+  take(*copy_masker_, raw);
+  on_output_({}, false);
+}
+
 void Capture::store(std::string_view masked) {
   if (masked.empty()) return;
   log_.append(masked);
@@ -131,6 +147,9 @@ std::uint64_t Capture::count_printed() {
 void Capture::finish() {
   stop_following();
   catch_up();
+  if (const auto held = tail_.finish(digest_.lines() + 1); !held.empty())
+    store(output::mask(held, secrets_));
+  if (copy_masker_) store(copy_masker_->finish());
   for (auto& source : sources_) store(source.masker.finish());
   for (auto& file : files_) store(file.masker.finish());
   last_open_line_ = digest_.open_line();
@@ -154,6 +173,10 @@ void Capture::report(task::Record& record, bool failed) const {
   if (!log_.fault().empty() && log_.dropped_bytes() > 0) {
     record.warnings.push_back(fmt::format("output was dropped from the log: {}", log_.fault()));
   }
+}
+
+void Capture::report_own_output(task::Record& record) const {
+  if (auto own = tail_.own_output(budget_, secrets_)) record.output = std::move(*own);
 }
 
 }  // namespace palms::keeper

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "keeper/tail_output.hpp"
 #include "os/file_follower.hpp"
 #include "os/stream.hpp"
 #include "output/digest.hpp"
@@ -38,6 +39,9 @@ class Capture {
   void follow(os::File file);
   // Takes what the files hold now for their end. Returns how much of that is still unread.
   std::uint64_t stop_following();
+  // What goes into a closing `| tail`. It is logged and searched, and is not the command's output.
+  // An empty piece ends it.
+  void take_copy(std::string_view raw);
   void set_paused(bool paused);
   // Closes that stream, whose writers then find their reader gone.
   void hang_up(bool errors);
@@ -65,6 +69,8 @@ class Capture {
   const output::Digest& digest() const { return digest_; }
   // Sets `output` and `log`, and warns of what the disk refused.
   void report(task::Record& record, bool failed) const;
+  // Where the log has more than the script printed, sets `output` to what it printed.
+  void report_own_output(task::Record& record) const;
 
  private:
   struct Source {
@@ -93,6 +99,7 @@ class Capture {
   std::string log_path_;
   std::vector<std::string> secrets_;
   OnOutput on_output_;
+  output::Budget budget_;
   store::LogWriter log_;
   output::Digest digest_;
   output::LineSearches searches_;
@@ -100,6 +107,8 @@ class Capture {
   std::optional<std::uint64_t> after_private_key_;  // the line of the first, with patterns
   std::list<FollowedFile> files_;
   std::list<Source> sources_;
+  TailOutput tail_;
+  std::optional<output::Masker> copy_masker_;
   std::string last_open_line_;
   std::uint64_t printed_bytes_ = 0;
   bool paused_ = false;

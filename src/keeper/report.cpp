@@ -26,11 +26,10 @@ void add_attempt(task::Record& record, const Attempt& attempt, const runner::Rep
 void add_advice(task::Record& record, const RunContext& run, const task::RunHistory& history,
                 const runner::Report& report) {
   const auto& contract = run.launch.manifest.contract;
-  if (record.status == task::Status::Success && run.capture.digest().reports_errors() &&
-      task::pipe_hides_codes(contract)) {
-    record.warnings.emplace_back(
-        "the output reports errors, and a pipe's exit code is only that of its last stage; use set "
-        "-o pipefail");
+  if (record.status == task::Status::Success && !report.steps.unjudged.empty()) {
+    record.warnings.push_back(
+        "this status is only the shell's exit code, and a step may have failed: " +
+        report.steps.unjudged);
   }
   // The stop_command runs for a stop, and not for a kill that was only expected.
   const bool far_end_untouched = contract.stop_command.empty() || !history.stop;
@@ -88,10 +87,14 @@ task::Record final_record(const RunContext& run, task::Record outline,
     const bool failed = task::state_of(verdict.status) == task::State::Failed ||
                         verdict.status == task::Status::Timeout;
     record.exit_code = exit->code;
+    record.shell_exit_code = report.shell_exit_code;
+    if (!verdict.stop) record.failed_steps = report.steps.failed;
+    circumstances.steps = report.steps;
     record.signal = exit->signal;
     record.usage = report.usage;
     record.leftovers = report.leftovers;
     run.capture.report(record, failed);
+    if (verdict.status == task::Status::Success) run.capture.report_own_output(record);
     if (!exit->crash.empty()) circumstances.cause = exit->crash;
     circumstances.counts = run.capture.digest().counts(failed);
     if (exit->code > 128 && exit->code < 160)

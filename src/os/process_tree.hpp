@@ -33,6 +33,7 @@ struct Program {
   const File* output = nullptr;
   const File* errors = nullptr;
   const Pty* terminal = nullptr;             // in place of all three
+  const File* extra = nullptr;               // descriptor 3, on POSIX systems
   std::vector<std::string> ignored_signals;  // all others have their default action
   std::string mark;  // a "NAME=value" that only its own tree inherits, or empty
 };

@@ -16,6 +16,7 @@
 #include "task/contract.hpp"
 #include "task/lifecycle.hpp"
 #include "task/record.hpp"
+#include "task/step_judge.hpp"
 
 namespace palms::runner {
 
@@ -34,7 +35,9 @@ struct Report {
   std::uint64_t killed_leftovers = 0;
   std::vector<std::string> stopped_names;  // of the processes that a stop found
   std::vector<std::string> warnings;
-  bool stuck = false;          // a stop cannot end the command
+  task::StepVerdict steps;
+  std::optional<std::int64_t> shell_exit_code;  // where `on_exit` got a step's code in its place
+  bool stuck = false;                           // a stop cannot end the command
   bool out_of_memory = false;  // the system killed something for lack of memory while it ran
 };
 
@@ -56,6 +59,8 @@ class Runner {
     std::function<void()> before_ending_leftovers;
     std::function<void()> on_stuck;
     std::function<void()> on_gone;  // after clean_up(): the rest of the tree is dealt with
+    // What the work prints into a closing `| tail`. An empty piece ends each copy.
+    std::function<void(std::string_view)> on_copy;
   };
 
   virtual ~Runner() = default;

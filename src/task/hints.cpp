@@ -51,9 +51,4 @@ std::string remote_program(const Contract& contract, const std::vector<std::stri
   return found == names.end() ? std::string() : *found;
 }
 
-bool pipe_hides_codes(const Contract& contract) {
-  return std::ranges::any_of(commands_of(contract), &shell::SimpleCommand::piped) &&
-         command_line(contract).find("pipefail") == std::string::npos;
-}
-
 }  // namespace palms::task

@@ -18,7 +18,4 @@ bool missed_input(std::string_view open_line, std::string_view latest_line);
 // A program in the command or among `running` that works somewhere else, such as ssh; or nothing.
 std::string remote_program(const Contract& contract, const std::vector<std::string>& running);
 
-// Whether it has a pipe that gives the exit code of its last stage alone.
-bool pipe_hides_codes(const Contract& contract);
-
 }  // namespace palms::task

@@ -58,6 +58,9 @@ Json to_json(const Record& record, Detail detail) {
             {"state", name_of(state_of(record.status))},
             {"status", name_of(record.status)}};
   if (record.ended()) json["exit_code"] = record.exit_code ? Json(*record.exit_code) : Json();
+  if (record.shell_exit_code) json["shell_exit_code"] = *record.shell_exit_code;
+  for (const auto& step : record.failed_steps)
+    json["failed_steps"].push_back({{"command", step.command}, {"exit_code", step.exit_code}});
   put_text(json, "signal", record.signal);
   json["duration_ms"] = record.duration.count();
   json["summary"] = record.summary;
@@ -121,6 +124,10 @@ std::optional<Record> record_from(const Json& json) {
                 .started_at = parse_iso_time(text_of(json, "started_at")).value_or(WallTime()),
                 .until_stopped = flag_of(json, "until_stopped")};
   if (member(json, "exit_code").is_number()) record.exit_code = number_of(json, "exit_code");
+  if (member(json, "shell_exit_code").is_number())
+    record.shell_exit_code = number_of(json, "shell_exit_code");
+  for (const auto& item : member(json, "failed_steps"))
+    record.failed_steps.push_back({text_of(item, "command"), number_of(item, "exit_code")});
   if (state_of(*status) == State::Killed) record.stop = stop_from(member(json, "stop"), *status);
   for (const auto& item : member(json, "leftovers")) {
     record.leftovers.push_back(

@@ -27,6 +27,14 @@ struct Leftover {
   std::string run_id;  // when it is another run; not stored
 };
 
+// A command of a script that exited with a failure.
+struct FailedStep {
+  std::string command;
+  std::int64_t exit_code = 0;
+
+  bool operator==(const FailedStep&) const = default;
+};
+
 struct LogInfo {
   std::string path;
   std::uint64_t bytes = 0;
@@ -65,6 +73,8 @@ struct Record {
   std::string run_id;
   Status status = Status::Running;
   std::optional<std::int64_t> exit_code;
+  std::optional<std::int64_t> shell_exit_code;  // where a step gave another `exit_code`
+  std::vector<FailedStep> failed_steps;
   std::string signal;
   int start_error_code = 126;  // as a shell would exit: 127 when the program was not found
   Millis duration{};

@@ -21,6 +21,8 @@ std::string explain_code(const Contract& contract, std::int64_t code,
                          const Circumstances& circumstances) {
   const auto& wanted = contract.exit_criteria.success_exit_codes;
   auto text = fmt::format("exit code {}", code);
+  if (const auto& step = circumstances.steps.deciding; step && step->command != label_of(contract))
+    text += fmt::format(" from `{}`", clip(step->command, 60));
   if (wanted != std::vector<std::int64_t>{0}) {
     text += fmt::format(", which is not in success_exit_codes [{}]",
                         clip(fmt::format("{}", fmt::join(wanted, ", ")), 60));
@@ -104,6 +106,11 @@ std::string describe_asides(const Contract& contract, const Record& record,
                             const Circumstances& circumstances) {
   const auto& criteria = contract.exit_criteria;
   std::string text;
+  const auto& steps = circumstances.steps;
+  if (record.status == Status::Success && !steps.failed.empty())
+    text += ", but " + describe_failed_steps(steps.failed);
+  if (record.status == Status::Success && !steps.cut_off.empty())
+    text += fmt::format("; `{}` was cut off by its reader before its end", clip(steps.cut_off, 60));
   if (const auto line = circumstances.matches.stop_line; line && !record.stop)
     text += fmt::format("; line {} matched stop_pattern, but the exit came before the stop", *line);
   if (!criteria.kill_on_timeout && record.duration > criteria.max_duration.value_or(Millis::max()))

@@ -6,6 +6,7 @@
 
 #include "task/contract.hpp"
 #include "task/record.hpp"
+#include "task/step_judge.hpp"
 #include "task/verdict.hpp"
 
 namespace palms::task {
@@ -17,6 +18,7 @@ struct Circumstances {
   std::string cause;        // why it did not start or was never ready, or the fault of a crash
   std::string code_signal;  // the name of signal n, where the exit code is 128 + n
   std::string counts;       // a sentence on errors, warnings or tests
+  StepVerdict steps;
   std::uint64_t killed_leftovers = 0;
   bool out_of_memory = false;
   bool missed_input = false;

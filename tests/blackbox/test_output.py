@@ -115,13 +115,6 @@ def test_a_failure_before_any_test_does_not_sound_harmless(palms):
     assert "0 errors" not in record["summary"] and "0 tests" not in record["summary"]
 
 
-def test_a_pipe_that_hides_an_error_succeeds_with_a_warning(palms):
-    record = palms.run("""sh -c 'echo "error: 2 failed"; exit 1' | tail -1""").record
-    assert_event(record, "SUCCESS")
-    assert "last" in " ".join(record["warnings"])
-    assert_event(palms.run("yes | head -1").record, "SUCCESS", warnings=None)
-
-
 def test_the_end_of_a_capped_log_outlives_its_keeper(palms):
     gate = palms.gate()
     run = palms.start(capped(f"seq 90000; exec {gate.script}"))

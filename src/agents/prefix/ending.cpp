@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "task/lifecycle.hpp"
+#include "task/step_judge.hpp"
 
 namespace palms::agents {
 namespace {
@@ -30,16 +31,26 @@ std::string account_of(const task::Record& record) {
   return text;
 }
 
+// The line for a step whose failure the shell's exit code does not show; else empty.
+std::string hidden_failure(const task::Record& record) {
+  const auto shown = record.shell_exit_code.value_or(record.exit_code.value_or(0));
+  if (record.failed_steps.empty() || (shown != 0 && !record.shell_exit_code)) return {};
+  return remark_line(fmt::format("{}, which the shell's exit code {} does not show",
+                                 task::describe_failed_steps(record.failed_steps), shown));
+}
+
 CallEnding plain_ending(const task::Record& record, const CallFacts& facts) {
   using enum task::Status;
   if (facts.signal) {
     const bool unsettled = record.status == Lost || !record.ended();
     return {facts.signal->exit_code, unsettled ? account_of(record) : ""};
   }
-  if (record.status == Success) return {};
+  if (record.status == Success) return {0, hidden_failure(record)};
   if (record.status == Terminated) return {0, account_of(record)};
   if (record.status == Lost || record.stop)
     return {task::exit_code_for(record), account_of(record)};
+  if (record.shell_exit_code)
+    return {static_cast<int>(*record.shell_exit_code), hidden_failure(record)};
   CallEnding ending{task::exit_code_for(record)};
   if (facts.output_bytes > most_unsummarised_bytes) {
     ending.remarks = remark_line(fmt::format("{} (run {})", record.summary, record.run_id));

@@ -60,7 +60,8 @@ runner::Runner::Handlers Attempt::runner_handlers() {
           .on_exit = on_exit,
           .before_ending_leftovers = [this] { criteria_.close_matches(); },
           .on_stuck = handlers_.on_stuck,
-          .on_gone = [this] { handlers_.on_event(task::event::TreeGone{}); }};
+          .on_gone = [this] { handlers_.on_event(task::event::TreeGone{}); },
+          .on_copy = [this](std::string_view raw) { run_.capture.take_copy(raw); }};
 }
 
 void Attempt::stop() {

@@ -78,10 +78,10 @@ class Execution {
   bool searches_ = false;
 };
 
-// `sources` are the three standard streams, then the gate and the pipe for a fault.
-[[noreturn]] void become(const Program& program, Execution& execution, std::array<int, 5> sources) {
-  constexpr int gate = 3;
-  constexpr int faults = 4;
+// `sources` are the three standard streams, the extra one, the gate and the pipe for a fault.
+[[noreturn]] void become(const Program& program, Execution& execution, std::array<int, 6> sources) {
+  constexpr int gate = 4;
+  constexpr int faults = 5;
   SpawnFault fault{SpawnFault::Step::Prepare, 0};
   int report = sources[faults];
   if (setsid() >= 0 && arrange_descriptors(sources)) {
@@ -161,9 +161,10 @@ Result<pid_t> spawn(const Program& program, const std::function<void(pid_t)>& on
     return (file != nullptr ? *file : *nothing).descriptor();
   };
 
-  const std::array sources{or_nothing(program.input), or_nothing(program.output),
-                           or_nothing(program.errors), gate->read_end.descriptor(),
-                           faults->write_end.descriptor()};
+  const std::array sources{
+      or_nothing(program.input),   or_nothing(program.output),
+      or_nothing(program.errors),  program.extra != nullptr ? program.extra->descriptor() : -1,
+      gate->read_end.descriptor(), faults->write_end.descriptor()};
   const BlockedSignals blocked;
   const pid_t child = fork();
   if (child == 0) become(program, execution, sources);

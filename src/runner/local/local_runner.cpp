@@ -33,6 +33,10 @@ Result<> LocalRunner::start(const task::Contract& contract, const Streams& strea
       TreeKiller::Handlers{handlers.on_gone, handlers.on_stuck, handlers.before_ending_leftovers,
                            std::bind_front(&LocalRunner::store_kept, this)});
   auto program = program_for(launch_, contract);
+  const auto script_file =
+      command_->script.emplace(loop_, launch_, handlers.on_copy).prepare(contract, program);
+  PALMS_TRY(script_file);
+  if (*script_file) program.extra = &*script_file;
   program.input = streams.input;
   program.output = streams.output;
   program.errors = streams.errors;
@@ -48,7 +52,7 @@ Result<> LocalRunner::start(const task::Contract& contract, const Streams& strea
     const auto before = command_->memory_kills_at_start;
     command_->out_of_memory =
         exit.signal == "SIGKILL" && before && os::out_of_memory_kills() != before;
-    tell({exit.code, exit.signal, exit.crash});
+    tell(judge_exit(exit));
   };
   PALMS_TRY(tree_.start(program, on_forked, on_exit));
   // Counting takes the kernel a while, and the shortest commands are spared that.
@@ -57,7 +61,19 @@ Result<> LocalRunner::start(const task::Contract& contract, const Streams& strea
   return {};
 }
 
+// A script that ends by itself has the exit code of its deciding step.
+task::Exit LocalRunner::judge_exit(const os::Exit& exit) {
+  const bool by_itself = exit.signal.empty() && !command_->stopped;
+  command_->steps =
+      command_->script->conclude(by_itself ? std::optional(exit.code) : std::nullopt, secrets_);
+  const auto& deciding = command_->steps.deciding;
+  if (!deciding || deciding->exit_code == exit.code) return {exit.code, exit.signal, exit.crash};
+  command_->shell_exit_code = exit.code;
+  return {deciding->exit_code};
+}
+
 void LocalRunner::stop() {
+  command_->stopped = true;
   const auto& contract = command_->contract;
   command_->killer->prepare_stop();
   if (contract.stop_command.empty()) return command_->killer->stop();
@@ -104,6 +120,8 @@ Report LocalRunner::report() const {
                 .killed_leftovers = killer.killed_leftovers(),
                 .stopped_names = killer.stopped_names(),
                 .warnings = command_->warnings,
+                .steps = command_->steps,
+                .shell_exit_code = command_->shell_exit_code,
                 .stuck = killer.stuck(),
                 .out_of_memory = command_->out_of_memory};
   std::ranges::copy(killer.warnings(), std::back_inserter(report.warnings));

@@ -10,6 +10,7 @@
 #include "os/loop.hpp"
 #include "os/process_tree.hpp"
 #include "protocol/launch.hpp"
+#include "runner/local/script_monitor.hpp"
 #include "runner/local/tree_killer.hpp"
 #include "runner/runner.hpp"
 
@@ -30,7 +31,7 @@ class LocalRunner final : public Runner {
                                      Millis limit, Helper::OnDone on_done) override;
   std::vector<os::Process> processes() const override { return tree_.members(); }
   std::optional<std::int64_t> bytes_written(std::uint64_t output_bytes) const override {
-    return tree_.bytes_written(output_bytes);
+    return tree_.bytes_written(output_bytes + (command_ ? command_->script->reported_bytes() : 0));
   }
   Report report() const override;
 
@@ -39,6 +40,10 @@ class LocalRunner final : public Runner {
   struct Command {
     task::Contract contract;
     std::optional<TreeKiller> killer;
+    std::optional<ScriptMonitor> script;
+    task::StepVerdict steps;
+    std::optional<std::int64_t> shell_exit_code;
+    bool stopped = false;
     std::unique_ptr<Helper> stop_command;
     std::vector<std::string> warnings;
     std::optional<std::uint64_t> memory_kills_at_start;
@@ -46,6 +51,8 @@ class LocalRunner final : public Runner {
   };
 
   void store_kept(const std::vector<os::Process>& kept);
+
+  task::Exit judge_exit(const os::Exit& exit);
 
   os::Loop& loop_;
   const protocol::Launch& launch_;

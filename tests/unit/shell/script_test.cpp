@@ -34,13 +34,6 @@ TEST(Script, SeparatesRedirections) {
   EXPECT_THAT(command.redirected_to, ElementsAre("out", "e f"));
 }
 
-TEST(Script, KnowsWhenAPipeHidesExitCodes) {
-  EXPECT_TRUE(task::pipe_hides_codes({.script = "make | tail"}));
-  EXPECT_TRUE(task::pipe_hides_codes({.command = {"sh", "-c", "{ make; } | tail"}}));
-  EXPECT_FALSE(task::pipe_hides_codes({.script = "make || echo 'a | b'"}));
-  EXPECT_FALSE(task::pipe_hides_codes({.script = "set -o pipefail; make | tail"}));
-}
-
 TEST(Script, LabelsByToolAndVerb) {
   EXPECT_EQ(task::label_of({.command = {"/usr/bin/cargo", "build", "--release"}}), "cargo build");
   EXPECT_EQ(task::label_of({.script = "cd web && npm run build"}), "npm run build");
