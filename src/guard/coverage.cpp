@@ -55,6 +55,11 @@ std::vector<std::string> edits_noted(const store::RunFolder& run) {
   return notes_tagged(os::read_file(notes_path(run), most_notes_file_bytes).value_or(""), edit_tag);
 }
 
+bool is_new_edit(const store::RunFolder& run, std::string_view path) {
+  const auto noted = edits_noted(run);
+  return noted.size() <= most_named_edits && std::ranges::count(noted, path) == 0;
+}
+
 void note_conflict(const store::RunFolder& run) {
   (void)os::write_file(os::join(run.path(), "had-conflict"), "");
 }

@@ -16,6 +16,8 @@ void note_gap(const store::RunFolder& run, std::string_view warning);
 // The agent edited this file, named from the workspace, while the run was at work.
 void note_edit(const store::RunFolder& run, std::string_view path);
 
+// Whether note_edit would add anything.
+bool is_new_edit(const store::RunFolder& run, std::string_view path);
 // The first few such files.
 std::vector<std::string> edits_noted(const store::RunFolder& run);
 

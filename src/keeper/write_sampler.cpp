@@ -36,8 +36,11 @@ void WriteSampler::begin(WallTime started, bool from_start) {
 
 void WriteSampler::on_edit() {
   if (counts_.empty()) return;
-  last_edit_ = loop_.now();
-  count_and_schedule();
+  const auto now = loop_.now();
+  const auto earlier = std::exchange(last_edit_, now);
+  // In a row of edits, a quiet run is being counted often enough already.
+  const bool in_a_row = earlier && now - *earlier < counting_after_write;
+  if (!in_a_row || now - last_write_ < counting_after_write) count_and_schedule();
 }
 
 void WriteSampler::store() {

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -26,6 +27,17 @@ def test_start_status_and_stop(palms, repo):
     assert palms("daemon", "stop").code == 0
     assert not alive(daemon)
     assert "use start, stop or status" in palms.json("daemon", "halt").error["message"]
+
+
+def test_a_request_that_it_does_not_know_gets_an_answer(palms, repo, monkeypatch):
+    palms("daemon", "start")
+    message = b"\x81\xa2op\xa5later"  # {"op": "later"} in MessagePack
+    monkeypatch.chdir(palms.state / "daemon")
+    with socket.socket(socket.AF_UNIX) as line:
+        line.settimeout(30)
+        line.connect("socket")
+        line.sendall(len(message).to_bytes(4, "big") + message)
+        assert b"unknown_request" in line.recv(4096)
 
 
 def test_a_plain_folder_needs_no_daemon(palms):

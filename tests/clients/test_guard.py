@@ -1,7 +1,5 @@
 """The write guard in Claude Code, with its own shell and Edit tool and only the default set-up."""
 
-import time
-
 import pytest
 
 from rig.wires import Call, Say
@@ -46,17 +44,13 @@ def test_an_overwritten_edit_is_back_with_no_call_by_the_model(claude, model, ga
         (run,) = [run for run in palms.runs() if "bash codemod.sh" in run["command"]]
         seen["run"] = run["run_id"]
         gate.open()
-        deadline = time.monotonic() + 30
-        while path.read_text() != BOTH and time.monotonic() < deadline:
-            time.sleep(0.05)
-        seen["with no call"] = path.read_text()
         return Say("Done.")
 
     talk = model.script(claude.shell("bash codemod.sh", **STARTS[start]), read_once_it_runs,
                         edit(claude, path), let_it_overwrite)
     terminal = claude.open(talk)
     assert talk.wait_until(talk.is_finished, timeout=120), terminal.text()
+    assert talk.wait_until(lambda: path.read_text() == BOTH), terminal.text()
 
     assert seen["after the edit"] == ORIGINAL.replace("return 2", "return 2 + 40")
-    assert seen["with no call"] == BOTH
     assert palms.wait(seen["run"])["conflicts"] == [{"path": "a.py", "kind": "repaired"}]

@@ -33,9 +33,12 @@ void note_uncovered(RunList& runs, const std::string& path, std::string cause) {
 
 // Tells the runs that had started by then that their result may be out of date.
 void note_agents_edit(RunList& runs, const std::string& path, WallTime edited_at) {
-  for (const auto& run : runs.recent(path, "")) {
-    if (run.ended == WallTime::max() && run.began <= edited_at && run.mode != task::GuardMode::Off)
-      note_edit(runs.folder_of(run.row), relative_to(run.row.workspace, path));
+  for (const auto& row : runs.live(path, "")) {
+    const auto name = relative_to(row.workspace, path);
+    if (!is_new_edit(runs.folder_of(row), name)) continue;
+    const auto& run = runs.span(row);
+    if (run && run->began <= edited_at && run->mode != task::GuardMode::Off)
+      note_edit(runs.folder_of(row), name);
   }
 }
 
@@ -106,7 +109,8 @@ Result<bool> Journal::update(RunList& runs, std::span<const FileChange> changes,
     for (const auto& change : changes)
       updates.push_back(plan_update(sqlite, runs, change, after_edit));
   });
-  if (done) {
+  if (done &&
+      std::ranges::count(updates, Update::Action::None, &Update::action) < std::ssize(updates)) {
     done = write([&](store::Sqlite& sqlite) {
       again.clear();
       for (const auto& update : updates) {
@@ -209,7 +213,7 @@ Result<bool> Journal::recheck(const journal::Scope& scope) {
     if (!runs.guards(file.path, file.editor) && runs.complete()) safe.push_back(file.path);
     if (file.stamp != current_stamp(file.path)) changed.push_back(file.path);
   }
-  const auto waits = check_files(runs, changed, false);
+  auto waits = check_files(runs, changed, false);
   if (waits && !*waits && (files.empty() || !safe.empty())) PALMS_TRY(forget(scope, safe));
   return waits;
 }
@@ -257,7 +261,7 @@ Result<> Journal::call_begins(const ToolCall& call, const std::vector<std::strin
       const auto found = journal::tracked_file(sqlite, path);
       auto file = found.value_or(journal::TrackedFile{.path = path, .stamp = current_stamp(path)});
       if (!found && first) advance(sqlite, file, *first, journal::Origin::Found);
-      if (file.version == 0 || file.stamp == current_stamp(path)) file.seen = began;
+      if (file.changing_since == WallTime()) file.seen = began;  // it has just been rechecked
       file.editor = call.scope.caller;
       file.call = call.id;
       file.shell_call_began = call.is_shell ? began : WallTime();

@@ -63,7 +63,7 @@ bool RunList::is_live(const store::RunRow& row) {
   return known->second;
 }
 
-std::optional<RunSpan> RunList::span_of(const store::RunRow& row) {
+std::optional<RunSpan> RunList::read_span(const store::RunRow& row) {
   const auto folder = folder_of(row);
   const auto manifest = folder.manifest();
   const auto start = folder.events().start;
@@ -95,13 +95,17 @@ bool RunList::guards(const std::string& path, const std::string& editor) {
   });
 }
 
+const std::optional<RunSpan>& RunList::span(const store::RunRow& row) {
+  const auto [known, is_new] = spans_.try_emplace(row.run_id);
+  if (is_new) known->second = read_span(row);
+  return known->second;
+}
+
 std::vector<RunSpan> RunList::recent(const std::string& path, const std::string& editor) {
   std::vector<RunSpan> found;
   for (const auto& row : rows()) {
     if (!bears_on(row, path, editor)) continue;
-    const auto [known, is_new] = spans_.try_emplace(row.run_id);
-    if (is_new) known->second = span_of(row);
-    if (const auto& span = known->second) found.push_back(*span);
+    if (const auto& run = span(row)) found.push_back(*run);
   }
   return found;
 }

@@ -36,6 +36,7 @@ class RunList {
   bool guards(const std::string& path, const std::string& editor);
   // The live ones, and the latest few that are not.
   std::vector<RunSpan> recent(const std::string& path, const std::string& editor);
+  const std::optional<RunSpan>& span(const store::RunRow& row);
   // In any workspace: the live ones, and with them those whose end nobody has been given.
   std::vector<store::RunRow> all_live();
   std::vector<store::RunRow> unsettled();
@@ -51,7 +52,7 @@ class RunList {
  private:
   const std::vector<store::RunRow>& rows();
   bool is_live(const store::RunRow& row);
-  std::optional<RunSpan> span_of(const store::RunRow& row);
+  std::optional<RunSpan> read_span(const store::RunRow& row);
 
   store::State& state_;
   std::optional<std::vector<store::RunRow>> rows_;

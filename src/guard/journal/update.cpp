@@ -84,6 +84,8 @@ void plan_copied(store::Sqlite& database, RunList& runs, Update& update, const N
   const auto& now = write.now;
   const auto current = kept_content(database, write.file.version);
   update.differs = current != now.content;
+  if (!update.differs && settled_stamp(now).empty() && write.file.stamp.empty())
+    update.action = Update::Action::None;
   if (!update.differs || now.content.value_or("").empty()) return;
   auto& finding = update.finding = examine_write(database, runs, write, current);
   const bool too_early = finding.verdict == Verdict::Doubtful && finding.may_learn_more;
@@ -148,6 +150,7 @@ void record(store::Sqlite& database, RunList& runs, const Update& update,
   };
   if (file.version == 0) {
     file.stamp = snapshot_stamp(now);
+    file.changing_since = {};
   } else if (conflict && conflict->state == ConflictState::Repairing) {
     conflict->written = keep_aside();
     file.stamp.clear();

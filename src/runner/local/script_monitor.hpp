@@ -35,7 +35,10 @@ class ScriptMonitor {
                              const std::vector<std::string>& secrets);
 
   // What the probes have written, which is no write of the script's own.
-  std::uint64_t reported_bytes() const { return reported_bytes_; }
+  std::uint64_t reported_bytes() {
+    if (reports_) reports_->drain();
+    return reported_bytes_;
+  }
 
  private:
   Result<> watch(shell::Instrumented script, shell::Dialect dialect, const task::Contract& contract,
