@@ -20,6 +20,7 @@ import queue_drain
 import round_trip
 import scale
 import script
+import up
 from rig import Figure, Rig, scratch_rig
 
 MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
@@ -36,6 +37,7 @@ MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
     "guard-100k": partial(guard.measure, files=100_000),
     "guard-edit": guard.measure_edit,
     "notice": notice.measure,
+    "up": up.measure,
     "queue": queue_drain.measure,
 }
 

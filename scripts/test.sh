@@ -1,7 +1,7 @@
 # ./dev test
 
 BLACKBOX_PACKAGES=(git openssh-client openssh-server procps tmux python3-jsonschema python3-psutil
-  python3-pytest python3-pytest-timeout python3-pytest-xdist python3-xxhash zsh)
+  python3-pytest python3-pytest-timeout python3-pytest-xdist python3-xxhash redis-server zsh)
 
 dev_test() {
   local folder=$ROOT/build

@@ -24,6 +24,7 @@ constexpr std::string_view unset_flag = "unset-env";
 
 std::string dashed(std::string_view name, FieldType type) {
   if (type == FieldType::Duration && name.ends_with("_ms")) name.remove_suffix(3);
+  if (type == FieldType::Size && name.ends_with("_bytes")) name.remove_suffix(6);
   std::string flag(name);
   std::ranges::replace(flag, '_', '-');
   std::ranges::replace(flag, '.', '-');
@@ -36,6 +37,7 @@ bool keeps_group(const Field& field) {
 }
 
 std::string flag_name(const Field& field) {
+  if (field.path == "retry.max") return "retry";
   return dashed(keeps_group(field) ? field.path : field.name(), field.type);
 }
 
@@ -45,7 +47,8 @@ std::string_view placeholder(const Field& field) {
       {"PROGRAM", "shell"},
       {"FOLDER", "cwd"},
       {"ID", "after"},
-      {"PORT", "ready.port"},
+      {"PORT", "ready.port port"},
+      {"URL", "ready.url"},
       {"SIGNAL", "stop_signal"},
       {"GLOB", "guard.writes"},
       {"PATH", "guard.share"}};
@@ -60,6 +63,7 @@ std::string_view placeholder(const Field& field) {
     case FieldType::Choice: return field.choices;
     case FieldType::Number: return "N";
     case FieldType::Duration: return "TIME";
+    case FieldType::Size: return "SIZE";
     case FieldType::NumberList: return "N,…";
     case FieldType::Environment: return "NAME=VALUE";
     case FieldType::Flag: break;
@@ -69,9 +73,9 @@ std::string_view placeholder(const Field& field) {
 
 std::string_view section_of(const Field& field) {
   const auto group = field.group();
-  if (group == "exit_criteria") return "When it is done";
+  if (group == "exit_criteria" || group == "retry") return "When it is done";
   if (group == "output_policy") return "Output";
-  if (group == "ready" || group == "notify") return "Servers and watchers";
+  if (field.path == "port" || group == "ready" || group == "notify") return "Servers and watchers";
   return group == "guard" ? "Write guard" : "What to run";
 }
 
@@ -150,7 +154,10 @@ std::vector<Flag> contract_flags(std::span<const Field> fields) {
   std::vector<Flag> flags{{"spec", "FILE", "a JSON contract, which flags override; - is stdin"}};
   for (const auto& field : fields) {
     Flag flag{flag_name(field), placeholder(field), field.help, 0, {}, section_of(field)};
-    if (keeps_group(field) && std::ranges::count(fields, field.name(), &Field::name) == 1) {
+    if (field.type == FieldType::Size) flag.aliases.push_back(flag.name + "-bytes");
+    if (field.path == "retry.max") flag.aliases = {"retry-max", "retries"};
+    if (field.path != "retry.max" && field.path != "ready.all" && keeps_group(field) &&
+        std::ranges::count(fields, field.name(), &Field::name) == 1) {
       flag.aliases.push_back(dashed(field.name(), field.type));
     }
     if (field.path == "command") flag.help = {};  // the usage lines show it, after "--"

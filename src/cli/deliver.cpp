@@ -1,8 +1,12 @@
 #include "cli/deliver.hpp"
 
+#include <fmt/format.h>
+
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/render.hpp"
+#include "client/query/inspect.hpp"
 #include "client/wait/notices.hpp"
 
 namespace palms::cli {
@@ -41,14 +45,24 @@ std::string records_as_json(const client::Reply& reply, task::Detail detail) {
   return lines;
 }
 
+void mention_unread_failures(client::Session& session) {
+  const auto failures = client::unread_failures(session);
+  if (failures.empty()) return;
+  const auto& last = failures.back();
+  print_aside(fmt::format("palms: you have {}, the last of {} ({}); see `palms events`\n",
+                          count_of(failures.size(), "unread failure"), one_line(last.task_id, 60),
+                          name_of(last.status)));
+}
+
 Result<> deliver_records(client::Session& session, const client::Reply& reply,
                          const Arguments& arguments) {
-  if (arguments.json()) return deliver(session, reply, records_as_json(reply, task::Detail::Event));
   const auto style = output_style();
   std::string text;
   for (const auto& record : reply.runs) text += render_record(record, style, reply.notices);
-  PALMS_TRY(deliver(session, reply, text));
-  if (style.columns) tell_other_notices(session, style);
+  PALMS_TRY(deliver(session, reply,
+                    arguments.json() ? records_as_json(reply, task::Detail::Event) : text));
+  style.columns && !arguments.json() ? tell_other_notices(session, style)
+                                     : mention_unread_failures(session);
   return {};
 }
 

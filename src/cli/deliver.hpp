@@ -14,6 +14,9 @@ Result<> deliver(client::Session& session, const client::Reply& reply, std::stri
 // One line for each run, which holds the reply's notices about that run.
 std::string records_as_json(const client::Reply& reply, task::Detail detail);
 
+// One line on stderr, for a caller that no hook tells. They stay unread.
+void mention_unread_failures(client::Session& session);
+
 // The runs of a call that waited, as JSON or for people. A person at a terminal is also told about
 // their other runs; a script's output holds only what it asked for.
 Result<> deliver_records(client::Session& session, const client::Reply& reply,

@@ -56,6 +56,16 @@ std::string describe_log(const task::LogInfo& log) {
                      describe_bytes(log.bytes), dropped);
 }
 
+std::string describe_ports(const task::Record& record) {
+  if (!record.ports.empty()) return fmt::format("{}", fmt::join(record.ports, ", "));
+  return record.port == 0 || record.ended() ? "" : std::to_string(record.port);
+}
+
+std::string folder_within(const std::string& workspace, const std::string& folder) {
+  if (workspace.empty() || folder == workspace) return {};
+  return folder.starts_with(workspace + "/") ? folder.substr(workspace.size() + 1) : folder;
+}
+
 std::string own_name(const task::Record& record) {
   return record.task_id == record.run_id ? "" : record.task_id;
 }
@@ -82,7 +92,8 @@ std::string render_attention(const task::Record& record, const Style& style,
   for (const auto& notice : notices) {
     if (notice.run.run_id != record.run_id) continue;
     if (notice.kind != task::Notice::Kind::Match) facts.add("notice", name_of(notice.kind));
-    for (const auto& line : notice.lines) facts.add("match", line);
+    for (const auto& line : notice.lines)
+      facts.add(notice.kind == task::Notice::Kind::Match ? "match" : "", line);
     if (notice.suppressed > 0)
       facts.add("match", "and " + count_of(notice.suppressed, "more line"));
   }
@@ -90,6 +101,10 @@ std::string render_attention(const task::Record& record, const Style& style,
     facts.add("conflict", fmt::format("{} ({})", conflict.path, name_of(conflict.kind)),
               conflict.is_open() ? Tone::Bad : Tone::Plain);
   }
+  facts.add("port", describe_ports(record));
+  for (const auto& process : record.processes)
+    facts.add("process",
+              fmt::format("{} (pid {}, {})", process.command, process.pid, process.state));
   for (const auto& leftover : record.leftovers) {
     facts.add("leftover", fmt::format("{} (pid {}, {})", leftover.command, leftover.pid,
                                       leftover.killed ? "killed" : "kept"));
@@ -140,7 +155,8 @@ std::string render_details(const task::Record& record, const Style& style) {
   return text + printable_lines(record.output);
 }
 
-std::string render_list(std::span<const task::Record> records, WallTime now, const Style& style) {
+std::string render_list(std::span<const task::Record> records, WallTime now, const Style& style,
+                        const std::string& workspace) {
   std::vector<std::vector<Cell>> rows;
   for (const auto& record : records) {
     const bool stopped = task::state_of(record.status) == task::State::Killed;
@@ -150,11 +166,20 @@ std::string render_list(std::span<const task::Record> records, WallTime now, con
                     {record.exit_code && !stopped ? std::to_string(*record.exit_code) : ""},
                     {describe_duration(record.duration)},
                     {describe_age(now - record.started_at)},
+                    {describe_ports(record)},
+                    {folder_within(workspace, record.cwd)},
                     {record.command}});
   }
-  return render_table(
-      {{"RUN"}, {"NAME", true}, {"STATUS"}, {"EXIT"}, {"TIME"}, {"STARTED"}, {"COMMAND", true}},
-      std::move(rows), style);
+  return render_table({{"RUN"},
+                       {"NAME", true},
+                       {"STATUS"},
+                       {"EXIT"},
+                       {"TIME"},
+                       {"STARTED"},
+                       {"PORT"},
+                       {"FOLDER", true},
+                       {"COMMAND", true}},
+                      std::move(rows), style);
 }
 
 std::string render_notice(const task::Notice& notice, const Style& style) {

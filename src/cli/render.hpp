@@ -18,7 +18,9 @@ std::string render_record(const task::Record& record, const Style& style,
 // Everything that is known of a run, with its history.
 std::string render_details(const task::Record& record, const Style& style);
 
-std::string render_list(std::span<const task::Record> records, WallTime now, const Style& style);
+// A folder is shown where it is not `workspace`.
+std::string render_list(std::span<const task::Record> records, WallTime now, const Style& style,
+                        const std::string& workspace = {});
 
 // The notice's kind and status line, and the lines of a match.
 std::string render_notice(const task::Notice& notice, const Style& style);

@@ -14,6 +14,10 @@
   X(start)             \
   X(wait)              \
   X(stop)              \
+  X(restart)           \
+  X(up)                \
+  X(down)              \
+  X(tasks)             \
   X(list)              \
   X(show)              \
   X(log)               \

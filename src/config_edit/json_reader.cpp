@@ -239,4 +239,28 @@ JsonContainer json_container(std::string_view text, std::size_t open) {
   return JsonReader(text, Syntax::LooseJson, open).container();
 }
 
+std::string as_strict_json(std::string text) {
+  std::size_t comma = std::string::npos;  // the latest one, while only blanks have followed it
+  char before = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool to_line_end = text.compare(at, 2, "//") == 0;
+    if (to_line_end || text.compare(at, 2, "/*") == 0) {
+      const auto close = text.find(to_line_end ? "\n" : "*/", at + 2);
+      if (close == std::string::npos && !to_line_end) break;
+      const auto end = to_line_end ? std::min(close, text.size()) : close + 2;
+      std::replace_if(&text[at], &text[end], [](char letter) { return letter != '\n'; }, ' ');
+      at = end - 1;
+      continue;
+    }
+    const char letter = text[at];
+    if (std::string_view(" \t\r\n").find(letter) != std::string_view::npos) continue;
+    if ((letter == ']' || letter == '}') && comma != std::string::npos) text[comma] = ' ';
+    comma = letter == ',' && before != '[' && before != '{' ? at : std::string::npos;
+    before = letter;
+    if (letter != '"') continue;
+    for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+  }
+  return text;
+}
+
 }  // namespace palms::config_edit

@@ -22,6 +22,9 @@ constexpr std::size_t max_config_depth = 200;
 // the place, and quotes nothing of the text.
 Result<Json> read_json(std::string_view text, Syntax syntax);
 
+// With spaces in place of its comments and trailing commas, so that every place stays the same.
+std::string as_strict_json(std::string text);
+
 // The rest take text that read_json has accepted.
 
 // A member of an object, or an item of a list with its index as the key.

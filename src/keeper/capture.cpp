@@ -109,6 +109,7 @@ void Capture::store(std::string_view masked) {
   if (masked.empty()) return;
   log_.append(masked);
   digest_.feed(masked);
+  if (retry_digest_) retry_digest_->feed(masked);
 }
 
 void Capture::set_paused(bool paused) {
@@ -156,6 +157,7 @@ void Capture::finish() {
   finished_ = true;
   log_.finish();
   digest_.finish();
+  if (retry_digest_) retry_digest_->finish();
   if (unmasked_) unmasked_->finish();
   set_paused(false);
   for (auto& source : sources_) {
@@ -163,12 +165,28 @@ void Capture::finish() {
   }
 }
 
+void Capture::begin_next_attempt() {
+  catch_up();
+  for (auto& source : sources_) store(source.masker.finish());
+  sources_.remove_if([](const Source& source) { return !source.open; });
+  if (!digest_.open_line().empty()) {
+    if (unmasked_) unmasked_->feed("\n");
+    store("\n");
+  }
+  retry_digest_.emplace(budget_, digest_.lines());
+}
+
+void Capture::blame(std::uint64_t number) {
+  digest_.blame(number);
+  if (retry_digest_) retry_digest_->blame(number);
+}
+
 bool Capture::closed() const {
   return std::ranges::none_of(sources_, &Source::open);
 }
 
 void Capture::report(task::Record& record, bool failed) const {
-  record.output = digest_.condense(failed);
+  record.output = attempt_digest().condense(failed);
   record.log = {log_path_, log_.bytes(), digest_.lines(), log_.dropped_bytes()};
   if (!log_.fault().empty() && log_.dropped_bytes() > 0) {
     record.warnings.push_back(fmt::format("output was dropped from the log: {}", log_.fault()));

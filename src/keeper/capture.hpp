@@ -56,6 +56,8 @@ class Capture {
   void finish();
   // What stood after the last newline at that moment.
   const std::string& last_open_line() const { return last_open_line_; }
+  // Between two attempts: ends the open line, and lets what follows be condensed by itself.
+  void begin_next_attempt();
   // Whether every writer has closed its end.
   bool closed() const;
 
@@ -65,6 +67,9 @@ class Capture {
   [[nodiscard]] Watch watch(const std::string& pattern, output::Digest::OnMatch on_match);
   bool open_line_matches(const std::string& pattern) const;
 
+  // Puts that line first among those that explain a failure.
+  void blame(std::uint64_t number);
+  const output::Digest& attempt_digest() const { return retry_digest_ ? *retry_digest_ : digest_; }
   output::Digest& digest() { return digest_; }
   const output::Digest& digest() const { return digest_; }
   // Sets `output` and `log`, and warns of what the disk refused.
@@ -102,6 +107,7 @@ class Capture {
   output::Budget budget_;
   store::LogWriter log_;
   output::Digest digest_;
+  std::optional<output::Digest> retry_digest_;  // of the latest attempt, if that is not the first
   output::LineSearches searches_;
   std::optional<output::Decoder> unmasked_;         // only with patterns
   std::optional<std::uint64_t> after_private_key_;  // the line of the first, with patterns

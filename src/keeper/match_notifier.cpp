@@ -7,8 +7,9 @@ namespace palms::keeper {
 MatchNotifier::MatchNotifier(os::Loop& loop, const task::Notify& notify, Capture& capture,
                              NoticePublisher& notices)
     : interval_(notify.min_interval), notices_(notices), pause_(loop) {
-  watch_ = capture.watch(notify.pattern, [this](std::uint64_t, std::string_view line) {
+  watch_ = capture.watch(notify.pattern, [this](std::uint64_t number, std::string_view line) {
     gathered_.add_line(line);
+    if (gathered_.suppressed == 0) gathered_.line_numbers.push_back(number);
     return true;
   });
 }

@@ -14,8 +14,8 @@ void NoticePublisher::post(store::LiveNotice notice) {
   peers_.tell_all(protocol::reply::Notice{kind});
 }
 
-void NoticePublisher::withdraw_prompt() {
-  for (auto& notice : notices_) notice.withdrawn = notice.kind == task::Notice::Kind::Prompt;
+void NoticePublisher::withdraw(task::Notice::Kind kind) {
+  for (auto& notice : notices_) notice.withdrawn = notice.withdrawn || notice.kind == kind;
   (void)folder_.store_live_notices(notices_);
 }
 

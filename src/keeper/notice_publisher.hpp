@@ -14,8 +14,8 @@ class NoticePublisher {
       : folder_(folder), events_(events), peers_(peers) {}
 
   void post(store::LiveNotice notice);
-  // So that nobody is told of a prompt that has been answered.
-  void withdraw_prompt();
+  // So that nobody is told of what is over, such as a prompt that has been answered.
+  void withdraw(task::Notice::Kind kind);
 
  private:
   const store::RunFolder& folder_;

@@ -14,6 +14,24 @@
 namespace palms::keeper {
 namespace {
 
+constexpr std::string_view watch_mode_remark =
+    "Its tests have finished, and it stays in watch mode: stop it, and give the runner its flag "
+    "for one run.";
+
+// Nothing where there is no telling which process holds the others up.
+std::string describe_hang(const Attempt& attempt) {
+  const auto& processes = attempt.processes_at_deadline();
+  if (attempt.is_in_watch_mode()) return " " + std::string(watch_mode_remark);
+  for (const auto& process : processes) {
+    if (!process.test.empty()) return fmt::format(" It was {} in {}.", process.state, process.test);
+  }
+  const auto holds_up = [](const task::ProcessState& process) {
+    return process.state != "waiting for a child";
+  };
+  if (std::ranges::count_if(processes, holds_up) != 1) return {};
+  return fmt::format(" It was {}.", std::ranges::find_if(processes, holds_up)->state);
+}
+
 void add_attempt(task::Record& record, const Attempt& attempt, const runner::Report& report) {
   std::ranges::copy(report.warnings, std::back_inserter(record.warnings));
   if (const auto taken = attempt.readiness().port_taken(); !taken.empty())
@@ -57,6 +75,7 @@ task::Record live_record(const RunContext& run, task::Record outline, const Atte
   if (attempt != nullptr) {
     add_attempt(record, *attempt, run.runner.report());
     record.prompt = attempt->prompts().prompt();
+    if (remark.empty() && attempt->is_in_watch_mode()) remark = watch_mode_remark;
     if (remark.empty())
       remark = not_ready ? attempt->readiness().remark() : attempt->criteria().remark();
   }
@@ -85,18 +104,20 @@ task::Record final_record(const RunContext& run, task::Record outline,
   if (history.not_started) circumstances.cause = history.not_started->cause;
   if (const auto& exit = history.exit) {
     const bool failed = task::state_of(verdict.status) == task::State::Failed ||
-                        verdict.status == task::Status::Timeout;
+                        verdict.status == task::Status::Timeout ||
+                        verdict.status == task::Status::OutOfMemory;
     record.exit_code = exit->code;
     record.shell_exit_code = report.shell_exit_code;
     if (!verdict.stop) record.failed_steps = report.steps.failed;
     circumstances.steps = report.steps;
     record.signal = exit->signal;
+    if (verdict.status == task::Status::OutOfMemory) record.exit_code = 137;  // on Windows too
     record.usage = report.usage;
     record.leftovers = report.leftovers;
     run.capture.report(record, failed);
     if (verdict.status == task::Status::Success) run.capture.report_own_output(record);
     if (!exit->crash.empty()) circumstances.cause = exit->crash;
-    circumstances.counts = run.capture.digest().counts(failed);
+    circumstances.counts = run.capture.attempt_digest().counts(failed);
     if (exit->code > 128 && exit->code < 160)
       circumstances.code_signal = os::signal_name(static_cast<int>(exit->code - 128));
     circumstances.missed_input = missed_input(run, verdict.status);
@@ -104,6 +125,10 @@ task::Record final_record(const RunContext& run, task::Record outline,
   }
   // The masked contract, since its words get stored.
   record.summary = task::summarise_end(run.launch.manifest.contract, record, circumstances);
+  if (attempt != nullptr && verdict.status == task::Status::Timeout) {
+    record.processes = attempt->processes_at_deadline();
+    record.summary += describe_hang(*attempt);
+  }
   return record;
 }
 

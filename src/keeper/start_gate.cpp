@@ -68,7 +68,11 @@ std::string StartGate::obstacle_in(const protocol::Link& link, std::vector<std::
   };
   if (!link.over()) {
     // Only its keeper knows whether a run that was ready still is.
-    if (!record || record->status != task::Status::Ready) unmet.push_back(name);
+    const bool only_has_to_run =
+        record && record->status == task::Status::Running && record->until_stopped &&
+        !folder.manifest().value_or(store::Manifest()).contract.ready.any();
+    if (!only_has_to_run && (!record || record->status != task::Status::Ready))
+      unmet.push_back(name);
     return {};
   }
   if (!link.ended()) return because("is gone");

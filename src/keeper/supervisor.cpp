@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "keeper/given_ports.hpp"
 #include "keeper/kill_scope.hpp"
 #include "keeper/report.hpp"
 #include "os/fs.hpp"
@@ -52,8 +53,7 @@ Supervisor::Supervisor(os::Loop& loop, const protocol::Launch& launch, runner::R
                  [this](const std::string& cause) {
                    apply(task::event::NotStarted{task::Status::Skipped, cause});
                  }}),
-      staging_(loop, launch,
-               [this](const Result<task::Contract>& staged) { start_attempt(staged); }),
+      staging_(loop, launch, [this](const Result<task::Contract>& staged) { on_staged(staged); }),
       nested_(loop, launch.home, launch.manifest.run_id),
       outcome_writer_(folder_),
       write_again_(loop) {}
@@ -63,11 +63,20 @@ void Supervisor::begin() {
   gate_.begin();
 }
 
-void Supervisor::start_attempt(const Result<task::Contract>& contract) {
+void Supervisor::on_staged(const Result<task::Contract>& contract) {
   if (!contract)
     return apply(task::event::NotStarted{task::Status::StartError, contract.error().message});
+  contract_ = with_given_ports(*contract, launch_);
+  start_attempt();
+}
+
+void Supervisor::start_attempt() {
+  if (attempt_) {
+    attempt_->close();
+    capture_.begin_next_attempt();
+  }
   attempt_ = std::make_unique<Attempt>(
-      run_, *contract,
+      run_, retries_.next_contract(contract_),
       Attempt::Handlers{
           .on_forked =
               [this](os::ProcessId child, WallTime at) {
@@ -77,11 +86,36 @@ void Supervisor::start_attempt(const Result<task::Contract>& contract) {
                   write_sampler_.begin(at,
                                        os::exists(os::join(launch_.manifest.workspace, ".git")));
               },
-          .on_event = std::bind_front(&Supervisor::apply, this),
+          .on_event = std::bind_front(&Supervisor::on_attempt_event, this),
           .ask_stop = std::bind_front(&Supervisor::stop, this),
           .on_never_ready = [this] { peers_.tell_all(protocol::reply::NeverReady{record()}); },
           .on_stuck = [this] { peers_.tell_all(protocol::reply::Stuck{record()}); }});
   attempt_->start(std::move(caller_));
+}
+
+void Supervisor::on_attempt_event(const task::Event& event) {
+  if (std::holds_alternative<task::event::Started>(event)) retries_.note_start();
+  if (!std::holds_alternative<task::event::TreeGone>(event) || !retry()) apply(event);
+}
+
+// Returns whether another attempt is to follow the one that has just ended.
+bool Supervisor::retry() {
+  if (contract_.retry.max == 0 || lifecycle_.wanted_stop()) return false;
+  attempt_->criteria().close_matches();
+  const auto failed = final_record(run_, outline(), lifecycle_.history(), attempt_.get());
+  const auto wait = retries_.after(failed);
+  if (!wait) return false;
+  const bool was_ready = lifecycle_.history().was_ready;
+  if (was_ready) events_.readiness(false);
+  events_.note("retry",
+               fmt::format("in {}, after {}", describe_duration(*wait), name_of(failed.status)));
+  backoff_.start(*wait, [this] { start_attempt(); });
+  apply(task::event::Retrying{});
+  crash_is_told_ = crash_is_told_ && !retries_.begins_series();
+  // The caller of a server that has never been ready is still waiting for it.
+  const bool was_up = failed.until_stopped && (was_ready || !contract_.ready.any());
+  if (was_up && !std::exchange(crash_is_told_, true)) notices_.post(restart_notice(failed));
+  return true;
 }
 
 void Supervisor::apply(const task::Event& event) {
@@ -102,12 +136,13 @@ void Supervisor::apply(const task::Event& event) {
       events_.stop(*history.stop);
       if (was_ready) announce();
       nested_.stop(*history.stop);
-      return attempt_->stop();
+      return attempt_->stop(history.stop->status);
     case task::Effect::StopQueued: events_.stop(*history.stop); return finish();
     case task::Effect::CleanUp:
       if (was_ready) announce();
       return attempt_->clean_up();
     case task::Effect::StopLeftovers: return run_.runner.stop_leftovers();
+    case task::Effect::BackOff: return announce();
     case task::Effect::Finish: return finish_after_nested_runs();
   }
 }
@@ -176,7 +211,7 @@ void Supervisor::on_output(std::string_view raw, bool errors) {
   on_flow();
   progress_.on_output();
   match_notifier_.on_output();
-  attempt_->on_output();  // last, since it may end the run
+  attempt_->on_output(raw);  // last, since it may end the run
 }
 
 void Supervisor::on_flow() {
@@ -191,6 +226,7 @@ void Supervisor::finish_after_nested_runs() {
 
 void Supervisor::finish() {
   gate_.cancel();
+  backoff_.stop();
   if (attempt_) attempt_->close();
   // A shell call that succeeded has its output in its own file, and need not wait for the log.
   if (capture_.stop_following() > most_awaited_output_bytes) {
@@ -205,6 +241,11 @@ void Supervisor::finish() {
   outcome_ = final_record(run_, outline(), lifecycle_.history(), attempt_.get());
   std::erase_if(outcome_->leftovers,
                 [&](const task::Leftover& kept) { return nested_.has_ended(kept.run_id); });
+  retries_.complete(*outcome_);
+  if (retries_.any() && outcome_->status == task::Status::Success)
+    outcome_->output = capture_.digest().condense(true);
+  // The event tells of the last crash, and so of the series.
+  if (crash_is_told_ && !outcome_->stop) notices_.withdraw(task::Notice::Kind::Restarted);
   staging_.close(*outcome_);
   store_outcome();
   peers_.tell_all(protocol::reply::Ended{*outcome_});
@@ -226,7 +267,9 @@ task::Record Supervisor::record() const {
   if (outcome_) return *outcome_;
   auto record = outline();
   record.status = lifecycle_.live_status();
-  return live_record(run_, std::move(record), attempt_.get(), waiting_remark());
+  record = live_record(run_, std::move(record), attempt_.get(), waiting_remark());
+  retries_.complete(record);
+  return record;
 }
 
 task::Record Supervisor::outline() const {
@@ -238,6 +281,7 @@ task::Record Supervisor::outline() const {
 
 std::string Supervisor::waiting_remark() const {
   if (lifecycle_.history().stop) return "It is being stopped.";
+  if (lifecycle_.phase() == task::Phase::BackingOff) return "It waits to be started again.";
   if (gate_.waiting()) return gate_.remark();
   return staging_.copying() ? "Its stage is being copied." : "";
 }

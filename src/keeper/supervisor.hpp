@@ -16,6 +16,7 @@
 #include "keeper/nested_runs.hpp"
 #include "keeper/peers.hpp"
 #include "keeper/progress.hpp"
+#include "keeper/retries.hpp"
 #include "keeper/run_context.hpp"
 #include "keeper/staging.hpp"
 #include "keeper/start_gate.hpp"
@@ -60,7 +61,10 @@ class Supervisor {
   store::EventWriter& events() { return events_; }
 
  private:
-  void start_attempt(const Result<task::Contract>& contract);
+  void on_staged(const Result<task::Contract>& contract);
+  void start_attempt();
+  void on_attempt_event(const task::Event& event);
+  bool retry();
   void apply(const task::Event& event);
   void on_output(std::string_view raw, bool errors);
   void announce();
@@ -88,6 +92,10 @@ class Supervisor {
   StartGate gate_;
   Staging staging_;
   std::unique_ptr<Attempt> attempt_;
+  task::Contract contract_;  // as it is run: in its stage, and with its ports
+  Retries retries_{launch_.contract};
+  os::Timer backoff_{run_.loop};
+  bool crash_is_told_ = false;
   NestedRuns nested_;
 
   store::OutcomeWriter outcome_writer_;

@@ -15,26 +15,13 @@ using task::FieldType;
 
 constexpr std::int64_t largest_argument = std::int64_t{1} << 40;
 
-// The contract's fields whose name does not say enough. The others go without their help text.
-constexpr std::string_view described_fields[] = {
-    "command",
-    "script",
-    "task_id",
-    "replace",
-    "request_id",
-    "lifetime",
-    "leftovers",
-    "after",
-    "ready.pattern",
-    "notify.pattern",
-    "stop_command",
-    "exit_criteria.success_pattern",
-    "exit_criteria.failure_pattern",
-    "exit_criteria.max_duration_ms",
-    "exit_criteria.max_silence_ms",
-    "exit_criteria.until_stopped",
-    "output_policy.max_bytes",
-};
+constexpr std::pair<std::string_view, std::string_view> group_descriptions[] = {
+    {"ready", "marks a server, and returns once it is ready"},
+    {"retry", "run again after a failure"},
+    {"notify", "hear of lines while it runs"},
+    {"exit_criteria", "what done means, and limits"},
+    {"output_policy", "how much output to return and keep"},
+    {"guard", "protects edits from this run's writes"}};
 
 Json property_of(FieldType type, std::string_view description, std::string_view choices) {
   const auto of_type = [](const char* name) { return Json{{"type", name}}; };
@@ -42,6 +29,7 @@ Json property_of(FieldType type, std::string_view description, std::string_view 
   switch (type) {
     case FieldType::Text:
     case FieldType::Name:
+    case FieldType::Size:
     case FieldType::Pattern: break;
     case FieldType::Choice: property["enum"] = split(choices, '|'); break;
     case FieldType::Flag: property = of_type("boolean"); break;
@@ -63,10 +51,11 @@ void add_contract_fields(Json& schema) {
   for (const auto& field : task::contract_fields()) {
     auto& group = field.group().empty() ? schema : schema["properties"][std::string(field.group())];
     group["type"] = "object";
-    const bool described =
-        std::ranges::find(described_fields, field.path) != std::end(described_fields);
+    for (const auto& [name, description] : group_descriptions) {
+      if (name == field.group()) group["description"] = description;
+    }
     group["properties"][std::string(field.name())] =
-        property_of(field.type, described ? field.help : "", field.choices);
+        property_of(field.type, field.help, field.choices);
   }
 }
 

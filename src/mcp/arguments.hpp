@@ -17,7 +17,7 @@ namespace palms::mcp {
 struct Parameter {
   std::string_view name;
   task::FieldType type;
-  std::string_view description;  // only where the name leaves a doubt: every byte costs context
+  std::string_view description;  // short: every byte costs context
   bool required = false;
   std::string_view choices;  // for a Choice, separated by "|"
 };

@@ -27,10 +27,11 @@ constexpr std::size_t log_page_bytes = reply_budget * 3 / 4;
 constexpr std::size_t log_line_bytes = log_page_bytes / 3;
 
 constexpr Parameter log_parameters[] = {
-    {"id", task::FieldType::Name, "", true},
+    {"id", task::FieldType::Name, "a run_id or task_id", true},
     {"tail", task::FieldType::Number, "last N lines"},
-    {"lines", task::FieldType::Text, "A:B"},
-    {"grep", task::FieldType::Pattern},
+    {"lines", task::FieldType::Text, "a range, A:B"},
+    {"grep", task::FieldType::Pattern, "only lines matching this RE2"},
+    {"context", task::FieldType::Number, "lines around each match"},
     {"new", task::FieldType::Flag, "only unread lines"},
 };
 
@@ -104,10 +105,12 @@ class LogPage {
 };
 
 Result<Json> read_log(Call& call, const Arguments& arguments) {
-  const client::LogQuery query{.lines = arguments.text("lines"),
-                               .grep = arguments.text("grep"),
-                               .unread = arguments.flag("new"),
-                               .tail = arguments.number("tail")};
+  const client::LogQuery query{
+      .lines = arguments.text("lines"),
+      .grep = arguments.text("grep"),
+      .context = static_cast<std::uint64_t>(arguments.number("context").value_or(0)),
+      .unread = arguments.flag("new"),
+      .tail = arguments.number("tail")};
   LogPage page(query);
   auto reply = client::read_log(call.session(), arguments.text("id"), query,
                                 [&](const auto& line) { return page.add(line); });
@@ -118,6 +121,7 @@ Result<Json> read_log(Call& call, const Arguments& arguments) {
   if (auto next = page.next_arguments(query); !next.is_null()) {
     next["id"] = run_id;
     if (!query.grep.empty()) next["grep"] = query.grep;
+    if (query.context > 0) next["context"] = query.context;
     body["next"] = "read_log " + dump_json(next);
   }
   return body;

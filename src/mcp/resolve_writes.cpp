@@ -10,9 +10,10 @@ namespace palms::mcp {
 namespace {
 
 constexpr Parameter resolve_parameters[] = {
-    {"id", task::FieldType::Name, "", true},
-    {"action", task::FieldType::Choice, "", true, client::resolve_actions},
-    {"paths", task::FieldType::TextList},
+    {"id", task::FieldType::Name, "a run_id or task_id", true},
+    {"action", task::FieldType::Choice, "what to do with the writes", true,
+     client::resolve_actions},
+    {"paths", task::FieldType::TextList, "only these files"},
 };
 
 Result<Json> resolve_writes(Call& call, const Arguments& arguments) {

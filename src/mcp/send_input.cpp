@@ -10,12 +10,12 @@ namespace palms::mcp {
 namespace {
 
 constexpr Parameter send_parameters[] = {
-    {"id", task::FieldType::Name, "", true},
-    {"text", task::FieldType::Text},
+    {"id", task::FieldType::Name, "a run_id or task_id", true},
+    {"text", task::FieldType::Text, "what to type"},
     {"newline", task::FieldType::Flag, "default true"},
     {"keys", task::FieldType::TextList, "in place of the newline: enter, up, tab, ctrl-c…"},
-    {"eof", task::FieldType::Flag},
-    {"wait_ms", task::FieldType::Duration},
+    {"eof", task::FieldType::Flag, "then end the input"},
+    {"wait_ms", task::FieldType::Duration, "longest wait; never ends a run"},
 };
 
 Result<Json> send_input(Call& call, const Arguments& arguments) {

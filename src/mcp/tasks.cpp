@@ -148,15 +148,18 @@ Result<std::optional<Json>> start_task(Call& call, const Arguments& arguments) {
   const auto spawn = read_spawn(arguments);
   if (!spawn) return fail(spawn.error());
   const auto state = call.session().state();
-  if (!demands_task(call.request()) && (spawn->wait == Millis(0) || !state)) return std::nullopt;
+  if (!demands_task(call.request()) && (spawn->wait == Millis(0) || !spawn->task.empty() || !state))
+    return std::nullopt;
   if (!state) return fail(state.error());
 
   Task task{.created_at = os::wall_now(), .until_ready = spawn->until == Until::Ready};
   if (spawn->wait) task.deadline = task.created_at + *spawn->wait;
-  const auto reply = client::run(call.session(), spawn->contract, {.timeout = Millis(0)});
+  const auto reply = spawn->perform(call.session(), {.timeout = Millis(0)});
   if (!reply) return fail(reply.error());
-  task.run_id = reply->runs.at(0).run_id;
-  task.attached = reply->runs.at(0).attached;
+  const auto& record = reply->runs.back();
+  task.run_id = record.run_id;
+  task.attached = record.attached;
+  if (!spawn->task.empty() || !spawn->rerun.empty()) task.until_ready = record.until_stopped;
   if (const auto created = create_task(call.session(), task); !created) {
     return fail(Errc::Internal,
                 fmt::format("run {} has started, but its task could not be stored: {}. Do not "

@@ -96,7 +96,8 @@ Json tool_result(Json body, bool is_error) {
 }
 
 bool reports_failure(const Json& record) {
-  return text_of(record, "state") == name_of(task::State::Failed);
+  return std::ranges::any_of(member(record, "runs"), reports_failure) ||
+         text_of(record, "state") == name_of(task::State::Failed);
 }
 
 }  // namespace palms::mcp

@@ -18,7 +18,7 @@ namespace palms::mcp {
 class Call;
 
 // A model reads the list in every conversation.
-constexpr std::size_t max_tool_list_bytes = 7000;
+constexpr std::size_t max_tool_list_bytes = 10000;
 
 struct Tool {
   std::string_view name;
@@ -54,6 +54,13 @@ struct Spawn {
   task::Contract contract;
   client::WaitOptions::Until until = client::WaitOptions::Until::End;
   std::optional<Millis> wait;  // absent: as long as it takes, or the client allows
+  // In place of a contract: a project's task, or a run to repeat with some fields given anew.
+  std::string task;
+  std::string rerun;
+  Json given;
+
+  // The last record is that of the run that was asked for.
+  Result<client::Reply> perform(client::Session& session, client::WaitOptions options) const;
 };
 
 Result<Spawn> read_spawn(const Arguments& arguments);

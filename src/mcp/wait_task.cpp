@@ -13,7 +13,7 @@ constexpr Parameter wait_parameters[] = {
     {"ids", task::FieldType::TextList, "run_ids or task_ids", true},
     {"any", task::FieldType::Flag, "return when the first ends"},
     {"pattern", task::FieldType::Pattern, "also return on an unread line matching this RE2"},
-    {"wait_ms", task::FieldType::Duration},
+    {"wait_ms", task::FieldType::Duration, "longest wait; never ends a run"},
 };
 
 Result<Json> wait_task(Call& call, const Arguments& arguments) {

@@ -13,6 +13,9 @@ namespace palms::os {
 // Connects and hangs up at once. It waits a moment at most.
 bool port_accepts(std::uint16_t port);
 
+// Whether a server could listen there, at every address. It never listens itself.
+bool port_is_free(std::uint16_t port);
+
 // The process that listens there, where the system tells.
 std::optional<Process> port_holder(std::uint16_t port);
 

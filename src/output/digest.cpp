@@ -119,6 +119,10 @@ std::string Digest::condense(bool failed) const {
                 : condense_success(std::move(kept), parts_->budget);
 }
 
+bool Digest::has_test_totals() const {
+  return last_totals_in(parts_->retained.ending(lines())).reports > 0;
+}
+
 std::string Digest::counts(bool failed) const {
   const auto& retained = parts_->retained;
   return parts_->counter.sentence(failed, reports_errors(),

@@ -41,6 +41,8 @@ class Digest {
 
   // The `output` of a record: valid UTF-8 within the budget. It may be asked for at any time.
   std::string condense(bool failed) const;
+  // Whether a test runner's totals are among the closing lines.
+  bool has_test_totals() const;
   // A sentence such as "0 errors, 3 warnings." or a test runner's totals; empty when none is known.
   std::string counts(bool failed) const;
   // Whether a line plainly reports an error, whatever the exit code says.

@@ -41,6 +41,12 @@ struct Report {
   bool out_of_memory = false;  // the system killed something for lack of memory while it ran
 };
 
+enum class StopManner {
+  Polite,
+  AfterTraceback,  // runtimes that can print where they are get a moment for that
+  Forced,
+};
+
 // A script that runs beside the command, such as ready.command. Destroying this kills it.
 class Helper {
  public:
@@ -71,7 +77,7 @@ class Runner {
   // Calls `on_exit` now for an exit that has happened, and that the loop has not yet come to.
   virtual void collect() = 0;
   // Ends the command and all that it started, as the contract says.
-  virtual void stop() = 0;
+  virtual void stop(StopManner manner) = 0;
   // After `on_exit`: deals with what has outlived the command.
   virtual void clean_up() = 0;
   // During that: nothing is to be waited for any longer.
@@ -89,6 +95,10 @@ class Runner {
   virtual std::optional<std::int64_t> bytes_written(std::uint64_t /*output_bytes*/) const {
     return std::nullopt;
   }
+  // Without shared helpers and other runs.
+  virtual std::vector<os::Process> own_processes() const { return processes(); }
+  // What those are doing. It may take a moment.
+  virtual std::vector<task::ProcessState> process_states() const { return {}; }
   virtual Report report() const = 0;
 };
 

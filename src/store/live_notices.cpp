@@ -32,10 +32,11 @@ void add_live_notice(std::vector<LiveNotice>& notices, LiveNotice notice) {
   notice.number = (notices.empty() ? 0 : notices.back().number) + notice.weight();
   notices.push_back(std::move(notice));
   if (notices.size() <= most_live_notices) return;
-  // The other kinds come once in a run, so one of these is always there.
-  notices.erase(std::ranges::find_if(notices, [](const LiveNotice& old) {
+  // The other kinds come once in an attempt, and matter more.
+  const auto repeated = std::ranges::find_if(notices, [](const LiveNotice& old) {
     return old.kind == Kind::Match || old.kind == Kind::Prompt || old.kind == Kind::Unready;
-  }));
+  });
+  notices.erase(repeated == notices.end() ? notices.begin() : repeated);
 }
 
 std::vector<LiveNotice> notices_after(const std::vector<LiveNotice>& notices, std::int64_t told) {
@@ -60,7 +61,9 @@ std::string dump_live_notices(const std::vector<LiveNotice>& notices) {
                     {"kind", task::name_of(notice.kind)},
                     {"lines", notice.lines},
                     {"suppressed", notice.suppressed},
-                    {"withdrawn", notice.withdrawn}});
+                    {"withdrawn", notice.withdrawn},
+                    {"processes", to_json(notice.processes)},
+                    {"line_numbers", notice.line_numbers}});
   }
   return dump_json(json);
 }
@@ -73,7 +76,12 @@ std::vector<LiveNotice> parse_live_notices(std::string_view text) {
     if (!kind) continue;
     notices.push_back({number_of(item, "number"), *kind, texts_of(item, "lines"),
                        static_cast<std::uint64_t>(number_of(item, "suppressed")),
-                       flag_of(item, "withdrawn")});
+                       flag_of(item, "withdrawn"),
+                       task::processes_from(member(item, "processes"))});
+    for (const auto& number : member(item, "line_numbers")) {
+      if (number.is_number_unsigned())
+        notices.back().line_numbers.push_back(number.get<std::uint64_t>());
+    }
   }
   return notices;
 }

@@ -17,7 +17,9 @@ struct LiveNotice {
   task::Notice::Kind kind = task::Notice::Kind::Match;
   std::vector<std::string> lines;
   std::uint64_t suppressed = 0;
-  bool withdrawn = false;  // a prompt that has been answered
+  bool withdrawn = false;                     // a prompt that has been answered
+  std::vector<task::ProcessState> processes;  // of a silence
+  std::vector<std::uint64_t> line_numbers;    // of a match's `lines`
 
   // Keeps the first few lines, cut to a readable length, and counts the others.
   void add_line(std::string_view line);

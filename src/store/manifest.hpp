@@ -21,8 +21,10 @@ struct Manifest {
   std::string request_id;
   std::string queue;
   std::vector<std::string> after;  // run ids
-  std::string parent;  // the run whose command started this one and waits for it, if any
+  std::string parent;     // the run whose command started this one and waits for it, if any
+  std::int64_t port = 0;  // that it was given
   std::string workspace;
+  std::string started_from;  // the caller's workspace, where `cwd` led to another
   std::string caller;
   std::chrono::sys_time<std::chrono::microseconds> created;
   std::string hash;  // of the unmasked contract, salted with the run_id

@@ -85,6 +85,10 @@ Result<os::File> RunFolder::create(const Manifest& manifest) const {
   return lock;
 }
 
+Result<> RunFolder::replace_manifest(const Manifest& manifest) const {
+  return os::replace_file(file("run.json"), dump_json(to_json(manifest)) + "\n");
+}
+
 Result<> RunFolder::remove() const {
   const auto doomed = path_ + std::string(removed_suffix);
   // On a full disk even a rename can fail.

@@ -41,6 +41,8 @@ class RunFolder {
   // Makes the folder with its manifest and the room for its outcome, and returns its lock, taken.
   Result<os::File> create(const Manifest& manifest) const;
 
+  // Only before its keeper has had the launch.
+  Result<> replace_manifest(const Manifest& manifest) const;
   // Gone at once for every reader, so that none sees a part of it and calls the run LOST.
   Result<> remove() const;
   void remove_log() const;

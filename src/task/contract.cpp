@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "config_edit/json_reader.hpp"
 #include "output/pattern.hpp"
 #include "task/field_io.hpp"
+#include "task/ready_url.hpp"
 #include "task/values.hpp"
 
 namespace palms::task {
@@ -99,7 +102,8 @@ Result<> read_group(std::string_view group, const Json& object, Contract& contra
       continue;
     }
     if (is_group) {
-      const auto inner = read_object(value);
+      const auto inner =
+          key == "retry" && value.is_number() ? Json{{"max", value}} : read_object(value);
       if (!inner) return refuse(key, inner.error().message);
       PALMS_TRY(read_group(key, *inner, contract));
     } else {
@@ -119,6 +123,25 @@ Result<> normalise_stop_signal(std::string& name) {
   }
   return refuse("stop_signal", fmt::format("must be one of {}, not \"{}\"",
                                            fmt::join(stop_signals, ", "), one_line(name, 40)));
+}
+
+Result<> check_ports(Contract& contract) {
+  if (!contract.port.empty() && lower_ascii(contract.port) == "auto") {
+    contract.port = "auto";
+  } else if (!contract.port.empty()) {
+    const auto number = read_number(contract.port, 1, 65535);
+    if (!number)
+      return refuse("port", fmt::format(R"(must be "auto" or a number from 1 to 65535, not "{}")",
+                                        one_line(contract.port, 40)));
+    contract.port = std::to_string(*number);
+  }
+  if (contract.ready.url.empty()) return {};
+  const auto url = parse_ready_url(contract.ready.url, contract.port.empty() ? 0 : 1);
+  return url ? Result<>() : refuse("ready.url", url.error().message);
+}
+
+void imply_readiness(Contract& contract) {
+  contract.ready.on_given_port = !contract.port.empty() && !contract.ready.any();
 }
 
 // Rules that span fields.
@@ -149,6 +172,8 @@ Result<> check_whole(Contract& contract) {
     return refuse("after",
                   fmt::format("names over {} runs; wait for them in groups", most_prerequisites));
   }
+  PALMS_TRY(check_ports(contract));
+  imply_readiness(contract);
   if (contract.ready.any() || !contract.exit_criteria.stop_pattern.empty()) {
     contract.exit_criteria.until_stopped = true;
   }
@@ -170,7 +195,7 @@ Result<Json> parse_contract_file(std::string_view bytes) {
   const auto text = decode_text(bytes);
   if (!text) return fail(text.error());
   if (trim(*text).empty()) return fail(Errc::BadInput, "the contract is empty; give a JSON object");
-  return parse_json(*text, max_request_bytes, RepeatedKeys::Refuse);
+  return parse_json(config_edit::as_strict_json(*text), max_request_bytes, RepeatedKeys::Refuse);
 }
 
 Json to_json(const Contract& contract) {
@@ -192,12 +217,17 @@ Contract stored_contract(const Json& stored) {
     const auto& value = member(group, field.name());
     if (!value.is_null()) (void)read_field(field, value, contract);
   }
+  imply_readiness(contract);
   return contract;
 }
 
 std::vector<shell::SimpleCommand> commands_of(const Contract& contract) {
   return contract.command.empty() ? shell::simple_commands(contract.script)
                                   : shell::commands_in(contract.command);
+}
+
+std::int64_t Contract::fixed_port() const {
+  return std::strtol(port.c_str(), nullptr, 10);
 }
 
 std::string command_line(const Contract& contract) {

@@ -30,8 +30,18 @@ struct Readiness {
   std::string pattern;
   std::int64_t port = 0;
   std::string command;
+  std::string url;
+  bool all = false;
+  bool on_given_port = false;  // no field: it follows from `port` and no other condition
 
-  bool any() const { return !pattern.empty() || port != 0 || !command.empty(); }
+  bool any() const {
+    return !pattern.empty() || port != 0 || !command.empty() || !url.empty() || on_given_port;
+  }
+};
+
+struct Retry {
+  std::int64_t max = 0;
+  Millis backoff{1000};
 };
 
 struct Notify {
@@ -47,6 +57,7 @@ struct ExitCriteria {
   std::optional<Millis> max_duration;
   bool kill_on_timeout = true;
   std::optional<Millis> max_silence;
+  std::int64_t max_memory_bytes = 0;  // 0: no cap
   bool until_stopped = false;
   Millis stop_grace{5000};
 };
@@ -84,13 +95,17 @@ struct Contract {
   std::string queue;
   std::int64_t queue_slots = 1;
   std::vector<std::string> after;
+  std::string port;  // "auto", or a number
   Readiness ready;
+  Retry retry;
   Notify notify;
   std::string stop_signal = "SIGTERM";
   std::string stop_command;
   ExitCriteria exit_criteria;
   OutputPolicy output_policy;
   Guard guard;
+
+  std::int64_t fixed_port() const;  // 0 unless `port` is a number
 };
 
 // Checks a request and fills in the defaults. The error names the field and the fix.

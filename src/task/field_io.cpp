@@ -31,6 +31,8 @@ struct FieldReader {
   }
   Result<> operator()(bool* flag) const { return assign(flag, read_flag(value)); }
   Result<> operator()(std::int64_t* number) const {
+    if (field.type == FieldType::Size)
+      return assign(number, read_size(value, field.min, field.max));
     return assign(number, read_number(value, field.min, field.max));
   }
   Result<> operator()(Millis* duration) const {

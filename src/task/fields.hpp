@@ -20,6 +20,7 @@ enum class FieldType {
   Flag,
   Number,
   Duration,  // milliseconds; text with a unit, such as "10m", is accepted too
+  Size,      // bytes; text with a unit, such as "2G", is accepted too
   TextList,
   NumberList,
   Environment,

@@ -18,20 +18,21 @@ struct Transition {
 using Cell = std::optional<Transition>;
 using Row = std::array<Cell, std::variant_size_v<Event>>;
 
-constexpr std::array<Row, 6> transitions = [] {
+constexpr std::array<Row, 7> transitions = [] {
   using enum Phase;
   using enum Effect;
   constexpr auto to = [](Phase next, Effect effect) { return Cell(Transition{next, effect}); };
   constexpr Cell no;
   // clang-format off
-  return std::array<Row, 6>{{
-      //                  Started                NotStarted         BecameReady          BecameUnready          StopAsked                      KillExpected       Exited                   TreeGone
-      /* Pending    */ {{to(Running, Announce), to(Ended, Finish), no,                  no,                    to(Ended, StopQueued),         to(Pending, Note), no,                      no}},
-      /* Running    */ {{no,                    no,                to(Ready, Announce), no,                    to(Stopping, StopTree),        to(Running, Note), to(CleaningUp, CleanUp), no}},
-      /* Ready      */ {{no,                    no,                no,                  to(Running, Announce), to(Stopping, StopTree),        to(Ready, Note),   to(CleaningUp, CleanUp), no}},
-      /* Stopping   */ {{no,                    no,                no,                  no,                    no,                            no,                to(CleaningUp, CleanUp), no}},
-      /* CleaningUp */ {{no,                    no,                no,                  no,                    to(CleaningUp, StopLeftovers), no,                no,                      to(Ended, Finish)}},
-      /* Ended      */ {{no,                    no,                no,                  no,                    no,                            no,                no,                      no}},
+  return std::array<Row, 7>{{
+      //                  Started                NotStarted         BecameReady          BecameUnready          StopAsked                      KillExpected       Exited                   TreeGone           Retrying
+      /* Pending    */ {{to(Running, Announce), to(Ended, Finish), no,                  no,                    to(Ended, StopQueued),         to(Pending, Note), no,                      no,                no}},
+      /* Running    */ {{no,                    no,                to(Ready, Announce), no,                    to(Stopping, StopTree),        to(Running, Note), to(CleaningUp, CleanUp), no,                no}},
+      /* Ready      */ {{no,                    no,                no,                  to(Running, Announce), to(Stopping, StopTree),        to(Ready, Note),   to(CleaningUp, CleanUp), no,                no}},
+      /* Stopping   */ {{no,                    no,                no,                  no,                    no,                            no,                to(CleaningUp, CleanUp), no,                no}},
+      /* CleaningUp */ {{no,                    no,                no,                  no,                    to(CleaningUp, StopLeftovers), no,                no,                      to(Ended, Finish), to(BackingOff, BackOff)}},
+      /* BackingOff */ {{to(Running, Announce), to(Ended, Finish), no,                  no,                    to(Ended, StopQueued),         no,                no,                      no,                no}},
+      /* Ended      */ {{no,                    no,                no,                  no,                    no,                            no,                no,                      no,                no}},
   }};
   // clang-format on
 }();
@@ -57,6 +58,10 @@ Effect Lifecycle::on(const Event& event) {
     wanted_stop_ = asked->stop;
   const auto& cell = transitions.at(static_cast<std::size_t>(phase_)).at(event.index());
   if (!cell) return Effect::None;
+  if (phase_ == Phase::BackingOff && !std::holds_alternative<event::StopAsked>(event)) {
+    history_ = {};
+    expected_kills_.clear();
+  }
   remember(event);
   phase_ = cell->next;
   return cell->effect;
@@ -68,7 +73,7 @@ void Lifecycle::remember(const Event& event) {
   } else if (std::holds_alternative<event::BecameReady>(event)) {
     history_.was_ready = true;
   } else if (const auto* asked = std::get_if<event::StopAsked>(&event)) {
-    if (!history_.exit) history_.stop = asked->stop;
+    if (phase_ != Phase::CleaningUp) history_.stop = asked->stop;
   } else if (const auto* declared = std::get_if<event::KillExpected>(&event)) {
     std::erase_if(expected_kills_,
                   [&](const ExpectedKill& old) { return old.id == declared->kill.id; });

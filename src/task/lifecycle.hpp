@@ -36,7 +36,7 @@ struct ExpectedKill {
   std::vector<std::string> signals;  // empty when they are not known
 };
 
-enum class Phase { Pending, Running, Ready, Stopping, CleaningUp, Ended };
+enum class Phase { Pending, Running, Ready, Stopping, CleaningUp, BackingOff, Ended };
 
 namespace event {
 struct Started {};
@@ -57,11 +57,13 @@ struct Exited {
   Millis at;
 };
 struct TreeGone {};
+// The same, for a failed attempt that another is to follow.
+struct Retrying {};
 }  // namespace event
 
-using Event =
-    std::variant<event::Started, event::NotStarted, event::BecameReady, event::BecameUnready,
-                 event::StopAsked, event::KillExpected, event::Exited, event::TreeGone>;
+using Event = std::variant<event::Started, event::NotStarted, event::BecameReady,
+                           event::BecameUnready, event::StopAsked, event::KillExpected,
+                           event::Exited, event::TreeGone, event::Retrying>;
 
 enum class Effect {
   None,
@@ -71,10 +73,11 @@ enum class Effect {
   StopQueued,     // write the stop down, then finish
   CleanUp,        // deal with what is left of the tree
   StopLeftovers,  // let nothing that is left finish its work
+  BackOff,        // wait, and then make another attempt
   Finish,         // drain the output, write the outcome, tell
 };
 
-// All that the verdict needs to know of a run's life.
+// All that the verdict needs to know of a run's latest attempt.
 struct RunHistory {
   std::optional<event::NotStarted> not_started;
   bool was_ready = false;

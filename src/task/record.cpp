@@ -10,8 +10,9 @@ namespace {
 
 constexpr std::array<std::string_view, 5> conflict_names{"overwritten", "suspected", "staged",
                                                          "repaired", "held"};
-constexpr std::array<std::string_view, 9> notice_names{
-    "ended", "match", "prompt", "overdue", "silent", "conflict", "unready", "failing", "warning"};
+constexpr std::array<std::string_view, 11> notice_names{
+    "ended",   "match",   "prompt",  "overdue",   "silent",  "conflict",
+    "unready", "failing", "warning", "restarted", "watching"};
 
 void put_text(Json& json, const char* key, const std::string& text) {
   if (!text.empty()) json[key] = text;
@@ -80,6 +81,15 @@ Json to_json(const Record& record, Detail detail) {
     log["dropped_bytes"] = record.log.dropped_bytes;
   }
   put_text(json, "prompt", record.prompt);
+  if (record.port != 0) json["port"] = record.port;
+  if (!record.ports.empty()) json["ports"] = record.ports;
+  for (const auto& attempt : record.attempts) {
+    json["attempts"].push_back(
+        {{"status", name_of(attempt.status)},
+         {"exit_code", attempt.exit_code ? Json(*attempt.exit_code) : Json()},
+         {"duration_ms", attempt.duration.count()}});
+  }
+  if (!record.processes.empty()) json["processes"] = to_json(record.processes);
   put_paths(json, "changed_files", record.changed_files);
   for (const auto& conflict : record.conflicts) {
     json["conflicts"].push_back({{"path", conflict.path}, {"kind", name_of(conflict.kind)}});
@@ -100,6 +110,23 @@ Json to_json(const Notice& notice) {
     json["suppressed"] = notice.suppressed;
   }
   return json;
+}
+
+Json to_json(const std::vector<ProcessState>& processes) {
+  auto list = Json::array();
+  for (const auto& process : processes) {
+    list.push_back({{"pid", process.pid}, {"command", process.command}, {"state", process.state}});
+    put_text(list.back(), "test", process.test);
+  }
+  return list;
+}
+
+std::vector<ProcessState> processes_from(const Json& json) {
+  std::vector<ProcessState> processes;
+  for (const auto& item : json)
+    processes.push_back({number_of(item, "pid"), text_of(item, "command"), text_of(item, "state"),
+                         text_of(item, "test")});
+  return processes;
 }
 
 std::optional<Record> record_from(const Json& json) {
@@ -132,6 +159,15 @@ std::optional<Record> record_from(const Json& json) {
   for (const auto& item : member(json, "leftovers")) {
     record.leftovers.push_back(
         {number_of(item, "pid"), text_of(item, "command"), text_of(item, "action") == "killed"});
+  }
+  record.port = number_of(json, "port");
+  record.processes = processes_from(member(json, "processes"));
+  for (const auto& item : member(json, "attempts")) {
+    record.attempts.push_back({status_named(text_of(item, "status")).value_or(Status::Failure),
+                               member(item, "exit_code").is_number()
+                                   ? std::optional(number_of(item, "exit_code"))
+                                   : std::nullopt,
+                               Millis(number_of(item, "duration_ms"))});
   }
   if (const auto& usage = member(json, "usage"); usage.is_object()) {
     record.usage = Usage{Millis(number_of(usage, "cpu_ms")), size_of(usage, "peak_memory_bytes")};
@@ -170,6 +206,7 @@ int exit_code_for(const Record& record) {
       return lost_an_edit ? failure : 0;
     case Status::Superseded: return 143;
     case Status::Timeout: return 124;
+    case Status::OutOfMemory: return 137;
     case Status::StartError: return record.start_error_code;
     default: return failure;
   }

@@ -62,6 +62,20 @@ struct Usage {
   std::uint64_t peak_memory_bytes = 0;
 };
 
+struct AttemptResult {
+  Status status = Status::Failure;
+  std::optional<std::int64_t> exit_code;
+  Millis duration{};
+};
+
+// What a process was doing when its run seemed to hang.
+struct ProcessState {
+  std::int64_t pid = 0;
+  std::string command;
+  std::string state;
+  std::string test;  // the one that it was running, where its test runner tells
+};
+
 struct HistoryEntry {
   WallTime at;
   std::string event;
@@ -85,6 +99,10 @@ struct Record {
   LogInfo log;
   std::string prompt;
   std::vector<std::string> warnings;
+  std::int64_t port = 0;
+  std::vector<std::int64_t> ports;
+  std::vector<AttemptResult> attempts;
+  std::vector<ProcessState> processes;
 
   // These follow the state of the workspace.
   PathList changed_files;
@@ -111,7 +129,19 @@ struct Record {
 };
 
 struct Notice {
-  enum class Kind { Ended, Match, Prompt, Overdue, Silent, Conflict, Unready, Failing, Warning };
+  enum class Kind {
+    Ended,
+    Match,
+    Prompt,
+    Overdue,
+    Silent,
+    Conflict,
+    Unready,
+    Failing,
+    Warning,
+    Restarted,
+    Watching
+  };
 
   Kind kind = Kind::Ended;
   Record run;
@@ -126,6 +156,9 @@ enum class Detail {
 
 Json to_json(const Record& record, Detail detail);
 Json to_json(const Notice& notice);
+
+Json to_json(const std::vector<ProcessState>& processes);
+std::vector<ProcessState> processes_from(const Json& json);
 
 // Reads back the stored part of a Detail::Full record. Empty when `json` is not one.
 std::optional<Record> record_from(const Json& json);

@@ -12,7 +12,7 @@ struct StatusRow {
 };
 
 // In the order of the enumerators.
-constexpr std::array<StatusRow, 13> status_rows{{
+constexpr std::array<StatusRow, 14> status_rows{{
     {"QUEUED", State::Pending},
     {"RUNNING", State::Running},
     {"READY", State::Running},
@@ -26,6 +26,7 @@ constexpr std::array<StatusRow, 13> status_rows{{
     {"TERMINATED", State::Killed},
     {"TIMEOUT", State::Killed},
     {"SUPERSEDED", State::Killed},
+    {"OUT_OF_MEMORY", State::Killed},
 }};
 
 constexpr std::array<std::string_view, 5> state_names{"PENDING", "RUNNING", "DONE", "FAILED",

@@ -22,6 +22,7 @@ enum class Status {
   Terminated,
   Timeout,
   Superseded,
+  OutOfMemory,
 };
 
 State state_of(Status status);

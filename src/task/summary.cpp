@@ -70,6 +70,8 @@ std::string describe_stop(const Record& record) {
   const auto reason = sentence_ending(record.stop->reason);
   if (record.status == Status::Timeout)
     return fmt::format("timed out {} and was stopped: {}", when, reason);
+  if (record.status == Status::OutOfMemory)
+    return fmt::format("ran out of memory {} and was killed: {}", when, reason);
   if (record.status == Status::Superseded)
     return fmt::format("was superseded by {} {}: {}", by, when, reason);
   return fmt::format("was stopped on purpose by {} {}: {}", by, when, reason);

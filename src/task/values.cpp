@@ -65,6 +65,23 @@ Result<Millis> read_duration(const Json& value, std::int64_t min_ms, std::int64_
   return read_number(number, min_ms, max_ms).map([](std::int64_t ms) { return Millis(ms); });
 }
 
+Result<std::int64_t> read_size(const Json& value, std::int64_t min, std::int64_t max) {
+  auto number = unquoted(value);
+  if (number.is_string()) {
+    const auto text = lower_ascii(trim(number.get<std::string>()));
+    const auto digits = std::min(text.find_first_not_of("0123456789."), text.size());
+    const auto unit = trim(std::string_view(text).substr(digits));
+    const auto power =
+        unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit.front());
+    number = unquoted(text.substr(0, digits));
+    if (!number.is_number() || power == std::string_view::npos ||
+        (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib"))
+      return wrong_type("bytes, or a size such as \"2G\"", value);
+    number = std::floor(std::ldexp(number.get<double>(), 10 * static_cast<int>(power + 1)));
+  }
+  return read_number(number, min, max);
+}
+
 Result<Json> read_object(const Json& value) {
   auto object = unquoted(value);
   if (!object.is_object()) return wrong_type("an object", value);

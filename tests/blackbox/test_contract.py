@@ -58,12 +58,10 @@ def test_a_file_that_is_no_contract_is_refused(palms, content):
 
 @pytest.mark.parametrize("text, cause", [
     ('{"command": ["a"], "env": {"A": "1"}, "env": {}}', '"env" is given twice'),
-    ('{"command": ["a"],\n}', "remove the comma"),
-    ('// build\n{"command": ["a"]}', "no comments"),
     ('```json\n{"command": ["a"]}\n```', "code fence"),
     ('{“command”: ["a"]}', "double quotes"),
     (r'{"cwd": "C:\Users"}', "write a backslash"),
-], ids=["twice", "comma", "comment", "fence", "quotes", "backslash"])
+], ids=["twice", "fence", "quotes", "backslash"])
 def test_a_slip_in_a_file_is_named(palms, text, cause):
     assert cause in palms.json("run", "--spec", "-", input=text).error["message"]
 
@@ -152,3 +150,10 @@ def test_stdin_stays_open_for_a_watcher(palms):
                        "exit_criteria": {"until_stopped": True}})
     assert palms.wait(run, "--timeout", "200ms").record["status"] == "RUNNING"
     assert_event(palms.stop(run).record, "TERMINATED")
+
+
+def test_a_file_may_have_comments_and_trailing_commas(palms):
+    spec = palms.new_path("spec")
+    spec.write_text('// a job\n{"command": ["echo", "/* kept */ \\" // too,]",], /* , */ }')
+    assert_event(palms.json("run", "--spec", spec).record, "SUCCESS",
+                 output='1: /* kept */ " // too,]')

@@ -20,7 +20,8 @@ STAND_INS = "cargo docker gofmt make npm postgres pytest python python3 sbatch s
 SERVE = ("import signal, socket, sys; port = socket.create_server(('127.0.0.1', int(sys.argv[1])));"
          "print('page reload', flush=True); signal.pause()")
 STAND_IN = f"""[ -z "$PORT" ] || exec {shlex.join([sys.executable, "-c", SERVE])} "$PORT"
-[ "$*" != "compose up" ] || exec sleep 600
+[ "$*" != "compose up" ] || {{ echo >up; exec sleep 600; }}
+[ "$1 $2" != "compose exec" ] || [ -e up ] || exit 1
 echo '1 passed'"""
 TOOLS = {**dict.fromkeys(STAND_INS, STAND_IN), "ssh": "echo ERROR",
          "npx": "echo renamed >>src/a.ts", "jq": "cat >/dev/null"}

@@ -131,7 +131,7 @@ def test_a_port_that_a_container_engine_publishes_counts(palms, client, proxy):
     (palms.scratch / proxy).symlink_to(sys.executable)
     run = palms.start([f"./{client}", "hang"], "--ready-port", port, "--timeout", "0")
     palms.spawn([palms.scratch / proxy, "-m", "http.server", port, "--bind", "127.0.0.1"])
-    assert palms.wait(run).record["status"] == "READY"
+    eventually(lambda: palms.show(run)["status"] == "READY")
 
 
 def test_a_script_that_passed_before_the_start_counts_only_after_it_has_failed(palms):
@@ -145,7 +145,7 @@ def test_a_script_that_passed_before_the_start_counts_only_after_it_has_failed(p
     up.unlink()
     eventually(lambda: "1" in probes.read_text())
     up.touch()
-    assert palms.wait(run).record["status"] == "READY"
+    eventually(lambda: palms.show(run)["status"] == "READY")
 
 
 @pytest.mark.parametrize("probe", ["port", "command"])
@@ -160,7 +160,7 @@ def test_a_server_whose_port_has_closed_is_ready_no_more_until_it_is_back(palms,
     job = palms.start("true", "--after", run)
     assert palms.show(job)["status"] == "QUEUED" and "no longer" in palms.show(run)["summary"]
     fixed.open()
-    assert palms.wait(run).record["status"] == "READY"
+    eventually(lambda: palms.show(run)["status"] == "READY")
     assert_event(palms.wait(job).record, "SUCCESS")
 
 

@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from support import alive, assert_event, child, eventually, told
 
 
@@ -115,3 +117,21 @@ def test_a_stop_command_that_fails_or_hangs_is_a_warning(palms):
         record = palms.stop(held.id).record
         assert_event(record, "TERMINATED")
         assert said in record["warnings"][0] and not alive(held.command)
+
+
+@pytest.mark.parametrize("shown_by", ["start", "wait", "notice"])
+def test_a_wait_for_a_pattern_skips_the_result_that_a_reply_has_shown(palms, shown_by):
+    fixed = palms.gate()
+    script = f"echo 'Tests: 1 failed'; {fixed.script}; echo 'Tests: 1 passed'; sleep 60"
+    flags = {"start": ("--ready-pattern", "Tests"), "wait": (),
+             "notice": ("--notify-pattern", "failed")}[shown_by]
+    run = palms.start(script, *flags)
+    fixed.reached()
+    if shown_by == "wait":
+        eventually(lambda: "failed" in palms.wait(run, "--timeout", "10ms").out)
+    if shown_by == "notice":
+        eventually(palms.events)
+    assert "notices" not in palms.wait(run, "--pattern", "Tests:", "--timeout", "50ms").record
+    fixed.open()
+    (notice,) = palms.wait(run, "--pattern", "Tests:").record["notices"]
+    assert notice["lines"] == ["Tests: 1 passed"]

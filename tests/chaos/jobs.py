@@ -1,6 +1,7 @@
 """An agent that runs jobs, repeats a call that got no answer, and notes all that it is told."""
 
 import contextlib
+import json
 import re
 import time
 from dataclasses import dataclass, field
@@ -9,18 +10,22 @@ import psutil
 
 RETRY_DEADLINE_SECONDS = 60
 START_DEADLINE_SECONDS = 3
+MOST_UPS = 1000
 ENDED = ("DONE", "FAILED", "KILLED")
 
+EXIT = 'echo "exit $1" >>"$0"; exit "$1"'
 WATCHER = 'trap "exit 255" TERM; echo $$ >"$0.pid"; sleep 600 & wait'
 # Each writes to its ledger, $0, what it is about to do. $1 is an exit code.
 SCRIPTS = {
-    "exit": 'echo "exit $1" >>"$0"; exit "$1"',
+    "exit": EXIT,
     "slow": 'sleep 0.03; echo "exit $1" >>"$0"; exit "$1"',
     "loud": 'seq 20000; echo "exit $1" >>"$0"; exit "$1"',
     "leftover": 'setsid sleep 600 & echo "exit $1" >>"$0"; exit "$1"',
     "crash": 'ulimit -c 0; echo crash >>"$0"; kill -SEGV $$',
     "stopped": "setsid sleep 600 & sleep 600",
     "deadline": "sleep 600",
+    "flaky": 'grep -q again "$0" || { echo again >>"$0"; exit 9; }; ' + EXIT,
+    "task": EXIT,  # of a palms.toml
     # Both answer a signal as ssh does. The agent's kill is aimed at the first, and not the second.
     "killed": WATCHER,
     "dropped": WATCHER,
@@ -28,7 +33,7 @@ SCRIPTS = {
     "nested": '"$2" run --queue "$PALMS_CALLER" -- sh -c \'echo $$ >"$0.pid"; sleep 600\' "$0"; '
               "sleep 600",
 }
-WEIGHTS = [8, 4, 1, 1, 1, 3, 1, 1, 1, 1]
+WEIGHTS = [8, 4, 1, 1, 1, 3, 1, 1, 1, 1, 1, 1]
 ENDED_BY_THE_AGENT = ("stopped", "killed", "dropped", "nested")
 
 
@@ -75,11 +80,13 @@ class Agent:
         flags = ["--request-id", f"job-{job.number}", "--task-id", self.caller,
                  "--stop-grace", "1s", "--env", f"CHAOS_JOB={job.number}",
                  *(["--max-duration", "20ms"] if job.kind == "deadline" else []),
-                 *(["--queue", self.caller] if job.kind == "nested" else [])]
+                 *(["--queue", self.caller] if job.kind == "nested" else []),
+                 *(["--retry", "1", "--retry-backoff", "5ms"] if job.kind == "flaky" else [])]
         argv = ["sh", "-c", 'echo start >>"$0"; ' + SCRIPTS[job.kind],
                 str(self.world.ledgers / str(job.number)), str(job.code), self.world.palms]
         verb = "run" if waits and job.kind not in ENDED_BY_THE_AGENT else "start"
-        record = self._insist(job, self.caller, verb, *flags, "--", *argv)
+        record = (self._up(job, argv) if job.kind == "task" else
+                  self._insist(job, self.caller, verb, *flags, "--", *argv))
         if not record:
             return
         process = self._started(job, record) if job.kind in ENDED_BY_THE_AGENT[1:] else None
@@ -97,6 +104,26 @@ class Agent:
             record = self._insist(job, "bystander", "wait", record["run_id"])
         if record and record["status"] == "LOST":
             self._insist(job, "bystander", "stop", record["run_id"])
+
+    def _up(self, job, argv):
+        """`up` has no request id, so after a call with no answer it looks for the name."""
+        name, path = f"task-{job.number}", self.world.workspace / "palms.toml"
+        with self.world.task_file_lock:
+            path.write_text(f"[tasks.{name}]\ncommand = {json.dumps(argv)}\n"
+                            f"env.CHAOS_JOB = '{job.number}'\n")
+            for _ in range(MOST_UPS):
+                replies = self.world.call(self.caller, "up", name)
+                if replies and "run_id" in replies[0]:
+                    return self._take(job, self.caller, replies)
+                if record := self._insist(job, "bystander", "show", name):
+                    return record
+        return None
+
+    def _take(self, job, caller, replies):
+        if self._by_run.setdefault(replies[0]["run_id"], job) is job:
+            job.run_ids = sorted({*job.run_ids, replies[0]["run_id"]})
+        self._note(replies, told=caller == self.caller)
+        return replies[0]
 
     def _started(self, job, record):
         """The process that has written the job's pid file, unless a fault has kept it from that."""
@@ -134,10 +161,7 @@ class Agent:
         while time.monotonic() < deadline:
             replies = self.world.call(caller, verb, *arguments)
             if replies and "run_id" in replies[0]:
-                if self._by_run.setdefault(replies[0]["run_id"], job) is job:
-                    job.run_ids = sorted({*job.run_ids, replies[0]["run_id"]})
-                self._note(replies, told=caller == self.caller)
-                return replies[0]
+                return self._take(job, caller, replies)
             if replies and replies[0]["error"]["code"] == "not_found":
                 return None
         self.world.hangs.append([verb, *arguments, replies])

@@ -33,7 +33,7 @@ def violation(world, job, deeds):
               if event["status"] != "LOST" or "outcome.jsonl" not in damaged]
     # Without its manifest, a run does not survive the loss of the database too.
     forgettable = "run.json" in damaged
-    if deeds.count("start") > 1:
+    if deeds.count("start") > (2 if job.kind == "flaky" else 1):
         return None if forgettable else "ran twice"
     if any(event.get("stop", {}).get("reason") == "stale" for event in events):
         return "wrong stop"
@@ -58,6 +58,9 @@ def is_true(world, job, deeds, event):
         return event["status"] == "TIMEOUT"
     if job.kind == "crash":
         return told == ("CRASHED", 139) and deeds[-1:] == ["crash"]
+    if job.kind == "flaky" and [attempt["exit_code"] for attempt in event.get("attempts", [])] != [
+            9, job.code]:
+        return False
     status = "FAILURE" if job.code else "SUCCESS"
     return told == (status, job.code) and deeds[-1:] == [f"exit {job.code}"]
 

@@ -31,6 +31,7 @@ class World:
                     "PALMS_HOME": str(self.state)}
         self.reaper = psutil.Process(os.getppid())
         self._lock = threading.Lock()
+        self.task_file_lock = threading.Lock()
         self._calls = set()
         self.killed_keepers = set()  # run ids
         self.jobs_with_killed_keepers = set()  # of runs nested in a job

@@ -7,12 +7,14 @@
 #include "agents/hooks/text.hpp"
 #include "agents/hooks/waiter_lock.hpp"
 #include "agents/hooks/wake.hpp"
+#include "base/text.hpp"
 #include "client/control/announce_kill.hpp"
 #include "client/guard/claims.hpp"
 #include "client/guard/guard_session.hpp"
 #include "client/guard/hooks.hpp"
 #include "client/identity/conversation.hpp"
 #include "client/identity/task_delivery.hpp"
+#include "client/project/project.hpp"
 #include "client/query/inspect.hpp"
 #include "client/wait/notices.hpp"
 #include "guard/claims/shell_writes.hpp"
@@ -48,6 +50,17 @@ Answer tell_news(Hook& hook, const Runs& listed = {}) {
   auto text = describe(listed, hook.told);
   if (text.empty()) return {};
   return {Answer::Kind::Context, std::move(text)};
+}
+
+Answer at_start(Hook& hook) {
+  auto answer = tell_news(hook, runs_to_recall(hook.session));
+  const auto tasks = client::load_tasks(hook.session);
+  if (!tasks || tasks->empty()) return answer;
+  std::string names;
+  for (const auto& task : *tasks) names += (names.empty() ? "" : ", ") + task.name();
+  const auto line = "This project defines the tasks " + clip(names, 200) +
+                    ". spawn_task {task} or `palms up TASK` starts one with what it needs.";
+  return {Answer::Kind::Context, answer.text.empty() ? line : answer.text + "\n" + line};
 }
 
 Answer before_shell_call(Hook& hook) {
@@ -152,7 +165,7 @@ Answer act(Hook& hook) {
   if (event.moment != Moment::BeforeTool && event.moment != Moment::AfterTool)
     client::turn_changes(hook.session);
   switch (event.moment) {
-    case Moment::Start: return tell_news(hook, runs_to_recall(hook.session));
+    case Moment::Start: return at_start(hook);
     case Moment::Prompt: return tell_news(hook);
     case Moment::BeforeTool: return before_tool(hook);
     case Moment::AfterTool: return after_tool(hook);

@@ -21,6 +21,7 @@ Syntax list_syntax() {
               "first. The workspace is the nearest folder with a .git, or else this folder.",
           .flags = {{"all", "", "every workspace, and short runs of the shell prefix", 'a'},
                     {"live", "", "only runs that have not ended"},
+                    {"failed", "", "only runs that failed; with --live, both kinds"},
                     {"limit", "N", "at most this many (default 20, or 10000 with --json)"}},
           .examples = {{"palms list --all --live", "See all that is running"}}};
 }
@@ -31,6 +32,7 @@ Result<int> perform_list(const Arguments& arguments) {
   const auto limit = given_limit->value_or(arguments.json() ? listed_as_json : listed_for_people);
   const client::ListOptions options{.all = arguments.on("all"),
                                     .live_only = arguments.on("live"),
+                                    .failed_only = arguments.on("failed"),
                                     .limit = static_cast<std::size_t>(limit)};
   client::Session session;
   const auto reply = client::list(session, options);
@@ -39,10 +41,13 @@ Result<int> perform_list(const Arguments& arguments) {
   if (arguments.json()) {
     text = records_as_json(*reply, task::Detail::Full);
   } else if (reply->runs.empty()) {
-    text = fmt::format("No {}runs{}.\n", options.live_only ? "live " : "",
+    text = fmt::format("No {}runs{}.\n",
+                       options.failed_only ? "such "
+                       : options.live_only ? "live "
+                                           : "",
                        options.all ? "" : " in this workspace; --all lists every workspace");
   } else {
-    text = render_list(reply->runs, os::wall_now(), output_style());
+    text = render_list(reply->runs, os::wall_now(), output_style(), session.workspace());
   }
   PALMS_TRY(deliver(session, *reply, text));
   if (reply->more > 0) print_aside(fmt::format("Only {} are listed; raise --limit.\n", limit));

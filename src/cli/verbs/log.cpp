@@ -22,6 +22,7 @@ Syntax log_syntax() {
           .flags = {{"tail", "N", "only the last N lines", 'n'},
                     {"lines", "A:B", "only lines A to B; either may be left out"},
                     {"grep", "RE", "only lines that match, with their numbers"},
+                    {"context", "N", "and N lines before and after each", 'C'},
                     {"new", "", "only what you have not read"},
                     {"follow", "", "go on printing until the run ends", 'f'},
                     {"numbers", "", "put each line's number before it"},
@@ -81,7 +82,10 @@ class LogPrinter {
 Result<client::LogQuery> log_query_of(const Arguments& arguments) {
   const auto tail = arguments.number("tail");
   PALMS_TRY(tail);
-  for (const std::string_view name : {"tail", "lines", "grep", "new", "numbers", "json"}) {
+  const auto context = arguments.number("context");
+  PALMS_TRY(context);
+  for (const std::string_view name :
+       {"tail", "lines", "grep", "context", "new", "numbers", "json"}) {
     if (arguments.on("raw") && arguments.value(name).value_or("false") != "false") {
       return fail(Errc::BadInput,
                   fmt::format("--raw prints bytes and --{} needs lines; leave one out", name));
@@ -89,6 +93,7 @@ Result<client::LogQuery> log_query_of(const Arguments& arguments) {
   }
   return client::LogQuery{.lines = arguments.value("lines").value_or(""),
                           .grep = arguments.value("grep").value_or(""),
+                          .context = static_cast<std::uint64_t>(context->value_or(0)),
                           .unread = arguments.on("new"),
                           .tail = *tail};
 }

@@ -11,12 +11,12 @@ namespace {
 
 Syntax stop_syntax() {
   return {
-      .usage = {"ID [flags]", "--mine [flags]"},
+      .usage = {"ID… [flags]", "--mine [flags]"},
       .description =
           "Stops a run and every process that it started, and returns when they are gone. The run "
           "ends as TERMINATED, with a record of who stopped it and why.\n"
           "The exit code is 0 once the run has ended, however it did, and 75 if it goes on.",
-      .operands = {"ID", 0, 1},
+      .operands = {"ID", 0, Operands::many},
       .flags = {{"reason", "TEXT", "why, for the record"},
                 {"expect", "",
                  "signal nothing, and count an end within 60 s as this stop, unless it is a "
@@ -42,7 +42,7 @@ Result<int> perform_stop(const Arguments& arguments) {
                                     .omits_seen_output = !arguments.json()};
   client::Session session;
   const auto reply = mine ? client::stop_mine(session, options)
-                          : client::stop(session, arguments.operands[0], options);
+                          : client::stop_each(session, arguments.operands, options);
   PALMS_TRY(reply);
   if (reply->runs.empty() && !arguments.json()) PALMS_TRY(print("You have no live runs.\n"));
   PALMS_TRY(deliver_records(session, *reply, arguments));

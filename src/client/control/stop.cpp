@@ -109,7 +109,10 @@ Result<> await_stops(Session& session, const Links& links, const StopOptions& op
   return {};
 }
 
-Result<Reply> stop_all(Session& session, const std::vector<Run>& runs, const StopOptions& options) {
+}  // namespace
+
+Result<Reply> stop_runs(Session& session, const std::vector<Run>& runs,
+                        const StopOptions& options) {
   std::map<std::string, std::string> seen;
   for (const auto& run : runs) {
     if (options.omits_seen_output)
@@ -133,22 +136,20 @@ Result<Reply> stop_all(Session& session, const std::vector<Run>& runs, const Sto
   return reply;
 }
 
-}  // namespace
-
-bool encloses_this_process(const Run& run) {
-  const auto child = run.folder().living_child();
-  if (!child) return false;
-  auto lineage = os::ancestors_of(os::own_process());
-  lineage.push_back(os::own_process());
-  return std::ranges::find(lineage, *child, &os::Process::id) != lineage.end();
-}
-
 Result<Reply> stop(Session& session, const std::string& id, const StopOptions& options) {
   const auto run = find_run(session, id);
   if (!run) return fail(run.error());
-  auto reply = stop_all(session, {*run}, options);
+  auto reply = stop_runs(session, {*run}, options);
   if (reply && reply->runs.empty()) return fail(no_such_run(session, id));
   return reply;
+}
+
+Result<Reply> stop_each(Session& session, const std::vector<std::string>& ids,
+                        const StopOptions& options) {
+  if (ids.size() == 1) return stop(session, ids.front(), options);
+  const auto runs = find_runs(session, ids);
+  PALMS_TRY(runs);
+  return stop_runs(session, *runs, options);
 }
 
 Result<Reply> stop_mine(Session& session, const StopOptions& options) {
@@ -165,7 +166,7 @@ Result<Reply> stop_mine(Session& session, const StopOptions& options) {
     if (run.folder().has_processes() && !encloses_this_process(run.folder()))
       runs.push_back(std::move(run));
   }
-  return stop_all(session, runs, options);
+  return stop_runs(session, runs, options);
 }
 
 }  // namespace palms::client

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/time.hpp"
 #include "client/query/lookup.hpp"
@@ -23,10 +24,14 @@ struct StopOptions {
 // timeout, or when the command cannot be signalled.
 Result<Reply> stop(Session& session, const std::string& id, const StopOptions& options);
 
+// The same for several ids. When one is unknown, none is stopped.
+Result<Reply> stop_each(Session& session, const std::vector<std::string>& ids,
+                        const StopOptions& options);
+
+// The same for several at once. One that has vanished has no record.
+Result<Reply> stop_runs(Session& session, const std::vector<Run>& runs, const StopOptions& options);
+
 // The same for every live run that this caller started, but the one that it runs inside.
 Result<Reply> stop_mine(Session& session, const StopOptions& options);
-
-// Whether this process is the run's command, or descends from it.
-bool encloses_this_process(const Run& run);
 
 }  // namespace palms::client

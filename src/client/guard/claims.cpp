@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "client/control/stop.hpp"
 #include "client/query/present.hpp"
+#include "client/start/nesting.hpp"
 #include "client/wait/link.hpp"
 #include "guard/claims/claim.hpp"
 #include "guard/workspace/paths.hpp"
@@ -39,7 +40,7 @@ bool makes_the_edit(Session& session, const Claimant& claimant, const Edit& edit
       store::could_be_masked_as(edit.shell_call, manifest.contract.script)) {
     return true;
   }
-  return encloses_this_process(claimant.run);
+  return encloses_this_process(claimant.run.folder());
 }
 
 std::vector<Claimant> claimants_of(Session& session, const Edit& edit) {

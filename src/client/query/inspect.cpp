@@ -1,16 +1,26 @@
 #include "client/query/inspect.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "client/guard/guard_session.hpp"
+#include "client/query/listening_ports.hpp"
 #include "client/query/present.hpp"
 #include "client/wait/ends.hpp"
 #include "client/wait/link.hpp"
 #include "store/index/state.hpp"
+#include "store/index/subscriptions.hpp"
 
 namespace palms::client {
 namespace {
+
+constexpr std::int64_t most_searched_for_failures = 1000;
+
+bool has_failed(const task::Record& record) {
+  return task::state_of(record.status) == task::State::Failed ||
+         record.status == task::Status::Timeout || record.status == task::Status::OutOfMemory;
+}
 
 class Listing {
  public:
@@ -44,8 +54,11 @@ class Listing {
 
   Result<> add_ended(const std::string& workspace) {
     std::vector<store::RunRow> rows;
-    PALMS_TRY(state_.read(
-        [&](store::Sqlite& database) { rows = store::ended_runs(database, workspace, wanted()); }));
+    PALMS_TRY(state_.read([&](store::Sqlite& database) {
+      rows = store::ended_runs(
+          database, workspace,
+          options_.failed_only ? std::max(wanted(), most_searched_for_failures) : wanted());
+    }));
     for (auto row = rows.begin(); row != rows.end() && !full(); ++row) {
       const Run run{state_.home(), *row};
       // One that ended since add_live is there already.
@@ -96,13 +109,18 @@ class Listing {
   }
 
   void add(const Run& run, task::Record record) {
+    if (options_.failed_only && !has_failed(record) &&
+        !(options_.live_only && run.folder().has_processes()))
+      return;
     record.output.clear();
+    if (record.until_stopped) ports_.add_ports(run.folder(), record);
     reply_.runs.push_back(present(session_, run, std::move(record), Freshness::AsStored));
   }
 
   Session& session_;
   store::State& state_;
   const ListOptions& options_;
+  PortFinder ports_;
   Reply reply_;
 };
 
@@ -115,8 +133,26 @@ Result<Reply> list(Session& session, const ListOptions& options) {
   Listing listing(session, **state, options);
   PALMS_TRY(listing.add_live(workspace));
   if (!options.live_only) listing.add_conflicted();
-  if (!options.live_only) PALMS_TRY(listing.add_ended(workspace));
+  if (!options.live_only || options.failed_only) PALMS_TRY(listing.add_ended(workspace));
   return listing.finish();
+}
+
+std::vector<task::Record> unread_failures(Session& session) {
+  constexpr std::size_t most_searched = 64;
+  const auto state = session.state();
+  if (!state) return {};
+  const auto& caller = session.caller();
+  std::vector<store::OpenSubscription> open;
+  (void)(*state)->read(
+      [&](store::Sqlite& database) { open = store::open_subscriptions(database, caller); });
+  std::vector<task::Record> failures;
+  for (const auto& [row, subscription] :
+       std::span(open).last(std::min(open.size(), most_searched))) {
+    if (row.from_prefix || subscription.told_end || session.is_rival(subscription.waiter)) continue;
+    auto outcome = store::RunFolder((*state)->home(), row.run_id).look().outcome;
+    if (outcome && has_failed(*outcome)) failures.push_back(std::move(*outcome));
+  }
+  return failures;
 }
 
 Result<Reply> show(Session& session, const std::string& id) {

@@ -9,6 +9,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "client/query/lookup.hpp"
+#include "client/query/match_context.hpp"
 #include "client/wait/link.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
@@ -36,6 +37,9 @@ Result<store::LineFilter> line_filter_of(const LogQuery& query) {
             R"(lines: "{}" is no range; write FIRST:LAST, counted from 1, such as 120:180 or 120:)",
             one_line(query.lines, 40)));
   }
+  if (query.context > max_context_lines || (query.context > 0 && query.grep.empty()))
+    return fail(Errc::BadInput,
+                fmt::format("context needs grep, and is {} lines at most", max_context_lines));
   if (!query.grep.empty()) {
     auto pattern = output::Pattern::compile(query.grep);
     if (!pattern) return fail(Errc::BadInput, "grep is no RE2 pattern: " + pattern.error().message);
@@ -133,13 +137,20 @@ Result<Reply> read_log(Session& session, const std::string& id, const LogQuery& 
     last_taken = line.number - 1;
     return false;
   };
+  std::optional<MatchContext> context;
   std::optional<store::LogLines> lines;
   return read_in_rounds(session, *run, follow, [&](const auto& log, bool live) -> Result<LogRound> {
     if (!lines) {
       const auto before = query.tail ? lines_before_tail(log, *query.tail, *filter) : 0;
       if (!before) return fail(before.error());
-      to_skip = *before;
-      lines.emplace(*filter, give);
+      if (query.context > 0) {
+        context.emplace(*filter->pattern, query.context, *before, give);
+        lines.emplace(store::LineFilter{filter->first, filter->last},
+                      std::bind_front(&MatchContext::take, &*context));
+      } else {
+        to_skip = *before;
+        lines.emplace(*filter, give);
+      }
     }
     PALMS_TRY(lines->read(log));
     if (!live || !follow) lines->finish(!live);

@@ -16,6 +16,7 @@ namespace palms::client {
 struct LogQuery {
   std::string lines;  // "A:B", "A:", ":B" or "A"
   std::string grep;
+  std::uint64_t context = 0;  // lines before and after each match
   bool unread = false;
   std::optional<std::uint64_t> tail;
 };

@@ -8,6 +8,7 @@
 #include "client/guard/daemon_watch.hpp"
 #include "client/guard/guard_session.hpp"
 #include "client/guard/stage.hpp"
+#include "client/query/listening_ports.hpp"
 #include "guard/daemon/protocol.hpp"
 #include "os/fs.hpp"
 #include "runner/local/remaining_tree.hpp"
@@ -69,6 +70,8 @@ task::Record present(Session& session, const Run& run, task::Record record, Fres
     record.warnings.emplace_back(
         "the log has been removed, to keep within the disk budget or by hand");
   }
+  const bool may_listen = record.until_stopped || record.duration >= Millis(1000);
+  if (freshness == Freshness::CaughtUp && may_listen) PortFinder().add_ports(run.folder(), record);
   if (!record.prompt.empty()) record.next = call_to_send(session, record.run_id);
   if (record.next.empty() && !record.ended() && !record.until_stopped)
     record.next = call_to_wait(session, record.run_id);

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "client/control/stop.hpp"
 #include "client/guard/daemon_watch.hpp"
+#include "client/guard/guard_session.hpp"
 #include "client/query/present.hpp"
 #include "client/reply.hpp"
 #include "client/start/keeper_start.hpp"
@@ -20,7 +21,9 @@
 #include "os/shell.hpp"
 #include "os/system.hpp"
 #include "store/followers.hpp"
+#include "store/index/run_index.hpp"
 #include "store/index/state.hpp"
+#include "store/ports.hpp"
 
 namespace palms::client {
 namespace {
@@ -40,12 +43,16 @@ protocol::Launch describe(Session& session, task::Contract contract, const Launc
       .task_id = contract.task_id,
       .request_id = contract.request_id,
       .queue = contract.queue,
-      .workspace = here ? session.workspace() : workspace_of(contract.cwd),
+      .workspace = !options.workspace.empty() ? options.workspace
+                   : here                     ? session.workspace()
+                                              : workspace_of(contract.cwd),
       .caller = session.caller(),
       .created = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()),
       .from_prefix = options.policy.passthrough != protocol::Passthrough::None,
       .contract = std::move(shown),
       .masked_fields = std::move(masked_fields)};
+  if (!here && manifest.workspace != session.workspace())
+    manifest.started_from = session.workspace();
   manifest.hash = store::contract_hash(contract, manifest.run_id);
   return {
       .manifest = std::move(manifest), .contract = std::move(contract), .policy = options.policy};
@@ -90,6 +97,39 @@ Result<> resolve_after(Session& session, protocol::Launch& launch) {
   return {};
 }
 
+// A job that began before an edit would give the result for the old files. To end it, or to run it
+// twice, could cost hours, so the caller chooses.
+Result<> refuse_stale_join(Session& session, store::State& state, const protocol::Launch& launch) {
+  const auto& contract = launch.contract;
+  if (contract.task_id.empty() || contract.replace || contract.exit_criteria.until_stopped)
+    return {};
+  const auto run = find_run(session, contract.task_id, launch.manifest.workspace);
+  if (!run || !run->folder().is_live() ||
+      store::contract_hash(contract, run->row.run_id) != run->row.hash)
+    return {};
+  bool is_repeated = false;
+  PALMS_TRY(state.read([&](store::Sqlite& database) {
+    is_repeated = store::run_by_request(database, contract.request_id).has_value();
+  }));
+  const auto edits = is_repeated ? std::vector<std::string>() : edits_since_start(session, *run);
+  if (edits.empty()) return {};
+  const auto& id = run->row.run_id;
+  return fail(Errc::Exists,
+              fmt::format("task_id \"{}\" is the live run {}, which began before {} changed, so "
+                          "its result is for the old "
+                          "files; set replace to run it afresh, or call {} for that result",
+                          one_line(contract.task_id, 100), id, one_line(edits.front(), 200),
+                          call_to_wait(session, id)));
+}
+
+// Only now, since a run that this one replaces has had the port until a moment ago.
+Result<> give_port(protocol::Launch& launch) {
+  const auto port = store::give_port(launch.home, launch.manifest);
+  PALMS_TRY(port);
+  launch.manifest.port = *port;
+  return store::RunFolder(launch.home, launch.manifest.run_id).replace_manifest(launch.manifest);
+}
+
 Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
                                  const LaunchOptions& options) {
   const auto state = session.state();
@@ -97,6 +137,7 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   launch.home = (*state)->home();
   if (launch.contract.guard.mode == task::GuardMode::Stage)
     PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
+  PALMS_TRY(refuse_stale_join(session, **state, launch));
   PALMS_TRY(resolve_after(session, launch));
   if (options.waits_for_end) nest_in_enclosing_run(launch, launch.home);
   // The keeper starts up while the name is being reserved.
@@ -113,6 +154,7 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   }
   Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
   if (reservation.kind == Reservation::Kind::New) {
+    if (!launch.contract.port.empty()) PALMS_TRY(give_port(launch));
     auto& warnings = launch.warnings;
     if (!(*state)->repair_note().empty()) warnings.push_back((*state)->repair_note());
     if (auto warning = ask_to_watch(session, launch)) warnings.push_back(std::move(*warning));
@@ -147,6 +189,7 @@ std::string_view needs_shared_state(const task::Contract& contract, const Launch
   if (!contract.queue.empty()) return "queue";
   if (!contract.after.empty()) return "after";
   if (contract.replace) return "replace";
+  if (!contract.port.empty()) return "port";
   if (contract.guard.mode == task::GuardMode::Stage) return "a stage";
   return options.waits_for_end ? "" : "starting a run without waiting for its end";
 }

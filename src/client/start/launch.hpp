@@ -13,6 +13,7 @@ namespace palms::client {
 
 struct LaunchOptions {
   bool waits_for_end = false;  // such a run may be standalone, and is a part of a run around it
+  std::string workspace;       // in which its name counts; by default that of its folder
   // For the shell prefix, which also gives the agent's own command to record the run under.
   protocol::Policy policy;
   std::string recorded_script;

@@ -22,20 +22,21 @@ void clear_away(const store::Home& home, task::Record& record) {
   (void)os::remove_tree(home.state);
 }
 
+}  // namespace
+
 void remark_on_joining(task::Record& record) {
   record.attached = true;
-  if (!record.ended()) return;  // the summary of a live run gives its age
   record.summary += " This call joined the run after it had started.";
 }
 
-}  // namespace
-
-Result<Reply> run(Session& session, const task::Contract& contract, const WaitOptions& options) {
+Result<Reply> run(Session& session, const task::Contract& contract, const WaitOptions& options,
+                  const std::string& workspace) {
   const bool waits_for_end =
       options.until == WaitOptions::Until::End && options.timeout != Millis(0);
   for (int attempt = 1;; ++attempt) {
     RunWaiter waiter(session, options, true);
-    auto launched = launch(session, contract, {.waits_for_end = waits_for_end});
+    auto launched =
+        launch(session, contract, {.waits_for_end = waits_for_end, .workspace = workspace});
     if (!launched) return fail(launched.error());
     const auto home = launched->link->run().home;
     const bool attached = launched->joined && !launched->link->over();

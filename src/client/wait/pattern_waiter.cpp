@@ -1,8 +1,11 @@
 #include "client/wait/pattern_waiter.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
+#include "base/text.hpp"
+#include "client/wait/seen_output.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
 #include "store/log/lines.hpp"
@@ -12,10 +15,26 @@ namespace palms::client {
 PatternWaiter::PatternWaiter(Session& session, Link& link, std::string pattern)
     : link_(link), pattern_(std::move(pattern)) {
   const auto& caller = session.caller();
+  std::int64_t told_notices = 0;
   (void)(*session.state())->read([&](store::Sqlite& database) {
     const auto told = store::subscription_of(database, link.run().row.seq, caller);
     searched_ = static_cast<std::uint64_t>(std::max(told.read_lines, told.matched_lines));
+    told_notices = told.told_notices;
   });
+  const auto folder = link.run().folder();
+  const auto seen = seen_lines(folder, caller);
+  for (const auto line : split(seen, '\n')) {
+    std::uint64_t number = 0;
+    std::from_chars(line.data(), line.data() + line.size(), number);
+    if (const auto colon = line.find(':'); colon != std::string_view::npos)
+      shown_[number] = line.substr(colon + 1);
+  }
+  for (const auto& notice : folder.live_notices()) {
+    for (std::size_t i = 0; notice.number <= told_notices &&
+                            i < std::min(notice.line_numbers.size(), notice.lines.size());
+         ++i)
+      shown_[notice.line_numbers[i]] = notice.lines[i];
+  }
   link.send(request::FindLine{pattern_});
 }
 
@@ -30,6 +49,14 @@ void PatternWaiter::add(std::uint64_t number, std::string_view line) {
   if (number <= searched_) return;
   searched_ = last_match_ = number;
   matches_.add_line(line);
+  if (was_shown(number, line)) matches_ = {};  // earlier matches are older still
+}
+
+// A line that had no newline when it was shown may have grown since.
+bool PatternWaiter::was_shown(std::uint64_t number, std::string_view line) const {
+  const auto shown = shown_.find(number);
+  return shown != shown_.end() && (trim(shown->second).starts_with(trim(line)) ||
+                                   shown->second.find("…") != std::string::npos);
 }
 
 void PatternWaiter::search_log(std::uint64_t last_line) {

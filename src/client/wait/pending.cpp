@@ -76,6 +76,7 @@ void deliver(Session& session, Reply& reply, Candidate& candidate, std::size_t& 
   for (auto& live : candidate.live) {
     receipt.notices = live.number;
     task::Notice notice{.kind = live.kind, .run = record, .suppressed = live.suppressed};
+    if (!live.processes.empty()) notice.run.processes = live.processes;
     if (live.kind == task::Notice::Kind::Prompt) live.lines.clear();  // the record has it
     for (auto& line : live.lines) {
       if (line.size() > room && !notice.lines.empty()) {

@@ -66,6 +66,16 @@ void RunWaiter::add(std::unique_ptr<Link> link, bool is_new, bool needs_ready) {
     watched.link->send(request::Watch{.progress = static_cast<bool>(options_.on_progress)});
 }
 
+bool RunWaiter::has_arrived(const Watched& watched, const task::Record& record,
+                            bool never_ready) const {
+  using enum WaitOptions::Until;
+  if (watched.needs_ready)
+    return (options_.until != End || !starts_run_) &&
+           (never_ready || record.status == task::Status::Ready);
+  return options_.until == Ready ||
+         (options_.until == Up && record.until_stopped && record.status == task::Status::Running);
+}
+
 void RunWaiter::on_reply(Watched& watched, const protocol::Reply& reply) {
   const bool changed = std::holds_alternative<protocol::reply::Changed>(reply);
   const bool never_ready = std::holds_alternative<protocol::reply::NeverReady>(reply);
@@ -77,13 +87,14 @@ void RunWaiter::on_reply(Watched& watched, const protocol::Reply& reply) {
   if (notice != nullptr || changed) has_news_ = true;
   if (watched.pattern) watched.pattern->on_reply(reply);
   if (!record || record->ended()) return;
-  if ((notice != nullptr && notice->kind == task::Notice::Kind::Prompt) || !record->prompt.empty())
+  if ((notice != nullptr && (notice->kind == task::Notice::Kind::Prompt ||
+                             notice->kind == task::Notice::Kind::Watching)) ||
+      !record->prompt.empty())
     prompted_ = true;
   const bool returns_at_once = options_.timeout == Millis(0);
-  const bool until_ready =
-      options_.until == WaitOptions::Until::Ready || (watched.needs_ready && !starts_run_);
-  const bool arrived =
-      until_ready && (!watched.needs_ready || never_ready || record->status == task::Status::Ready);
+  const bool arrived = has_arrived(watched, *record, never_ready);
+  // The runs after it would wait for ever.
+  if (never_ready && options_.until == WaitOptions::Until::Up) session_.end_wait();
   if ((changed || never_ready) && !watched.arrival && !interrupt_ && (arrived || returns_at_once)) {
     watched.arrival = record;
   }
@@ -147,23 +158,32 @@ void RunWaiter::wait(Reply& reply) {
 }
 
 // With no `ready` field, having lasted a moment is the only sign that a watcher works.
-void RunWaiter::try_new_watcher() {
-  if (watched_.size() != 1) return;
-  auto& watched = *watched_.front();
-  const auto& arrival = watched.arrival;
-  if (!watched.is_new || watched.needs_ready || !arrival || !arrival->until_stopped ||
-      arrival->status != task::Status::Running || options_.timeout == Millis(0)) {
-    return;
+void RunWaiter::try_new_watchers() {
+  std::vector<Watched*> tried;
+  for (const auto& watched : watched_) {
+    const auto& arrival = watched->arrival;
+    if (watched->is_new && !watched->needs_ready && arrival && arrival->until_stopped &&
+        arrival->status == task::Status::Running)
+      tried.push_back(watched.get());
   }
-  run_until(session_.loop(), std::min(watcher_trial, options_.timeout.value_or(watcher_trial)),
-            [&] { return watched.link->over() || session_.wait_ended(); });
-  watched.arrival.reset();
+  if (options_.timeout == Millis(0)) return;
+  run_until(
+      session_.loop(), std::min(watcher_trial, options_.timeout.value_or(watcher_trial)), [&] {
+        return session_.wait_ended() || std::ranges::all_of(tried, [](const Watched* watched) {
+                 return watched->link->over();
+               });
+      });
+  for (auto* watched : tried) watched->arrival.reset();
 }
 
 Result<Reply> RunWaiter::await() {
   Reply reply;
   wait(reply);
-  if (reply.notices.empty()) try_new_watcher();
+  if (reply.notices.empty()) try_new_watchers();
+  // A server that was ready early may have ended while the others were waited for.
+  for (const auto& watched : watched_) {
+    if (options_.until == WaitOptions::Until::Up) watched->arrival.reset();
+  }
   return conclude(std::move(reply));
 }
 
@@ -184,7 +204,11 @@ Result<Reply> RunWaiter::conclude(Reply reply) {
     show_output_once(reply, link.run(), watched->seen);
   }
   for (auto& notice : reply.notices) {
-    notice.run = *std::ranges::find(reply.runs, notice.run.run_id, &task::Record::run_id);
+    auto& record = *std::ranges::find(reply.runs, notice.run.run_id, &task::Record::run_id);
+    if (notice.kind == task::Notice::Kind::Watching && !record.ended())
+      record.next = call_to_stop(session_, record.run_id);
+    if (record.processes.empty() && !record.ended()) record.processes = notice.run.processes;
+    notice.run = record;
     notice.run.output.clear();  // the reply's record has it
   }
   return reply;

@@ -34,9 +34,10 @@ class RunWaiter {
 
   void on_reply(Watched& watched, const protocol::Reply& reply);
   void on_signal(const os::SignalInfo& signal);
+  bool has_arrived(const Watched& watched, const task::Record& record, bool never_ready) const;
   bool done() const;
   void wait(Reply& reply);
-  void try_new_watcher();
+  void try_new_watchers();
   Result<Reply> conclude(Reply reply);
 
   Session& session_;
@@ -46,7 +47,7 @@ class RunWaiter {
   std::vector<std::unique_ptr<Watched>> watched_;
   std::optional<os::SignalInfo> interrupt_;
   bool has_news_ = true;
-  bool prompted_ = false;  // a prompt ends every kind of wait
+  bool prompted_ = false;  // a prompt, or a watch mode, ends every kind of wait
 };
 
 // Sets `already_seen`, and adds the receipt for a record that has ended.

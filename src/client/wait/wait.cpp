@@ -35,15 +35,10 @@ Result<Reply> wait(Session& session, const std::vector<std::string>& ids,
       return fail(Errc::BadInput, "pattern is not a valid RE2 pattern: " + pattern.error().message);
   }
   RunWaiter waiter(session, options, false);
-  std::vector<Run> runs;
-  for (const auto& id : ids) {
-    auto run = find_run(session, id);
-    if (!run) return fail(run.error());
-    const auto same = [&](const Run& other) { return other.row.run_id == run->row.run_id; };
-    if (std::ranges::none_of(runs, same)) runs.push_back(std::move(*run));
-  }
-  become_waiter(session, runs);
-  for (auto& run : runs) {
+  auto runs = find_runs(session, ids);
+  PALMS_TRY(runs);
+  become_waiter(session, *runs);
+  for (auto& run : *runs) {
     // Whoever waits for a server that is starting up wants to hear that it is ready.
     const auto manifest = run.folder().manifest();
     const bool starting =

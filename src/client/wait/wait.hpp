@@ -23,6 +23,7 @@ struct WaitOptions {
   enum class Until {
     End,
     Ready,  // started or queued; with `ready` in the contract, ready or ended
+    Up,     // for a server, as Ready but never queued; for any other run, as End
   };
 
   Until until = Until::End;

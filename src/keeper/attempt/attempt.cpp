@@ -13,7 +13,7 @@ Attempt::Attempt(const RunContext& run, task::Contract contract, Handlers handle
       contract_(std::move(contract)),
       handlers_(std::move(handlers)),
       streams_(run),
-      criteria_(run.loop, run.launch.contract, run.capture, run.notices,
+      criteria_(run, contract_,
                 [this](task::Status status, std::string_view by, std::string_view reason) {
                   if (!exited_) handlers_.ask_stop(status, by, reason);
                 }),
@@ -23,7 +23,12 @@ Attempt::Attempt(const RunContext& run, task::Contract contract, Handlers handle
                  {.on_ready = [this] { handlers_.on_event(task::event::BecameReady{}); },
                   .on_unready = [this] { handlers_.on_event(task::event::BecameUnready{}); },
                   .on_never_ready = handlers_.on_never_ready}),
-      errors_(run) {}
+      errors_(run),
+      memory_(run,
+              [this](const std::string& reason) {
+                handlers_.ask_stop(task::Status::OutOfMemory, "max_memory_bytes", reason);
+              }),
+      watch_mode_(run) {}
 
 void Attempt::start(CallerStreams caller) {
   caller_ = std::move(caller);
@@ -40,6 +45,7 @@ void Attempt::start_command() {
         task::Status::StartError, output::mask(started.error().message, run_.secrets)});
   }
   criteria_.start_clocks();
+  memory_.start();
   readiness_.start_probes();
   prompts_.on_output();
   handlers_.on_event(task::event::Started{});
@@ -64,9 +70,13 @@ runner::Runner::Handlers Attempt::runner_handlers() {
           .on_copy = [this](std::string_view raw) { run_.capture.take_copy(raw); }};
 }
 
-void Attempt::stop() {
+void Attempt::stop(task::Status status) {
+  using enum runner::StopManner;
   stop_watching();
-  run_.runner.stop();
+  if (status != task::Status::Timeout)
+    return run_.runner.stop(status == task::Status::OutOfMemory ? Forced : Polite);
+  at_deadline_ = run_.runner.process_states();
+  run_.runner.stop(AfterTraceback);
 }
 
 void Attempt::clean_up() {
@@ -78,6 +88,8 @@ void Attempt::stop_watching() {
   criteria_.stop_clocks();
   readiness_.stop();
   errors_.stop();
+  memory_.stop();
+  watch_mode_.stop();
 }
 
 void Attempt::close() {
@@ -86,7 +98,8 @@ void Attempt::close() {
   prompts_.on_answer();
 }
 
-void Attempt::on_output() {
+void Attempt::on_output(std::string_view raw) {
+  watch_mode_.on_output(raw);
   prompts_.on_output();
   readiness_.on_output();
   errors_.on_output();

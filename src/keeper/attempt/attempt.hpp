@@ -6,12 +6,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "keeper/attempt/criteria.hpp"
 #include "keeper/attempt/error_watch.hpp"
+#include "keeper/attempt/memory_watch.hpp"
 #include "keeper/attempt/prompt_detector.hpp"
 #include "keeper/attempt/readiness.hpp"
 #include "keeper/attempt/streams.hpp"
+#include "keeper/attempt/watch_mode.hpp"
 #include "keeper/run_context.hpp"
 #include "protocol/messages.hpp"
 #include "task/lifecycle.hpp"
@@ -33,24 +36,28 @@ class Attempt {
 
   // Started or NotStarted follows, perhaps from this call.
   void start(CallerStreams caller);
-  void stop();
+  // `status` is what the run is to end as.
+  void stop(task::Status status);
   void clean_up();
   // Once its tree is gone.
   void close();
 
   // The capture has taken more output.
-  void on_output();
+  void on_output(std::string_view raw);
   // Returns why the input was not taken, or nothing.
   std::string take_input(const protocol::request::Input& input);
 
   Streams& streams() { return streams_; }
   PromptDetector& prompts() { return prompts_; }
   const PromptDetector& prompts() const { return prompts_; }
+  Criteria& criteria() { return criteria_; }
   const Criteria& criteria() const { return criteria_; }
   const Readiness& readiness() const { return readiness_; }
 
   const std::optional<WallTime>& started_at() const { return started_at_; }
   Millis duration() const { return exited_.value_or(run_.loop.now()) - started_; }
+  const std::vector<task::ProcessState>& processes_at_deadline() const { return at_deadline_; }
+  bool is_in_watch_mode() const { return watch_mode_.found(); }
   bool program_missing() const { return program_missing_; }
 
  private:
@@ -67,10 +74,13 @@ class Attempt {
   PromptDetector prompts_;
   Readiness readiness_;
   ErrorWatch errors_;
+  MemoryWatch memory_;
+  WatchModeDetector watch_mode_;
 
   std::optional<WallTime> started_at_;
   Millis started_{};  // on the loop's clock, like `exited_`
   std::optional<Millis> exited_;
+  std::vector<task::ProcessState> at_deadline_;
   bool program_missing_ = false;
 };
 

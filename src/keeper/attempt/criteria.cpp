@@ -8,29 +8,30 @@
 
 namespace palms::keeper {
 
-Criteria::Criteria(os::Loop& loop, const task::Contract& contract, Capture& capture,
-                   NoticePublisher& notices, AskStop ask_stop)
-    : loop_(loop),
+Criteria::Criteria(const RunContext& run, const task::Contract& contract, AskStop ask_stop)
+    : loop_(run.loop),
       criteria_(contract.exit_criteria),
-      capture_(capture),
-      notices_(notices),
+      runs_deadline_(run.launch.contract.exit_criteria.max_duration),
+      runner_(run.runner),
+      capture_(run.capture),
+      notices_(run.notices),
       ask_stop_(std::move(ask_stop)),
-      deadline_(loop),
-      silence_(loop) {
+      deadline_(run.loop),
+      silence_(run.loop) {
   success_watch_ =
-      capture.watch(criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
+      capture_.watch(criteria_.success_pattern, [this](std::uint64_t, std::string_view) {
         if (!closed_) matches_.success = true;
         return false;
       });
-  failure_watch_ =
-      capture.watch(criteria_.failure_pattern, [this](std::uint64_t number, std::string_view line) {
-        if (closed_) return false;
-        matches_.failure = {number, clip(line, 200)};
-        capture_.digest().blame(number);
-        return false;
-      });
+  failure_watch_ = capture_.watch(criteria_.failure_pattern,
+                                  [this](std::uint64_t number, std::string_view line) {
+                                    if (closed_) return false;
+                                    matches_.failure = {number, clip(line, 200)};
+                                    capture_.blame(number);
+                                    return false;
+                                  });
   stop_watch_ =
-      capture.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
+      capture_.watch(criteria_.stop_pattern, [this](std::uint64_t number, std::string_view line) {
         if (closed_) return false;
         matches_.stop_line = number;
         stop_reason_ = fmt::format("line {} matched stop_pattern: {}", number, clip(line, 400));
@@ -66,9 +67,8 @@ void Criteria::close_matches() {
 
 void Criteria::on_deadline() {
   if (criteria_.kill_on_timeout) {
-    return ask_stop_(
-        task::Status::Timeout, "deadline",
-        fmt::format("its max_duration_ms of {} had passed", criteria_.max_duration->count()));
+    return ask_stop_(task::Status::Timeout, "deadline",
+                     fmt::format("its max_duration_ms of {} had passed", runs_deadline_->count()));
   }
   overdue_ = true;
   notices_.post({.kind = task::Notice::Kind::Overdue});
@@ -78,13 +78,12 @@ void Criteria::on_deadline() {
 void Criteria::check_silence() {
   const auto left = last_output_ + *criteria_.max_silence - loop_.now();
   if (left > Millis(0)) return silence_.start(left, [this] { check_silence(); });
-  notices_.post({.kind = task::Notice::Kind::Silent});
+  notices_.post({.kind = task::Notice::Kind::Silent, .processes = runner_.process_states()});
 }
 
 std::string Criteria::remark() const {
   if (overdue_)
-    return fmt::format("It is overdue: it was given {}.",
-                       describe_duration(*criteria_.max_duration));
+    return fmt::format("It is overdue: it was given {}.", describe_duration(*runs_deadline_));
   const auto quiet = loop_.now() - last_output_;
   if (criteria_.max_silence && quiet >= *criteria_.max_silence) {
     return fmt::format("It has printed nothing for {}.", describe_duration(quiet));

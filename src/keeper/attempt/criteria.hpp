@@ -6,6 +6,7 @@
 
 #include "keeper/capture.hpp"
 #include "keeper/notice_publisher.hpp"
+#include "keeper/run_context.hpp"
 #include "os/loop.hpp"
 #include "task/contract.hpp"
 #include "task/verdict.hpp"
@@ -17,8 +18,8 @@ class Criteria {
   using AskStop =
       std::function<void(task::Status status, std::string_view by, std::string_view reason)>;
 
-  Criteria(os::Loop& loop, const task::Contract& contract, Capture& capture,
-           NoticePublisher& notices, AskStop ask_stop);
+  // `contract` outlives this.
+  Criteria(const RunContext& run, const task::Contract& contract, AskStop ask_stop);
 
   void start_clocks();
   void stop_clocks();
@@ -36,6 +37,8 @@ class Criteria {
 
   os::Loop& loop_;
   const task::ExitCriteria& criteria_;
+  std::optional<Millis> runs_deadline_;  // of all attempts together
+  const runner::Runner& runner_;
   Capture& capture_;
   NoticePublisher& notices_;
   AskStop ask_stop_;

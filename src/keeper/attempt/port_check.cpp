@@ -39,11 +39,20 @@ std::string run_of(const os::Process& process) {
   return {};
 }
 
+std::string describe_run(const store::Home& home, const std::string& run_id) {
+  if (!store::is_run_id(run_id)) return {};
+  const auto manifest = store::RunFolder(home, run_id).manifest();
+  if (!manifest) return " of run " + run_id;
+  return fmt::format(" of run {}{} in {}", run_id,
+                     manifest->task_id.empty() ? "" : " (" + one_line(manifest->task_id, 40) + ")",
+                     one_line(manifest->workspace, 200));
+}
+
 }  // namespace
 
-PortCheck::PortCheck(const runner::Runner& runner, const task::Contract& contract,
-                     std::uint16_t port)
-    : runner_(runner),
+PortCheck::PortCheck(const RunContext& run, const task::Contract& contract, std::uint16_t port)
+    : runner_(run.runner),
+      home_(run.launch.home),
       port_(port),
       uses_engine_(std::ranges::any_of(
           shell::unwrapped(task::commands_of(contract)), [](const auto& command) {
@@ -86,6 +95,21 @@ bool PortCheck::still_serves() {
                        : os::port_accepts(port_);
 }
 
+std::string PortCheck::trouble() const {
+  if (!taken_.empty()) return taken_;
+  auto others = os::ports_of(runner_.processes()).ports;
+  others.erase(port_);
+  return fmt::format("port {} accepts no connection{}{}", port_,
+                     others.empty() ? "" : ", but it listens on ",
+                     clip(fmt::format("{}", fmt::join(others, ", ")), 60));
+}
+
+bool PortCheck::is_blocked() const {
+  if (!taken_.empty()) return true;
+  const auto own = os::ports_of(runner_.processes()).ports;
+  return !own.empty() && !own.contains(port_);
+}
+
 bool PortCheck::is_published(const std::optional<os::Process>& holder, bool tree_is_known) const {
   if (!holder) return uses_engine_ || !tree_is_known;
   const auto other_run = run_of(*holder);
@@ -100,7 +124,7 @@ void PortCheck::note_stranger(const std::optional<os::Process>& holder, std::str
       fmt::format("port {} was held{} by {}{}", port_, when,
                   holder ? fmt::format("pid {} ({})", holder->id.pid, one_line(holder->name, 40))
                          : "a process that this user cannot see",
-                  run.empty() ? "" : " of run " + one_line(run, 20));
+                  describe_run(home_, run));
 }
 
 }  // namespace palms::keeper

@@ -60,7 +60,7 @@ void PromptDetector::confirm() {
 
 void PromptDetector::withdraw() {
   doubt_.stop();
-  if (!std::exchange(prompt_, {}).empty()) notices_.withdraw_prompt();
+  if (!std::exchange(prompt_, {}).empty()) notices_.withdraw(task::Notice::Kind::Prompt);
 }
 
 void PromptDetector::look_after(Millis pause) {

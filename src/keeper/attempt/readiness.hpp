@@ -9,6 +9,7 @@
 #include <string>
 
 #include "keeper/attempt/port_check.hpp"
+#include "keeper/attempt/url_probe.hpp"
 #include "keeper/run_context.hpp"
 
 namespace palms::keeper {
@@ -18,7 +19,7 @@ class Readiness {
   struct Handlers {
     std::function<void()> on_ready;
     std::function<void()> on_unready;
-    std::function<void()> on_never_ready;  // it runs on, and only a stranger passes its probes
+    std::function<void()> on_never_ready;  // it runs on, and waiting for it is unlikely to help
   };
 
   // `contract` outlives this.
@@ -34,31 +35,46 @@ class Readiness {
 
   bool awaited() const { return ready_.any() && !passed_; }
   // Names the stranger that has the port; else empty.
-  std::string port_taken() const { return port_ ? port_->taken() : ""; }
+  std::string port_taken() const;
   // A sentence for the summary of a live run, or nothing.
   std::string remark() const;
 
  private:
+  // The conditions that have held since the run was last not ready.
+  struct Met {
+    bool pattern = false;
+    bool port = false;
+    bool url = false;
+    bool command = false;
+  };
+
   void stop_probes();
+  void meet(bool Met::* condition);
   void pass();
   void probe_port(Millis pause);
+  void probe_url(Millis pause);
   void probe_command(Millis pause);
-  void watch_for_stranger();
+  void watch_for_block(int looks);
+  bool is_blocked() const;
   void watch_port(int misses);
   bool port_is_open();
+  void become_unready();
 
   RunContext run_;
   const task::Contract& contract_;
   const task::Readiness& ready_;
   Handlers handlers_;
   std::optional<PortCheck> port_;
+  std::optional<UrlProbe> url_;
   os::Timer quiet_;
   os::Timer port_timer_;
+  os::Timer url_timer_;
   os::Timer command_timer_;
-  os::Timer stranger_timer_;
+  os::Timer block_timer_;
   std::unique_ptr<runner::Helper> probe_;
   Capture::Watch watch_;
-  bool matched_ = false;
+  Met met_;
+  bool matched_ = false;  // set from inside the digest, and acted on after it
   bool passed_ = false;
   bool stopped_ = false;
   bool was_ready_ = false;

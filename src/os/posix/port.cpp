@@ -48,4 +48,17 @@ bool port_accepts(std::uint16_t port) {
   return accepts_at(AF_INET, four) || accepts_at(AF_INET6, six);
 }
 
+bool port_is_free(std::uint16_t port) {
+  const File probe(socket(AF_INET, SOCK_STREAM, 0));
+  const int on = 1;  // as servers do, so that closed connections of an earlier one do not count
+  setsockopt(probe.descriptor(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  sockaddr_in any{};
+  any.sin_family = AF_INET;
+  any.sin_port = htons(port);
+  const bool taken =
+      bind(probe.descriptor(), reinterpret_cast<const sockaddr*>(&any), sizeof any) != 0 &&
+      errno == EADDRINUSE;
+  return !taken && !port_accepts(port);
+}
+
 }  // namespace palms::os

@@ -72,6 +72,10 @@ bool port_accepts(std::uint16_t port) {
   return accepts_at(AF_INET, four) || accepts_at(AF_INET6, six);
 }
 
+bool port_is_free(std::uint16_t port) {
+  return std::ranges::count(port_owners(), port, &PortOwner::port) == 0;
+}
+
 std::optional<Process> port_holder(std::uint16_t port) {
   const auto owners = port_owners();
   const auto owner = std::ranges::find(owners, port, &PortOwner::port);

@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "os/process_state.hpp"
 #include "os/shell.hpp"
 #include "output/masker.hpp"
 #include "runner/local/command.hpp"
+#include "runner/local/hang_report.hpp"
 #include "runner/local/helper_command.hpp"
 #include "store/kept_processes.hpp"
 
@@ -46,6 +48,7 @@ Result<> LocalRunner::start(const task::Contract& contract, const Streams& strea
         child, streams.input != nullptr
                    ? os::pipe_of(os::own_process().id.pid, streams.input->descriptor())
                    : 0);
+    os::prefer_as_memory_victim(child);
     handlers.on_forked(child);
   };
   const auto on_exit = [this, tell = std::move(handlers.on_exit)](const os::Exit& exit) {
@@ -72,10 +75,10 @@ task::Exit LocalRunner::judge_exit(const os::Exit& exit) {
   return {deciding->exit_code};
 }
 
-void LocalRunner::stop() {
+void LocalRunner::stop(StopManner manner) {
   command_->stopped = true;
   const auto& contract = command_->contract;
-  command_->killer->prepare_stop();
+  command_->killer->prepare_stop(manner);
   if (contract.stop_command.empty()) return command_->killer->stop();
   // The rest of the grace period is for the polite stop.
   command_->stop_command = run_helper(
@@ -109,6 +112,10 @@ std::unique_ptr<Helper> LocalRunner::run_helper(const task::Contract& contract,
       os::shell_arguments(contract.shell, contract.login, script, program.environment);
   return std::make_unique<HelperCommand>(loop_, tree_, std::move(program), limit,
                                          std::move(on_done));
+}
+
+std::vector<task::ProcessState> LocalRunner::process_states() const {
+  return states_of(own_processes(), command_->killer->classifier());
 }
 
 Report LocalRunner::report() const {

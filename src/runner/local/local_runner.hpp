@@ -23,7 +23,7 @@ class LocalRunner final : public Runner {
   Result<> start(const task::Contract& contract, const Streams& streams,
                  Handlers handlers) override;
   void collect() override { tree_.collect(); }
-  void stop() override;
+  void stop(StopManner manner) override;
   void clean_up() override;
   void stop_leftovers() override { command_->killer->stop_draining(); }
   bool keeps_processes() const override { return !kept_.empty(); }
@@ -33,6 +33,10 @@ class LocalRunner final : public Runner {
   std::optional<std::int64_t> bytes_written(std::uint64_t output_bytes) const override {
     return tree_.bytes_written(output_bytes + (command_ ? command_->script->reported_bytes() : 0));
   }
+  std::vector<os::Process> own_processes() const override {
+    return command_->killer->own_processes();
+  }
+  std::vector<task::ProcessState> process_states() const override;
   Report report() const override;
 
  private:

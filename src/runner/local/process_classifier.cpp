@@ -99,4 +99,8 @@ task::Leftover ProcessClassifier::describe(const os::Process& process, bool kill
           killed};
 }
 
+std::string ProcessClassifier::masked(std::string_view text) const {
+  return one_line(output::mask(text, secrets_), 200);
+}
+
 }  // namespace palms::runner

@@ -34,6 +34,7 @@ class ProcessClassifier {
   bool was_signalled(os::ProcessId id) const { return signalled_.contains(id); }
 
   task::Leftover describe(const os::Process& process, bool killed) const;
+  std::string masked(std::string_view text) const;
 
  private:
   bool is_helper(const os::Process& process, std::vector<std::string> arguments);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "runner/local/hang_report.hpp"
 
 namespace palms::runner {
 namespace {
@@ -45,10 +46,13 @@ ClassifiedProcesses TreeKiller::classify() {
   }
 }
 
-void TreeKiller::prepare_stop() {
+void TreeKiller::prepare_stop(StopManner manner) {
+  manner_ = manner;
   stopping_ = true;
   begin_grace();
   stage_ = Stage::Preparing;
+  if (manner != StopManner::Forced) return;
+  for (const auto& process : own_processes()) os::send_signal(process.id, "SIGKILL");
 }
 
 void TreeKiller::stop() {
@@ -56,8 +60,30 @@ void TreeKiller::stop() {
   stage_ = Stage::Polite;
   const auto found = classify();
   for (const auto& process : found.own) stopped_names_.push_back(process.name);
-  signal_politely(found);
+  if (manner_ != StopManner::AfterTraceback || !ask_for_tracebacks(found)) signal_politely(found);
   look_again();
+}
+
+// The others get the polite stop now, but for the filters that a traceback has to pass. Returns
+// false, having signalled nothing, when no process can give one.
+bool TreeKiller::ask_for_tracebacks(const ClassifiedProcesses& found) {
+  const auto can_tell = [](const os::Process& process) {
+    return !traceback_signal_of(process).empty();
+  };
+  if (contract_.stop_signal != "SIGTERM" || std::ranges::none_of(found.own, can_tell)) return false;
+  const auto filters = filters_.sort(found.own).filters;
+  for (const auto& process : found.own) {
+    mark(process);
+    if (const auto signal = traceback_signal_of(process); !signal.empty()) {
+      os::send_signal(process.id, signal);
+    } else if (std::ranges::count(filters, process.id, &os::Process::id) == 0) {
+      os::ask_to_end({process.id}, contract_.stop_signal);
+    }
+  }
+  traceback_timer_.start(contract_.exit_criteria.stop_grace / 2, [this] {
+    if (stage_ == Stage::Polite) signal_politely(classify());
+  });
+  return true;
 }
 
 void TreeKiller::after_exit(bool settle) {
@@ -178,7 +204,7 @@ void TreeKiller::mark(const os::Process& process) {
 
 void TreeKiller::force() {
   tree_.freeze([this] {
-    auto own = classifier_.take(tree_.members(), child_).own;
+    auto own = own_processes();
     for (const auto& process : own) mark(process);
     return own;
   });

@@ -10,6 +10,7 @@
 #include "os/process_tree.hpp"
 #include "runner/local/filter_watch.hpp"
 #include "runner/local/process_classifier.hpp"
+#include "runner/runner.hpp"
 #include "task/contract.hpp"
 
 namespace palms::runner {
@@ -30,8 +31,9 @@ class TreeKiller {
   // `input_pipe` is that of the command's own standard input, as os::pipe_of names it.
   void set_child(os::ProcessId child, std::uint64_t input_pipe);
 
-  // Starts the grace period of a stop, in which nothing is signalled before stop() is called.
-  void prepare_stop();
+  // Starts the grace period of a stop, in which nothing is signalled before stop() is called,
+  // unless it is forced.
+  void prepare_stop(StopManner manner);
   // Stops the whole tree.
   void stop();
   // The command has exited. Unless a stop is under way, `settle` gives what outlives it a moment
@@ -42,6 +44,8 @@ class TreeKiller {
   // Some process of the tree has ended.
   void look_again();
 
+  std::vector<os::Process> own_processes() { return classifier_.take(tree_.members(), child_).own; }
+  const ProcessClassifier& classifier() const { return classifier_; }
   bool stuck() const { return stage_ == Stage::Stuck; }
   const std::vector<task::Leftover>& leftovers() const { return leftovers_; }
   std::uint64_t killed_leftovers() const { return killed_leftovers_; }
@@ -56,6 +60,7 @@ class TreeKiller {
   void drain();
   void end_leftovers();
   void begin_grace();
+  bool ask_for_tracebacks(const ClassifiedProcesses& found);
   void signal_politely(const ClassifiedProcesses& found);
   void signal_orphans(const ClassifiedProcesses& found);
   void mark(const os::Process& process);
@@ -70,9 +75,11 @@ class TreeKiller {
   Handlers handlers_;
   os::Loop& loop_;
   os::Timer timer_;
+  os::Timer traceback_timer_{loop_};
   FilterWatch filters_;
   os::ProcessId child_;
   Stage stage_ = Stage::Idle;
+  StopManner manner_ = StopManner::Polite;
   bool stopping_ = false;
   bool exited_ = false;
   bool keeps_ = false;

@@ -121,6 +121,13 @@ std::vector<RunRow> runs_by_name(Sqlite& database, std::string_view workspace,
                      workspace, task_id));
 }
 
+std::vector<RunRow> runs_by_name(Sqlite& database, std::string_view task_id) {
+  return run_rows(database.query(
+      "SELECT " PALMS_RUN_COLUMNS
+      " FROM runs INDEXED BY runs_by_name WHERE task_id = ? ORDER BY seq DESC LIMIT 32",
+      task_id));
+}
+
 std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace, Page page) {
   if (workspace.empty()) {
     return run_rows(database.query(

@@ -45,6 +45,9 @@ std::optional<RunRow> run_by_request(Sqlite& database, std::string_view request_
 std::vector<RunRow> runs_by_name(Sqlite& database, std::string_view workspace,
                                  std::string_view task_id);
 
+// The same in any workspace.
+std::vector<RunRow> runs_by_name(Sqlite& database, std::string_view task_id);
+
 struct Page {
   std::int64_t before = std::numeric_limits<std::int64_t>::max();  // a place in the order
   std::int64_t limit = -1;                                         // none

@@ -24,7 +24,7 @@ class FakeRunner final : public runner::Runner {
   void collect() override {
     if (const auto exit = std::exchange(unseen_exit, std::nullopt)) handlers.on_exit(*exit);
   }
-  void stop() override { calls.emplace_back("stop"); }
+  void stop(runner::StopManner /*manner*/) override { calls.emplace_back("stop"); }
   void clean_up() override { calls.emplace_back("clean_up"); }
   void stop_leftovers() override { calls.emplace_back("stop_leftovers"); }
   bool keeps_processes() const override { return false; }

@@ -142,6 +142,58 @@ TEST_F(Supervising, AStopWhileCleaningUpIsWantedAndChangesNoStatus) {
   EXPECT_EQ(stored().status, Status::Failure);
 }
 
+TEST_F(Supervising, TheWaitBetweenAttemptsDoublesAndAStopInItIsFinal) {
+  launch.contract.retry.max = 9;
+  begin();
+  for (const auto wait : {1s, 2s, 4s}) {
+    end({1});
+    advance(wait - 1ms);
+    EXPECT_EQ(phase(), Phase::BackingOff);
+    advance(1ms);
+    EXPECT_EQ(phase(), Phase::Running);
+  }
+  end({1});
+  stop("me");
+  advance(1h);
+  EXPECT_EQ(std::ranges::count(runner.calls, "start"), 4);
+  EXPECT_EQ(stored().status, Status::Terminated);
+  EXPECT_EQ(stored().attempts.size(), 4);
+}
+
+TEST_F(Supervising, AStopWhileCleaningUpPreventsTheNextAttempt) {
+  launch.contract.retry.max = 9;
+  begin();
+  runner.handlers.on_exit({1});
+  stop("late");
+  runner.handlers.on_gone();
+  EXPECT_EQ(stored().status, Status::Failure);
+}
+
+TEST_F(Supervising, AServersCountStartsAgainAfterAMinute) {
+  launch.contract.retry.max = 1;
+  launch.contract.exit_criteria.until_stopped = true;
+  begin();
+  for (int crash = 0; crash < 3; ++crash) {
+    advance(60s);
+    end({1});
+    advance(1s);
+  }
+  EXPECT_EQ(folder().live_notices().size(), 3);
+  end({1});
+  EXPECT_EQ(stored().attempts.size(), 4);
+}
+
+TEST_F(Supervising, TheDeadlineCountsAllAttemptsTogether) {
+  launch.contract.retry.max = 1;
+  launch.contract.exit_criteria.max_duration = 10s;
+  begin();
+  advance(7s);
+  end({1});
+  advance(1s);
+  advance(3s);
+  EXPECT_EQ(phase(), Phase::Stopping);
+}
+
 TEST_F(Supervising, AStopAfterTheEndChangesNoOutcome) {
   begin();
   end({0});

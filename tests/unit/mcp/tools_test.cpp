@@ -39,7 +39,8 @@ TEST(Arguments, ChecksAChoice) {
 TEST(Spawn, WaitsUnlessThereIsNothingToWaitFor) {
   EXPECT_EQ(spawn_of(R"({"script":"x"})")->wait, std::nullopt);
   EXPECT_EQ(spawn_of(R"({"script":"x","wait_ms":"2s"})")->wait, Millis(2000));
-  EXPECT_EQ(spawn_of(R"({"script":"x","exit_criteria":{"until_stopped":true}})")->wait, Millis(0));
+  EXPECT_EQ(spawn_of(R"({"script":"x","exit_criteria":{"until_stopped":true}})")->until,
+            client::WaitOptions::Until::Ready);
 }
 
 }  // namespace
