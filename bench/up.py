@@ -57,6 +57,6 @@ def measure(rig: Rig) -> list[Figure]:
         argv = [compose, "up", "--tui=false", "--no-server", "-f", "compose.json"]
         peers["process-compose"] = lambda: until_all_accept(rig, argv, ports)
     rounds = [[action() for action in (with_palms, *peers.values())] for _ in range(ROUNDS)]
-    own, *others = map(statistics.median, zip(*rounds))
+    own, *others = (float(statistics.median(times)) for times in zip(*rounds))
     return [Figure(f"up of {SERVERS} servers", "ms", own, name, other)
             for name, other in zip(peers, others)]

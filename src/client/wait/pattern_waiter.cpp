@@ -21,7 +21,9 @@ PatternWaiter::PatternWaiter(Session& session, Link& link, std::string pattern)
     searched_ = static_cast<std::uint64_t>(std::max(told.read_lines, told.matched_lines));
     told_notices = told.told_notices;
   });
+  link.send(request::FindLine{pattern_});
   const auto folder = link.run().folder();
+  if (link.ended()) return;  // no newer line can come
   const auto seen = seen_lines(folder, caller);
   for (const auto line : split(seen, '\n')) {
     std::uint64_t number = 0;
@@ -35,7 +37,6 @@ PatternWaiter::PatternWaiter(Session& session, Link& link, std::string pattern)
          ++i)
       shown_[notice.line_numbers[i]] = notice.lines[i];
   }
-  link.send(request::FindLine{pattern_});
 }
 
 void PatternWaiter::on_reply(const protocol::Reply& reply) {
