@@ -1,5 +1,7 @@
 #include "mcp/call.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <limits>
@@ -24,18 +26,19 @@ client::SessionOptions session_options(const Request& request) {
 }
 
 // A server sees neither the agent's true folder nor which subagent calls. The hook before did.
-void follow_announcement(client::Session& session, const Request& request) {
-  if (request.method != "tools/call") return;
+bool follow_announcement(client::Session& session, const Request& request) {
+  if (request.method != "tools/call") return false;
   const auto state = session.state();
-  if (!state) return;
+  if (!state) return false;
   const auto& meta = member(request.params, "_meta");
   client::CallKey mark{.id = text_of(meta, "claudecode/toolUseId")};
   if (mark.id.empty()) {
     mark = {text_of(meta, "callId"), client::digest_of_call(text_of(request.params, "name"),
                                                             member(request.params, "arguments"))};
   }
-  if (auto origin = client::take_tool_call(**state, mark))
-    session.act_for(std::move(origin->caller), std::move(origin->folder));
+  auto origin = client::take_tool_call(**state, mark);
+  if (origin) session.act_for(std::move(origin->caller), std::move(origin->folder));
+  return origin.has_value();
 }
 
 std::optional<Millis> configured_limit() {
@@ -46,7 +49,7 @@ std::optional<Millis> configured_limit() {
 
 }  // namespace
 
-Call::Call(const Request& request, Send notify)
+Call::Call(const Request& request, Roots& roots, Send notify)
     : request_(request),
       notify_(std::move(notify)),
       progress_token_(member(member(request.params, "_meta"), "progressToken")),
@@ -54,8 +57,18 @@ Call::Call(const Request& request, Send notify)
       session_(session_options(request)),
       heartbeat_timer_(session_.loop()),
       began_(os::awake_now()) {
-  follow_announcement(session_, request);
+  if (!follow_announcement(session_, request)) {
+    auto folder = roots.folder_for(request.peer);
+    folder_doubt_ = std::move(folder.doubt);
+    session_.act_for(session_options(request).caller, std::move(folder.path));
+  }
   if (is_id(progress_token_)) heartbeat_timer_.start(first_beat, [this] { heartbeat(); });
+}
+
+Result<> Call::require_known_folder() const {
+  if (folder_doubt_.empty()) return {};
+  return fail(Errc::BadInput, fmt::format("nothing was run, since {}; give cwd as an absolute path",
+                                          folder_doubt_));
 }
 
 client::WaitOptions Call::wait_options(std::optional<Millis> asked) {

@@ -9,6 +9,7 @@
 #include "client/wait/wait.hpp"
 #include "mcp/jsonrpc.hpp"
 #include "mcp/revision.hpp"
+#include "mcp/roots.hpp"
 #include "mcp/wait_limit.hpp"
 #include "os/loop.hpp"
 
@@ -17,10 +18,13 @@ namespace palms::mcp {
 class Call {
  public:
   // `notify` takes the call's progress.
-  Call(const Request& request, Send notify);
+  Call(const Request& request, Roots& roots, Send notify);
 
   const Request& request() const { return request_; }
   client::Session& session() { return session_; }
+
+  // Fails when nothing shows that the session's folder is the one that the agent means.
+  Result<> require_known_folder() const;
 
   // `asked`, or as long as the client allows.
   Millis wait_time(std::optional<Millis> asked = {}) const { return wait_limit_.allow(asked); }
@@ -39,6 +43,7 @@ class Call {
   Send notify_;
   Json progress_token_;
   WaitLimit wait_limit_;
+  std::string folder_doubt_;
   client::Session session_;
   os::Timer heartbeat_timer_;
   Millis began_;

@@ -108,6 +108,7 @@ void Protocol::on_batch(Json& batch) {
 
 void Protocol::on_message(Json json, const std::shared_ptr<Exchange>& exchange, bool in_batch) {
   const auto id = member(json, "id");
+  if (id.is_null() || member(json, "method").is_null()) executor_.hear(json);
   auto message = read_message(std::move(json));
   if (!message) {
     exchange->settle(refusal(id, message.error()));

@@ -26,6 +26,8 @@ class Executor {
   virtual void start(Request request, std::shared_ptr<Exchange> exchange) = 0;
   // Ends the wait of that request, which then gets no response. An unknown id is ignored.
   virtual void cancel(const Json& id) = 0;
+  // Gets each response and notification of the client.
+  virtual void hear(const Json& /*message*/) {}
 };
 
 class Protocol {

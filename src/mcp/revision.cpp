@@ -56,7 +56,9 @@ RpcResult<Peer> peer_from_handshake(const Json& params) {
   const auto asked = std::ranges::find(revision_names, text_of(params, "protocolVersion")) -
                      revision_names.begin();
   const auto served = std::min(static_cast<int>(asked), static_cast<int>(Revision::Nov2025));
-  return Peer{static_cast<Revision>(served), client_name(member(params, "clientInfo"))};
+  return Peer{.revision = static_cast<Revision>(served),
+              .name = client_name(member(params, "clientInfo")),
+              .has_roots = member(member(params, "capabilities"), "roots").is_object()};
 }
 
 bool claims_stateless(const Json& params) {

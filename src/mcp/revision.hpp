@@ -20,6 +20,7 @@ struct Peer {
   Revision revision = Revision::Nov2025;
   std::string name;
   bool declares_tasks = false;  // the extension
+  bool has_roots = false;
 
   bool stateless() const { return revision >= Revision::Jul2026; }
 };

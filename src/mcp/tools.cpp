@@ -11,6 +11,7 @@
 #include "mcp/call.hpp"
 #include "mcp/replies.hpp"
 #include "mcp/tasks.hpp"
+#include "os/path.hpp"
 
 namespace palms::mcp {
 namespace {
@@ -75,6 +76,10 @@ RpcResult<Json> call_tool(Call& call) {
   const auto arguments =
       Arguments::read(member(request.params, "arguments"), tool.parameters, tool.starts_run);
   if (!arguments) return refuse(arguments.error());
+  if (tool.starts_run && !arguments->given("rerun") &&
+      !os::is_absolute(text_of(arguments->contract(), "cwd"))) {
+    if (const auto known = call.require_known_folder(); !known) return refuse(known.error());
+  }
   if (tool.starts_run && (demanded || request.peer.declares_tasks)) {
     auto task = start_task(call, *arguments);
     if (!task) return refuse(task.error());

@@ -66,7 +66,8 @@ void Workers::work(Job& job) {
   std::optional<Call> call;
   RpcResult<Json> outcome;
   try {
-    call.emplace(job.request, [&](const Json& note) { return !job.cancelled && send_(note); });
+    call.emplace(job.request, roots_,
+                 [&](const Json& note) { return !job.cancelled && send_(note); });
     attach(job, &call->session());
     if (may_repeat_an_event(job.request)) await_earlier_receipts(job);
     outcome = job.request.method == "tools/call" ? call_tool(*call) : call_task_method(*call);

@@ -11,6 +11,7 @@
 
 #include "base/time.hpp"
 #include "mcp/protocol.hpp"
+#include "mcp/roots.hpp"
 
 namespace palms::client {
 class Session;
@@ -25,6 +26,7 @@ class Workers : public Executor {
 
   void start(Request request, std::shared_ptr<Exchange> exchange) override;
   void cancel(const Json& id) override;
+  void hear(const Json& message) override { roots_.hear(message); }
 
   // Every call, present or later, answers with what it has now.
   void end_waits();
@@ -47,6 +49,7 @@ class Workers : public Executor {
   void remove(std::list<Job>::iterator job);
 
   Send send_;
+  Roots roots_{send_};
   std::size_t max_calls_;
   std::mutex mutex_;
   std::condition_variable job_removed_;

@@ -50,7 +50,7 @@ class Server:
     """One `palms mcp`. `messages` has all that it has sent so far, batches taken apart."""
 
     def __init__(self, palms, revision="2025-11-25", name="test-client", tasks=False,
-                 handshake=True, **options):
+                 handshake=True, capabilities=None, **options):
         self.revision = revision
         self.messages = []
         self.batches = []
@@ -75,7 +75,8 @@ class Server:
             }
         elif handshake:
             self.greeting = self.result(
-                "initialize", protocolVersion=revision, capabilities={}, clientInfo=info)
+                "initialize", protocolVersion=revision, capabilities=capabilities or {},
+                clientInfo=info)
             self.notify("notifications/initialized")
 
     # Sending
@@ -182,7 +183,8 @@ class Server:
         validate(self.revision, "JSONRPCMessage",
                  {**message, "id": 0} if self._null_id_is_due(message) else message)
         if "method" in message:
-            validate(self.revision, "ServerNotification", message)
+            validate(self.revision, "ServerRequest" if "id" in message else "ServerNotification",
+                     message)
         elif "result" in message and message["id"] in self._methods:
             self._check_result(self._methods[message["id"]], message["result"])
 

@@ -31,7 +31,7 @@ std::string Outcome::describe() const {
 }
 
 Sandbox::Sandbox() : tree_(loop_, [] {}), environment_(os::environment()) {
-  // Inside the state folder where that works, so that a invocation meets the same file system.
+  // Inside the state folder where that works, so that an invocation meets the same file system.
   const auto home = store::Home::locate();
   ready_ = home.prepare().and_then([&] { return prepare(home.state); });
   for (const auto& place : os::temporary_places()) {
