@@ -23,4 +23,8 @@ Result<File> open_named_pipe(const std::string& path, PipeEnd end);
 // Whether a read would return at once, by the end of that time.
 bool becomes_readable(const File& pipe, Millis limit);
 
+// Fills a pipe through its reading end, so that a writer's next write waits. Returns whether every
+// writer has then closed it within that time. Only Linux can do this.
+bool closes_without_writing(const File& pipe, Millis limit);
+
 }  // namespace palms::os

@@ -112,6 +112,17 @@ std::vector<SimpleCommand> unwrapped(const std::vector<SimpleCommand>& commands)
   return found;
 }
 
+std::size_t start_of_wrapped(Argv argv) {
+  const auto program = bare_program_name(argv.front());
+  if (!is_listed(program, "env timeout nice stdbuf nohup time")) return 0;
+  const auto inner =
+      wrapped_command(*std::ranges::find(known_wrappers, program, &Wrapper::name), argv.subspan(1));
+  const auto own = argv.first(argv.size() - inner.size());
+  const auto is_option = [](const std::string& word) { return word.starts_with('-'); };
+  if (inner.empty() || (program == "env" && std::ranges::any_of(own, is_option))) return 0;
+  return own.size() + start_of_wrapped(inner);
+}
+
 std::string bare_program_name(std::string_view path) {
   auto name = lower_ascii(program_in(path));
   if (name.ends_with(".exe")) name.resize(name.rfind('.'));

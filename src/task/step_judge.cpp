@@ -165,6 +165,11 @@ void StepJudge::list(const Failure& failure) {
 
 StepVerdict StepJudge::conclude(std::int64_t shell_code) {
   if (begun_) end_begun_step(shell_code);
+  // A search that found nothing is no failure unless the shell says so.
+  if (failure_ && failure_->searches && shell_code == 0) {
+    std::erase(verdict_.failed, failure_->what);
+    failure_.reset();
+  }
   const bool shell_decides = shell_code != 0 && shell_code != report_status_;
   if (failure_ && (!shell_decides || failure_->what.exit_code == shell_code)) {
     verdict_.deciding = failure_->what;

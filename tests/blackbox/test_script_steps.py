@@ -67,6 +67,8 @@ VERDICTS = {
     "good | cmp - /dev/null | head": CLEAN,
     # A writer that had finished was not cut off, whatever its reader left unread.
     "loud | head -1": ("FAILURE", 1, [("loud", 1)]),
+    "good; grep -c absent /dev/null; echo done": CLEAN,
+    "good; which nosuchprogram; echo done": CLEAN,
     "timeout 60 bad | head": ("FAILURE", 2, [("timeout 60 bad", 2)]),
     "bad | grep -v x | tail": FAILS,
     "bad | grep absent": FAILS,
@@ -115,6 +117,26 @@ def test_verdict(palms, shell, script):
     if "node" in script and not shutil.which("node"):
         pytest.skip("node is not installed")
     assert judged(palms, shell, script) == VERDICTS[script]
+
+
+@pytest.mark.linux
+def test_a_writer_that_is_slow_to_exit_was_not_cut_off(palms, shell):
+    writer = "sh -c 'seq 9; sleep .2; exit 1'"
+    assert judged(palms, shell, f"{writer} | head -1") == ("FAILURE", 1, [(writer, 1)])
+
+
+def test_a_writer_that_goes_on_later_is_cut_off_at_that_write(palms, shell):
+    assert judged(palms, shell, "sh -c 'echo a; sleep .7; echo b; touch on' | head -1") == CLEAN
+    assert not (palms.workspace / "on").exists()
+
+
+@pytest.mark.parametrize("wrapper, status", [
+    (["env", "A=1"], "FAILURE"), (["nice", "-n", "1", "env", "A=1"], "FAILURE"),
+    (["env", "-i"], "SUCCESS"),
+])
+def test_a_shell_behind_a_wrapper_is_judged_if_it_gets_the_variables(palms, shell, wrapper, status):
+    record = palms.run([*wrapper, shell, "-c", "false | cat"]).record
+    assert (record["status"], record.get("output", "")) == (status, "")
 
 
 def test_the_first_sentence_names_a_failure_that_later_work_made_up_for(palms):

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 
 #include "os/error.hpp"
 
@@ -34,6 +35,19 @@ Result<File> open_named_pipe(const std::string& path, PipeEnd end) {
 
 bool becomes_readable(const File& pipe, Millis limit) {
   pollfd watched{pipe.descriptor(), POLLIN};
+  return poll(&watched, 1, static_cast<int>(limit.count())) > 0;
+}
+
+bool closes_without_writing(const File& pipe, Millis limit) {
+  {
+    const auto path = "/proc/self/fd/" + std::to_string(pipe.descriptor());
+    const File other_end(open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!other_end) return false;
+    const std::string block(PIPE_BUF, '\0');
+    while (write(other_end.descriptor(), block.data(), block.size()) > 0) {
+    }
+  }
+  pollfd watched{pipe.descriptor(), 0};  // a hang-up is reported unasked
   return poll(&watched, 1, static_cast<int>(limit.count())) > 0;
 }
 

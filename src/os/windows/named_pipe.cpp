@@ -19,4 +19,8 @@ bool becomes_readable(const File& /*pipe*/, Millis /*limit*/) {
   return false;
 }
 
+bool closes_without_writing(const File& /*pipe*/, Millis /*limit*/) {
+  return false;
+}
+
 }  // namespace palms::os

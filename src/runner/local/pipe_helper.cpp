@@ -13,6 +13,8 @@ constexpr std::size_t pipe_bytes = std::size_t{64} << 10;
 // To the writer this is a reader that is slow to exit. A program that has printed all it has needs
 // some of it to close its output.
 constexpr Millis longest_drain{100};
+// A test runner can take this long to exit after its last line.
+constexpr Millis longest_exit{1000};
 constexpr Millis longest_wait_for_receipt{5000};
 
 bool send_report(const std::string& folder, std::string_view line) {
@@ -47,7 +49,9 @@ void drain_input(const std::string& folder, const std::string& step, const std::
     if (count == 0) return;
     taken += count;
   }
-  send_report(folder, fmt::format("left {} {} {:d}", step, stage, taken > pipe_bytes));
+  const bool flooded = taken > pipe_bytes;
+  if (!flooded && os::closes_without_writing(os::standard_input(), longest_exit)) return;
+  send_report(folder, fmt::format("left {} {} {:d}", step, stage, flooded));
 }
 
 }  // namespace

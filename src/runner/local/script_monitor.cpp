@@ -12,6 +12,7 @@
 #include "runner/local/pipe_helper.hpp"
 #include "shell/probes.hpp"
 #include "shell/script.hpp"
+#include "shell/unwrap.hpp"
 
 namespace palms::runner {
 namespace {
@@ -70,8 +71,10 @@ ScriptMonitor::ScriptMonitor(os::Loop& loop, const protocol::Launch& launch, OnC
 Result<os::File> ScriptMonitor::prepare(const task::Contract& contract, os::Program& program) {
   if (!os::has_named_pipes()) return os::File();
   // A login shell may stand before a command.
-  const auto first =
-      contract.command.empty() ? 0 : program.arguments.size() - contract.command.size();
+  const auto& command = contract.command;
+  const auto first = command.empty() ? 0
+                                     : program.arguments.size() - command.size() +
+                                           shell::start_of_wrapped(command);
   const auto line = read_shell_line(program.arguments, first);
   if (!line) return os::File();
   auto& script = program.arguments[line->script];
