@@ -52,9 +52,9 @@ Staging::Staging(os::Loop& loop, const protocol::Launch& launch, OnEntered on_en
 void Staging::enter() {
   if (launch_.contract.guard.mode != task::GuardMode::Stage) return on_entered_(launch_.contract);
   const auto& manifest = launch_.manifest;
-  auto copier = guard::Copier::begin(
-      launch_.home, guard::StageFolder({launch_.home, manifest.run_id}, manifest.workspace),
-      launch_.contract);
+  const guard::StageFolder stage({launch_.home, manifest.run_id}, manifest.workspace);
+  stage.remove();
+  auto copier = guard::Copier::begin(launch_.home, stage, launch_.contract);
   if (!copier) return on_entered_(fail(copier.error()));
   copier_ = std::move(*copier);
   copy_more();

@@ -22,8 +22,8 @@ class Staging {
 
   Staging(os::Loop& loop, const protocol::Launch& launch, OnEntered on_entered);
 
-  // Makes the copy. The loop runs during a large one, so that a stop is heard. `on_entered` may
-  // come from this call.
+  // Makes the copy, in place of an earlier attempt's. The loop runs during a large one, so that a
+  // stop is heard. `on_entered` may come from this call.
   void enter();
   bool copying() const { return copier_.has_value(); }
   const std::vector<std::string>& warnings() const { return warnings_; }

@@ -109,7 +109,12 @@ bool Supervisor::retry() {
   if (was_ready) events_.readiness(false);
   events_.note("retry",
                fmt::format("in {}, after {}", describe_duration(*wait), name_of(failed.status)));
-  backoff_.start(*wait, [this] { start_attempt(); });
+  // The next attempt must find neither this one's listeners nor its staged writes.
+  run_.runner.end_kept_processes(runner::StopManner::Polite);
+  backoff_.start(*wait, [this] {
+    run_.runner.end_kept_processes(runner::StopManner::Forced);
+    staging_.enter();
+  });
   apply(task::event::Retrying{});
   crash_is_told_ = crash_is_told_ && !retries_.begins_series();
   // The caller of a server that has never been ready is still waiting for it.

@@ -84,6 +84,8 @@ class Runner {
   virtual void stop_leftovers() = 0;
   // After `on_gone`: whether processes that the contract keeps still run.
   virtual bool keeps_processes() const = 0;
+  // Signals those, and waits for nothing.
+  virtual void end_kept_processes(StopManner manner) = 0;
 
   // In the contract's folder and environment. It is killed at the limit. `on_done` comes once.
   virtual std::unique_ptr<Helper> run_helper(const task::Contract& contract,

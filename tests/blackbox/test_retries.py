@@ -23,6 +23,23 @@ def test_a_success_after_a_failure_is_flaky_and_shows_the_cause(palms):
     assert record["log"]["lines"] == 102
 
 
+def test_each_attempt_has_a_stage_of_its_own(palms):
+    (palms.workspace / ".git").mkdir()
+    script = 'echo x >>made; [ -f ~/once ] || { touch ~/once partial; exit 1; }'
+    record = palms.run(script, "--guard-mode", "stage", "--guard-apply", "auto", "--retry", 1,
+                       *QUICK).record
+    assert outcomes(record) == [("FAILURE", 1), ("SUCCESS", 0)]
+    assert (palms.workspace / "made").read_text() == "x\n"
+    assert not (palms.workspace / "partial").exists()
+
+
+def test_what_a_failed_attempt_kept_is_ended_before_the_next(palms):
+    script = "[ -f once ] && exit; touch once; trap '' TERM; sleep 600 & exit 1"
+    record = palms.run(script, "--leftovers", "keep", "--retry", 1, *QUICK).record
+    assert outcomes(record) == [("FAILURE", 1), ("SUCCESS", 0)]
+    eventually(lambda: palms.list("--live") == [])
+
+
 @pytest.mark.portable
 def test_a_run_has_one_event_however_often_it_fails(palms):
     run = palms.hold("--retry", 2, *QUICK, then=("print", "error: no", "exit", 3))

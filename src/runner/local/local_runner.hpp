@@ -26,6 +26,7 @@ class LocalRunner final : public Runner {
   void stop(StopManner manner) override;
   void clean_up() override;
   void stop_leftovers() override { command_->killer->stop_draining(); }
+  void end_kept_processes(StopManner manner) override { command_->killer->end_kept(manner); }
   bool keeps_processes() const override { return !kept_.empty(); }
   std::unique_ptr<Helper> run_helper(const task::Contract& contract, const std::string& script,
                                      Millis limit, Helper::OnDone on_done) override;

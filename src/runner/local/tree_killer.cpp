@@ -147,6 +147,12 @@ void TreeKiller::stop_draining() {
   if (stage_ == Stage::Draining) end_leftovers();
 }
 
+void TreeKiller::end_kept(StopManner manner) {
+  if (!keeps_) return;
+  if (manner != StopManner::Forced) return signal_politely(classify());
+  for (const auto& process : own_processes()) os::send_signal(process.id, "SIGKILL");
+}
+
 void TreeKiller::end_leftovers() {
   const auto found = classify();
   if (found.own.empty() || contract_.leftovers == task::Leftovers::Keep) return finish(found);

@@ -41,6 +41,8 @@ class TreeKiller {
   void after_exit(bool settle);
   // Waits no longer for filters to finish.
   void stop_draining();
+  // Signals what the contract has kept past the command's exit.
+  void end_kept(StopManner manner);
   // Some process of the tree has ended.
   void look_again();
 

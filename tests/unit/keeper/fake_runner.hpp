@@ -27,6 +27,7 @@ class FakeRunner final : public runner::Runner {
   void stop(runner::StopManner /*manner*/) override { calls.emplace_back("stop"); }
   void clean_up() override { calls.emplace_back("clean_up"); }
   void stop_leftovers() override { calls.emplace_back("stop_leftovers"); }
+  void end_kept_processes(runner::StopManner /*manner*/) override {}
   bool keeps_processes() const override { return false; }
   std::unique_ptr<runner::Helper> run_helper(const task::Contract& /*contract*/,
                                              const std::string& /*script*/, Millis /*limit*/,
