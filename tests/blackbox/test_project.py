@@ -10,6 +10,7 @@ import pytest
 from hook_client import Agent
 from mcp_client import Server
 from support import assert_event, child, eventually
+from test_servers import free_port
 from test_vite import VITE
 
 PYTHON = shlex.quote(sys.executable)
@@ -82,6 +83,39 @@ def test_a_changed_task_is_replaced_and_keeps_its_port(palms, project):
     assert_event(palms.show(first["web"]["run_id"]), "SUPERSEDED")
     assert (second["web"]["status"], second["web"]["port"]) == ("READY", first["web"]["port"])
     assert second["my-db"]["run_id"] == first["my-db"]["run_id"]
+
+
+def test_a_job_runs_again_on_a_server_that_was_replaced(palms, project):
+    palms.json("up")
+    project.write_text(PROJECT + 'env.A = "1"\n')
+    assert palms("up").code == 0
+    assert (palms.workspace / "migrated").read_text() == "x\nx\n"
+
+
+def test_a_server_is_replaced_only_when_the_port_that_it_was_told_has_changed(palms, project):
+    direct = PROJECT.replace(', "migrate"]', "]")
+    project.write_text(direct)
+    first = by_name(palms.json("up"))
+    project.write_text(direct + 'env.A = "1"\n')
+    assert by_name(palms.json("up"))["web"]["run_id"] == first["web"]["run_id"]
+    port = free_port()
+    project.write_text(direct.removesuffix('"auto"\n') + f"{port}\n")
+    assert f"db={port}" in by_name(palms.json("up"))["web"]["output"]
+
+
+def test_callers_who_replace_a_task_together_share_the_new_run(palms, project):
+    palms.json("up", "my-db")
+    project.write_text(PROJECT + 'env.A = "1"\n')
+    calls = [palms.background("up", "my-db") for _ in range(4)]
+    assert [call.finish().code for call in calls] == [0] * 4
+    assert sorted(run["status"] for run in palms.list()) == ["READY", "SUPERSEDED"]
+
+
+def test_a_restart_that_would_be_skipped_leaves_the_live_run_alone(palms, project):
+    web = by_name(palms.json("up"))["web"]
+    palms("down", "my-db")
+    assert "my-db, which has ended" in palms.json("restart", "web").error["message"]
+    assert palms.show(web["run_id"])["status"] == "READY"
 
 
 def test_down_stops_dependents_first_and_nothing_else(palms, project):

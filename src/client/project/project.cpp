@@ -36,28 +36,60 @@ Result<Names> known_names(const project::Tasks& tasks, const std::vector<std::st
   return Names(names.begin(), names.end());
 }
 
-enum class Presence { Absent, Live, Changed };
+// What has to be done about a task.
+struct Plan {
+  const project::Task* task = nullptr;
+  std::optional<Run> live;
+  bool outdated = false;  // by its own definition, or by that of a server that it works on
 
-Presence presence_of(Session& session, const project::Task& task) {
-  const auto run = find_run(session, task.name(), session.workspace());
-  if (!run || !run->folder().has_processes()) return Presence::Absent;
-  const bool same = store::contract_hash(task.contract, run->row.run_id) == run->row.hash;
-  return same && run->folder().is_live() ? Presence::Live : Presence::Changed;
+  // A run that has ended may still have processes.
+  bool starts() const { return !live || outdated || !live->folder().is_live(); }
+};
+
+using Plans = std::map<std::string, Plan>;
+
+Plans survey(Session& session, const project::Tasks& tasks) {
+  Plans plans;
+  for (const auto& task : tasks) {
+    Plan plan{.task = &task};
+    auto run = find_run(session, task.name(), session.workspace());
+    if (run && run->folder().has_processes()) {
+      plan.outdated = store::contract_hash(task.contract, run->row.run_id) != run->row.hash;
+      plan.live = std::move(*run);
+    }
+    // A server connects again to one that was replaced. What a job did there is gone.
+    for (const auto& name : task.contract.after) {
+      const auto& needed = plans.at(name);
+      plan.outdated |= needed.outdated && !(task.is_server() && needed.task->is_server());
+    }
+    plans.emplace(task.name(), std::move(plan));
+  }
+  return plans;
 }
 
 // In the order of starting. A job that a live task needed is not run again for it.
-std::vector<task::Contract> plan_up(Session& session, const project::Tasks& tasks, Names wanted) {
-  std::vector<task::Contract> plan;
+std::vector<Plan> plan_up(Session& session, const project::Tasks& tasks, Names wanted) {
+  const auto plans = survey(session, tasks);
+  std::vector<Plan> chosen;
   for (const auto& task : tasks | std::views::reverse) {
     if (!wanted.contains(task.name())) continue;
-    const auto presence = presence_of(session, task);
-    plan.insert(plan.begin(), task.contract)->replace = presence == Presence::Changed;
+    const auto& plan = *chosen.insert(chosen.begin(), plans.at(task.name()));
     for (const auto& name : task.contract.after) {
-      if (presence != Presence::Live || project::find_task(tasks, name)->is_server())
-        wanted.insert(name);
+      if (plan.starts() || plans.at(name).task->is_server()) wanted.insert(name);
     }
   }
-  return plan;
+  return chosen;
+}
+
+// Whether a server that the run was started after now has another port.
+bool has_outdated_port(Session& session, const Run& run) {
+  const auto manifest = run.folder().manifest();
+  return manifest && std::ranges::any_of(manifest->after, [&](const std::string& run_id) {
+           const auto then = store::RunFolder(run.home, run_id).manifest();
+           if (!then || then->port == 0) return false;
+           const auto latest = find_run(session, then->task_id, session.workspace());
+           return latest && latest->folder().manifest().value_or(*then).port != then->port;
+         });
 }
 
 std::string names_of(const Reply& reply, bool (*chosen)(const task::Record&)) {
@@ -105,16 +137,21 @@ Result<Reply> up(Session& session, const std::vector<std::string>& names, WaitOp
   if (wanted->empty())
     return fail(Errc::BadInput,
                 "no task is a server, so name those to run; `palms tasks` lists them");
-  const auto plan = plan_up(session, *tasks, std::move(*wanted));
-  for (const auto& contract : plan) PALMS_TRY(check_folder(contract));
+  const auto plans = plan_up(session, *tasks, std::move(*wanted));
+  for (const auto& plan : plans) PALMS_TRY(check_folder(plan.task->contract));
 
   options.until = WaitOptions::Until::Up;
   options.until_notice = false;
   RunWaiter waiter(session, options, false);
   std::vector<std::string> started;
   std::vector<bool> joined;
-  for (const auto& contract : plan) {
-    auto launched = launch(session, contract, {.workspace = session.workspace()});
+  for (const auto& plan : plans) {
+    const auto& contract = plan.task->contract;
+    const auto& live = plan.live;
+    const bool replaces = live && (plan.starts() || has_outdated_port(session, *live));
+    auto launched =
+        launch(session, contract,
+               {.workspace = session.workspace(), .outdated = replaces ? live->row.run_id : ""});
     if (!launched) {
       return fail(launched.error().code,
                   fmt::format("task {}: {}{}{}", contract.task_id, launched.error().message,
@@ -135,8 +172,9 @@ Result<Reply> up(Session& session, const std::vector<std::string>& names, WaitOp
 bool is_up(const task::Record& record) {
   if (!record.until_stopped) return record.ended() && task::exit_code_for(record) == 0;
   // One that is yet to be ready has a call to wait for that.
+  const bool has_just_crashed = !record.attempts.empty() && !record.attached;
   return record.status == task::Status::Ready ||
-         (record.status == task::Status::Running && record.next.empty());
+         (record.status == task::Status::Running && record.next.empty() && !has_just_crashed);
 }
 
 std::string shortfall_of(const Reply& reply) {

@@ -83,12 +83,17 @@ Result<> supersede(Session& session, const protocol::Launch& launch, const std::
               fmt::format("run {} has not ended yet, so its replacement was not started", run_id));
 }
 
+Result<Run> find_prerequisite(Session& session, const std::string& id,
+                              const std::string& workspace) {
+  return find_run(session, id, workspace).or_else([&](const Error&) {
+    return find_run(session, id);
+  });
+}
+
 // A name is resolved once, here, so a later run of that name changes nothing.
 Result<> resolve_after(Session& session, protocol::Launch& launch) {
   for (const auto& id : launch.contract.after) {
-    const auto run = find_run(session, id, launch.manifest.workspace).or_else([&](const Error&) {
-      return find_run(session, id);
-    });
+    const auto run = find_prerequisite(session, id, launch.manifest.workspace);
     if (!run && run.error().code == Errc::NotFound)
       return fail(Errc::BadInput, "after: " + run.error().message);
     PALMS_TRY(run);
@@ -114,12 +119,16 @@ Result<> refuse_stale_join(Session& session, store::State& state, const protocol
   const auto edits = is_repeated ? std::vector<std::string>() : edits_since_start(session, *run);
   if (edits.empty()) return {};
   const auto& id = run->row.run_id;
-  return fail(Errc::Exists,
-              fmt::format("task_id \"{}\" is the live run {}, which began before {} changed, so "
-                          "its result is for the old "
-                          "files; set replace to run it afresh, or call {} for that result",
-                          one_line(contract.task_id, 100), id, one_line(edits.front(), 200),
-                          call_to_wait(session, id)));
+  const auto rerun = session.dialect() == Dialect::Mcp
+                         ? fmt::format(R"(spawn_task {{"rerun":"{}"}})", id)
+                         : "palms restart " + id;
+  return fail(
+      Errc::Exists,
+      fmt::format(
+          "task_id \"{}\" is the live run {}, which began before {} changed, so "
+          "its result is for the old files; call {} to run it afresh, or {} for that result",
+          one_line(contract.task_id, 100), id, one_line(edits.front(), 200), rerun,
+          call_to_wait(session, id)));
 }
 
 // Only now, since a run that this one replaces has had the port until a moment ago.
@@ -137,7 +146,7 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   launch.home = (*state)->home();
   if (launch.contract.guard.mode == task::GuardMode::Stage)
     PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
-  PALMS_TRY(refuse_stale_join(session, **state, launch));
+  if (options.outdated.empty()) PALMS_TRY(refuse_stale_join(session, **state, launch));
   PALMS_TRY(resolve_after(session, launch));
   if (options.waits_for_end) nest_in_enclosing_run(launch, launch.home);
   // The keeper starts up while the name is being reserved.
@@ -147,9 +156,10 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   for (std::string replaced;; replaced = reservation.run.run_id) {
     const auto& waiter = session.token();
     PALMS_TRY((*state)->write_lasting([&](store::Sqlite& database) {
-      reservation = reserve(database, launch, waiter, replaced);
+      reservation = reserve(database, launch, waiter, replaced, options.outdated);
     }));
     if (reservation.kind != Reservation::Kind::Replace) break;
+    PALMS_TRY(check_prerequisites(session, launch.contract, launch.manifest.workspace));
     PALMS_TRY(supersede(session, launch, reservation.run.run_id));
   }
   Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
@@ -195,6 +205,23 @@ std::string_view needs_shared_state(const task::Contract& contract, const Launch
 }
 
 }  // namespace
+
+Result<> check_prerequisites(Session& session, const task::Contract& contract,
+                             const std::string& workspace) {
+  for (const auto& id : contract.after) {
+    const auto run = find_prerequisite(session, id, workspace);
+    PALMS_TRY(run);
+    const auto outcome = run->folder().look().outcome;
+    if (!outcome || (outcome->status == task::Status::Success &&
+                     (!outcome->until_stopped || run->folder().keeps_processes())))
+      continue;
+    return fail(Errc::Exists,
+                fmt::format("it runs after {}, which has ended as {}, so the live run was left "
+                            "alone; start that one first",
+                            one_line(id, 100), name_of(outcome->status)));
+  }
+  return {};
+}
 
 Result<Launched> launch(Session& session, task::Contract contract, const LaunchOptions& options) {
   PALMS_TRY(os::check_stop_signal(contract.stop_signal));

@@ -14,6 +14,7 @@ namespace palms::client {
 struct LaunchOptions {
   bool waits_for_end = false;  // such a run may be standalone, and is a part of a run around it
   std::string workspace;       // in which its name counts; by default that of its folder
+  std::string outdated;        // the one run of that name to replace; a newer one is joined
   // For the shell prefix, which also gives the agent's own command to record the run under.
   protocol::Policy policy;
   std::string recorded_script;
@@ -26,6 +27,10 @@ struct Launched {
   bool joined = false;
   bool standalone = false;
 };
+
+// Refuses a contract that would only be skipped, so that no live run is ended to make room for it.
+Result<> check_prerequisites(Session& session, const task::Contract& contract,
+                             const std::string& workspace);
 
 // After a failure, and when the link has vanished, the command has not run.
 Result<Launched> launch(Session& session, task::Contract contract, const LaunchOptions& options);

@@ -22,21 +22,22 @@ std::optional<Reservation> by_request(store::Sqlite& database, const protocol::L
 }
 
 std::optional<Reservation> by_name(store::Sqlite& database, const protocol::Launch& launch,
-                                   const std::string& ignored) {
+                                   const std::string& ignored, const std::string& outdated) {
   const auto& contract = launch.contract;
   if (contract.task_id.empty()) return std::nullopt;
   auto run = latest_named(database, launch.home, launch.manifest.workspace, contract.task_id);
   if (!run || run->run_id == ignored) return std::nullopt;
   const store::RunFolder folder(launch.home, run->run_id);
   const auto probe = folder.look();
+  const bool replace = contract.replace || run->run_id == outdated;
   if (probe.as == store::RunProbe::As::Live) {
-    if (contract.replace) return Reservation{Reservation::Kind::Replace, std::move(*run)};
+    if (replace) return Reservation{Reservation::Kind::Replace, std::move(*run)};
     return Reservation{
         is_equal(launch, *run) ? Reservation::Kind::Join : Reservation::Kind::NameTaken,
         std::move(*run)};
   }
   const bool lost = probe.outcome && probe.outcome->status == task::Status::Lost;
-  if ((lost || folder.keeps_processes()) && contract.replace)
+  if ((lost || folder.keeps_processes()) && replace)
     return Reservation{Reservation::Kind::Replace, std::move(*run)};
   return std::nullopt;
 }
@@ -44,10 +45,11 @@ std::optional<Reservation> by_name(store::Sqlite& database, const protocol::Laun
 }  // namespace
 
 Reservation reserve(store::Sqlite& database, const protocol::Launch& launch,
-                    const std::string& waiter, const std::string& ignored) {
+                    const std::string& waiter, const std::string& ignored,
+                    const std::string& outdated) {
   const auto& manifest = launch.manifest;
   auto found = by_request(database, launch);
-  if (!found) found = by_name(database, launch, ignored);
+  if (!found) found = by_name(database, launch, ignored, outdated);
   if (found && found->kind == Reservation::Kind::Replace) return *found;
   // A rebuild may have indexed this folder already, without its name and request id.
   if (const auto early = store::run_by_id(database, manifest.run_id))

@@ -22,8 +22,9 @@ struct Reservation {
 };
 
 // A new or joined run gets the caller as a subscriber. `ignored` is a run that was replaced
-// already.
+// already, and `outdated` one to replace though the contract does not say so.
 Reservation reserve(store::Sqlite& database, const protocol::Launch& launch,
-                    const std::string& waiter, const std::string& ignored);
+                    const std::string& waiter, const std::string& ignored,
+                    const std::string& outdated);
 
 }  // namespace palms::client

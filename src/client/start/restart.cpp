@@ -7,6 +7,7 @@
 
 #include "base/json.hpp"
 #include "client/control/stop.hpp"
+#include "client/start/launch.hpp"
 #include "client/start/run.hpp"
 
 namespace palms::client {
@@ -99,6 +100,7 @@ Result<Reply> restart(Session& session, const std::string& id, const Json& given
   if (manifest->from_prefix) contract->lifetime = task::Lifetime::Independent;
   contract->replace = !contract->task_id.empty();
   if (!contract->replace && old->folder().has_processes()) {
+    PALMS_TRY(check_prerequisites(session, *contract, manifest->workspace));
     const auto stopped = stop_runs(
         session, {*old}, {.reason = "it is run again", .status = task::Status::Superseded});
     PALMS_TRY(stopped);
