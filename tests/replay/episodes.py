@@ -35,8 +35,10 @@ BYSTANDERS = {
     "build": ["--", *PYTHON, "-c", "import time\nwhile True:\n"
               "  open('out/a.o', 'wb').write(bytes(300000)); time.sleep(0.04)"],
     "rebuilding watcher": ["--", *PYTHON, "-c", WATCH % "open('out/bundle', 'w').write(text * 9)"],
+    # By rename, so that the check of a file never finds it emptied for a moment.
     "formatter on save": ["--", *PYTHON, "-c", WATCH % (
-        "if ' \\n' in text: open(name, 'w').write(text.replace(' \\n', '\\n'))")],
+        "if ' \\n' in text: open('out/new', 'w').write(text.replace(' \\n', '\\n')); "
+        "os.rename('out/new', name)")],
 }
 
 CODEMOD = """import os, select, sys

@@ -6,6 +6,7 @@ namespace palms::guard {
 namespace {
 
 constexpr Millis longest_reaction{3000};
+constexpr Millis shortest_quiet{100};
 constexpr Millis longest_burst{2000};
 constexpr Millis recent_past{1000};
 constexpr std::uint64_t stray_bytes = 64;  // such as an event loop's wake-ups
@@ -77,7 +78,10 @@ std::optional<Activity> activity_during(const store::WriteCounts& counts, const 
 
   // A tool that was quiet after the edit may have begun with other files.
   auto burst = begin;
-  while (burst > 0 && bytes(burst - 1, burst) >= stray_bytes) --burst;
+  while (burst > 0 && (bytes(burst - 1, burst) >= stray_bytes ||
+                       counts[burst].at - counts[burst - 1].at < shortest_quiet)) {
+    --burst;
+  }
   if (burst == 0 || counts[burst].at <= write.previous ||
       counts[burst].at + longest_burst < write.from)
     burst = begin;
