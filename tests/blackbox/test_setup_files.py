@@ -141,6 +141,14 @@ def test_a_program_in_a_passing_place_is_copied_and_kept_while_it_is_named(home,
 
 
 @pytest.mark.linux
+def test_the_copy_and_its_links_are_removed_without_the_state_folder(palms, home):
+    home.setup("claude", program=home.install("node_modules/palms"))
+    (palms.state / "setup.json").unlink()
+    home.setup("--remove")
+    assert [path for path in (home.path / COPY).parents[1].rglob("*") if not path.is_dir()] == []
+
+
+@pytest.mark.linux
 def test_a_second_set_up_after_a_move_updates_in_place(home):
     home.write(SETTINGS, {"model": "a"})
     moved = home.install("new/palms")

@@ -88,7 +88,7 @@ void remove_unused_copy(std::span<const Client> clients, InstallRecord& installe
     for (const auto& file : client.files) configs.insert(file.path);
   }
   if (!any_names(configs, "palms/prefix/palms")) remove_prefix_links(installed);
-  if (!installed.made.contains(copy) || any_names(configs, "palms/bin/palms")) return;
+  if (any_names(configs, "palms/bin/palms")) return;
   if (os::remove_file(copy) || !os::exists(copy)) installed.made.erase(copy);
   installed.remove_folders(os::parent_of(copy));
 }

@@ -44,7 +44,8 @@ Result<> write_prefix_links(const std::string& program, InstallRecord& installed
 
 void remove_prefix_links(InstallRecord& installed) {
   for (const auto& link : link_paths()) {
-    if (installed.made.erase(link) != 0) (void)os::remove_file(link);
+    installed.made.erase(link);
+    if (os::read_link(link)) (void)os::remove_file(link);
   }
   installed.remove_folders(links_folder());
 }
