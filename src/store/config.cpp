@@ -27,6 +27,7 @@ std::string ssh_with(std::string_view option) {
 std::vector<std::string> usual_helpers() {
   return {
       R"(^(sccache|ssh-agent|gpg-agent|dirmngr|keyboxd|watchman|VBCSCompiler|SCREEN)( |$))",
+      R"((?i)^(mspdbsrv( |$)|MSBuild .*[/-]nodemode))",
       R"(^tmux(:| |$))",
       R"(^ssh: .*\[mux\])",
       ssh_with(R"((-[46AaCfgNnqTtvXxY]*M[A-Za-z]*|-o ?ControlMaster[= ](yes|auto))( |$))"),
