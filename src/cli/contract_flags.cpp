@@ -155,6 +155,7 @@ std::vector<Flag> contract_flags(std::span<const Field> fields) {
   for (const auto& field : fields) {
     Flag flag{flag_name(field), placeholder(field), field.help, 0, {}, section_of(field)};
     if (field.type == FieldType::Size) flag.aliases.push_back(flag.name + "-bytes");
+    if (field.path == "task_id") flag.aliases = {"name"};
     if (field.path == "retry.max") flag.aliases = {"retry-max", "retries"};
     if (field.path != "retry.max" && field.path != "ready.all" && keeps_group(field) &&
         std::ranges::count(fields, field.name(), &Field::name) == 1) {

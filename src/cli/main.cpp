@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -29,15 +30,9 @@ bool asks_for_json(std::span<const std::string> words) {
 // What an unknown first word stands for, or nothing.
 std::string_view meant_by(const std::string& word) {
   static constexpr std::pair<std::string_view, std::string_view> of_other_tools[] = {
-      {"run", "exec"},
-      {"start", "add spawn submit"},
-      {"stop", "kill cancel abort terminate"},
-      {"list", "ls ps jobs status"},
-      {"show", "info inspect get"},
-      {"log", "tail cat output"},
-      {"clean", "rm prune gc"},
-      {"setup", "init install"},
-      {"--version", "-v"}};
+      {"run", "exec"},          {"start", "add spawn submit"}, {"stop", "cancel abort terminate"},
+      {"list", "jobs"},         {"show", "info inspect get"},  {"log", "tail cat output"},
+      {"clean", "rm prune gc"}, {"setup", "init install"},     {"--version", "-v"}};
   for (const auto& [name, others] : of_other_tools) {
     if (shell::is_listed(word, others)) return name;
   }
@@ -45,6 +40,18 @@ std::string_view meant_by(const std::string& word) {
   for (const auto& verb : all_verbs()) names.push_back(verb.name);
   const auto best = nearest(word, names);
   return is_slip_for(word, best) ? best : "";
+}
+
+// The names that agents type from habit. `palms status` lists, unless it names a run.
+std::string without_alias(const std::string& name, std::span<const std::string> words) {
+  const auto is_operand = [](const std::string& word) { return !word.starts_with('-'); };
+  const auto operand = std::ranges::find_if(words, is_operand);
+  const bool names_run =
+      operand != words.end() && (operand == words.begin() || *std::prev(operand) == "--json");
+  if (name == "status") return names_run ? "show" : "list";
+  if (name == "ps" || name == "ls") return "list";
+  if (name == "logs") return "log";
+  return name == "kill" ? "stop" : name;
 }
 
 Result<const Verb*> verb_named(std::string_view name) {
@@ -86,7 +93,7 @@ Result<int> dispatch(std::span<const std::string> all_words) {
   if (asks_for_help && (words.empty() || words[0].starts_with('-'))) {
     return print_text(overview_help(output_style()));
   }
-  const auto verb = verb_named(asks_for_help ? words[0] : name);
+  const auto verb = verb_named(without_alias(asks_for_help ? words[0] : name, words));
   PALMS_TRY(verb);
   if (asks_for_help) return print_text(verb_help(**verb, output_style()));
   const auto arguments = parse_arguments(name, syntax_of(**verb), words);

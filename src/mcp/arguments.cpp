@@ -6,6 +6,9 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "mcp/slips.hpp"
+#include "os/path.hpp"
+#include "os/shell.hpp"
 #include "task/values.hpp"
 
 namespace palms::mcp {
@@ -57,6 +60,9 @@ void add_contract_fields(Json& schema) {
     group["properties"][std::string(field.name())] =
         property_of(field.type, field.help, field.choices);
   }
+  const auto shell = os::shell_arguments({}, false, "exit", os::environment()).front();
+  schema["properties"]["script"]["description"] =
+      fmt::format("a command line for {}, in place of command", os::file_name_of(shell));
 }
 
 Result<Json> read_choice(const Json& value, std::string_view choices) {
@@ -82,28 +88,32 @@ Result<Json> read_argument(const Parameter& parameter, const Json& value) {
   }
 }
 
-// The parameter that `key` was meant to be. Empty when it is nearer to a field of the contract,
-// whose own reader then takes or refuses it.
+// The parameter that `key` was meant to be. Empty when it is near to none, or nearer to a field of
+// the contract.
 std::string_view meant_parameter(const std::string& key, std::span<const Parameter> parameters,
                                  bool takes_contract) {
   std::vector<std::string_view> names;
   if (takes_contract) {
-    names.emplace_back("timeout_ms");  // a deadline, by the contract's reader
-    for (const auto& field : task::contract_fields()) {
-      names.push_back(field.name());
-      if (!field.group().empty()) names.push_back(field.group());
-    }
+    for (const auto& field : task::contract_fields())
+      names.push_back(field.group().empty() ? field.name() : field.group());
     if (std::ranges::find(names, key) != names.end()) return {};
   }
   for (const auto& parameter : parameters) names.push_back(parameter.name);
   const auto word = lower_ascii(clip(key, 80));
-  if (!takes_contract && word.ends_with("_id")) {
-    // Records say run_id and task_id where tools say id, and edit distance does not see that.
-    const auto id = std::ranges::find_if(names, [](auto name) { return name.starts_with("id"); });
-    if (id != names.end()) return *id;
-  }
-  const auto best = nearest(word, names);
-  return std::ranges::find(parameters, best, &Parameter::name) == parameters.end() ? "" : best;
+  const bool means_wait = word == "wait" || (!takes_contract && word.starts_with("timeout"));
+  const auto best = means_wait ? "wait_ms" : nearest(word, names);
+  const bool is_parameter = std::ranges::count(parameters, best, &Parameter::name) > 0;
+  return is_parameter && (means_wait || is_slip_for(word, best)) ? best : "";
+}
+
+Error unknown_argument(const std::string& key, std::string_view meant,
+                       std::span<const Parameter> parameters) {
+  std::vector<std::string_view> names;
+  for (const auto& parameter : parameters) names.push_back(parameter.name);
+  return {Errc::BadInput,
+          fmt::format(R"(unknown argument "{}"; {})", one_line(key, 80),
+                      meant.empty() ? fmt::format("the arguments are {}", fmt::join(names, ", "))
+                                    : fmt::format(R"(the nearest known one is "{}")", meant))};
 }
 
 }  // namespace
@@ -123,21 +133,20 @@ Result<Arguments> Arguments::read(const Json& given, std::span<const Parameter> 
                                   bool takes_contract) {
   auto object = given.is_null() ? Json::object() : task::read_object(given);
   if (!object) return fail(Errc::BadInput, "the arguments " + object.error().message);
+  *object = as_meant(std::move(*object), parameters, takes_contract);
   Arguments arguments;
   for (auto& [key, value] : object->get_ref<Json::object_t&>()) {
-    if (key == "wait_for_previous") continue;  // Gemini CLI adds it to every tool
     const auto parameter = std::ranges::find(parameters, key, &Parameter::name);
     if (parameter != parameters.end()) {
       if (value.is_null()) continue;
       auto read = read_argument(*parameter, value);
       if (!read) return fail(Errc::BadInput, fmt::format("{} {}", key, read.error().message));
       arguments.values_[key] = std::move(*read);
-    } else if (const auto meant = meant_parameter(key, parameters, takes_contract); meant.empty()) {
+    } else if (const auto meant = meant_parameter(key, parameters, takes_contract);
+               meant.empty() && takes_contract) {
       arguments.contract_[key] = std::move(value);
     } else {
-      return fail(Errc::BadInput,
-                  fmt::format(R"(unknown argument "{}"; the nearest known one is "{}")",
-                              one_line(key, 80), meant));
+      return fail(unknown_argument(key, meant, parameters));
     }
   }
   for (const auto& parameter : parameters) {

@@ -24,9 +24,8 @@ std::string folder_of_uri(std::string_view uri) {
   for (auto at = scheme.size(); at < uri.size(); ++at) {
     unsigned char byte = 0;
     const auto digits = uri.substr(at + 1, 2);
-    const bool escaped =
-        uri[at] == '%' && digits.size() == 2 &&
-        std::from_chars(digits.data(), digits.data() + 2, byte, 16).ptr == digits.data() + 2;
+    const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16);
+    const bool escaped = uri[at] == '%' && read.ptr - digits.data() == 2;
     path += escaped ? static_cast<char>(byte) : uri[at];
     at += escaped ? 2 : 0;
   }

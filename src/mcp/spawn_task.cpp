@@ -49,10 +49,10 @@ Result<client::Reply> Spawn::perform(client::Session& session, client::WaitOptio
 }
 
 Result<Spawn> read_spawn(const Arguments& arguments) {
-  const Spawn named{.wait = arguments.duration("wait_ms"),
-                    .task = arguments.text("task"),
-                    .rerun = arguments.text("rerun"),
-                    .given = arguments.contract()};
+  Spawn named{.wait = arguments.duration("wait_ms"),
+              .task = arguments.text("task"),
+              .rerun = arguments.text("rerun"),
+              .given = arguments.contract()};
   if (!named.task.empty() && (!named.rerun.empty() || !named.given.empty()))
     return fail(Errc::BadInput,
                 "task takes its contract from the project's file; give only wait_ms beside it");

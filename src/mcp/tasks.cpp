@@ -33,7 +33,13 @@ std::string_view task_status(const Task& task, const Peer& peer) {
 
 Json describe_task(const Task& task, const Peer& peer) {
   Json json{{"taskId", task.id}, {"status", task_status(task, peer)}};
-  if (task.end) json["statusMessage"] = text_of(task.end->body, "summary");
+  if (task.end) {
+    auto message = text_of(task.end->body, "summary");
+    // Of a failed task, VS Code shows its model nothing else.
+    const auto output = text_of(task.end->body, "output");
+    if (task_status(task, peer) == "failed" && !output.empty()) message += "\n" + output;
+    json["statusMessage"] = std::move(message);
+  }
   json["createdAt"] = iso_time(task.created_at);
   json["lastUpdatedAt"] = iso_time(task.end ? task.end->at : task.created_at);
   json[peer.stateless() ? "ttlMs" : "ttl"] = nullptr;

@@ -110,7 +110,7 @@ std::string DiagnosticCounter::sentence(bool failed, bool errors_reported,
                                         std::span<const NumberedLine> lines) const {
   TestTotals tests = last_totals_in(lines);
   if (tests.reports == 0) tests = cargo_tests_;
-  const auto names = failed ? name_failed_tests(lines, tests) : "";
+  auto names = failed ? name_failed_tests(lines, tests) : "";
   if (failed ? tests.failed + tests.errors > 0 : tests.reports > 0)
     return describe_tests(tests) + (names.empty() ? "" : " ") + names;
   if (failed && (errors_ == 0 || !names.empty())) return names;

@@ -43,15 +43,18 @@ tl::unexpected<Error> refuse_unknown(std::string_view group, const std::string& 
   }
   const auto word = lower_ascii(key.substr(key.rfind('.') + 1));
   const auto* guessed = field_guessed_as(word);
-  const auto path = guessed != nullptr
-                        ? guessed->path
-                        : paths[std::ranges::find(names, nearest(word, names)) - names.begin()];
+  const auto name = nearest(word, names);
+  const auto unknown =
+      fmt::format("unknown field \"{}{}{}\"", group, group.empty() ? "" : ".", one_line(key, 80));
+  if (guessed == nullptr && !is_slip_for(word, name) && !name.starts_with(word + "_"))
+    return fail(Errc::BadInput, unknown + "; no known field has a name like it");
+  const auto path =
+      guessed != nullptr ? guessed->path : paths[std::ranges::find(names, name) - names.begin()];
   const auto dot = path.find('.');
   const bool elsewhere = dot != std::string_view::npos && path.substr(0, dot) != group;
   return fail(
       Errc::BadInput,
-      fmt::format("unknown field \"{}{}{}\"; the nearest known one is \"{}\"{}", group,
-                  group.empty() ? "" : ".", one_line(key, 80), path,
+      fmt::format("{}; the nearest known one is \"{}\"{}", unknown, path,
                   elsewhere ? fmt::format(", inside the object \"{}\"", path.substr(0, dot)) : ""));
 }
 

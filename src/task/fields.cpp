@@ -26,7 +26,7 @@ using enum FieldType;
 constexpr Field all_fields[] = {
     {"command", TextList, PALMS_AT(command), "argv, run with no shell"},
     {"script", Text, PALMS_AT(script), "a shell command line, in place of command"},
-    {"shell", Text, PALMS_AT(shell), "the shell for script (default bash, else sh)"},
+    {"shell", Text, PALMS_AT(shell), "for script, in place of bash (on Windows, PowerShell)"},
     {"login", Flag, PALMS_AT(login), "read the user's profile first"},
     {"task_id", Name, PALMS_AT(task_id), "a name; an equal contract attaches to its live run"},
     {"replace", Flag, PALMS_AT(replace), "end the live run of that name first"},

@@ -80,10 +80,10 @@ def test_version(palms):
     (["strat"], '"start"'),
     (["--verison"], '"--version"'),
     (["rnu"], '"run"'),
-    (["kill", "web"], '"stop"'),
+    (["cancel", "web"], '"stop"'),
     (["make"], "palms run -- make"),
     (["--task-id", "x", "run"], "comes first"),
-    (["run", "--name", "x", "--", "true"], "--task-id"),
+    (["run", "--label", "x", "--", "true"], "--task-id"),
     (["run", "--after", "", "--", "true"], "--after is empty"),
     (["run", "--cwd=", "--", "true"], "--cwd is empty"),
     (["send", "x", "-y"], 'after "--"'),
@@ -268,3 +268,11 @@ def test_a_list_fits_the_terminal_and_hides_control_characters(palms):
     assert len(lines) == 2 and lines[1].startswith(run_id)
     assert all(len(line) <= 70 and line.isprintable() for line in lines)
     assert "\033" not in palms("show", run_id).out
+
+
+def test_the_names_of_other_tools_work(palms):
+    palms.start("echo up; sleep 60", "--name", "web", "--ready-pattern", "up")
+    for words in (["ps"], ["ls"], ["status"], ["status", "--limit", "1"], ["status", "web"]):
+        assert palms.json(*words).record["task_id"] == "web"
+    assert "up" in palms("logs", "web").out
+    assert palms.json("kill", "web").record["status"] == "TERMINATED"

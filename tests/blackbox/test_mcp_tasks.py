@@ -61,10 +61,12 @@ def test_a_task_outlives_its_server_and_tells_the_end_once(palms, design):
 @pytest.mark.parametrize("design, status", [(OldTasks, "failed"), (ExtensionTasks, "completed")])
 def test_a_failed_run(palms, design, status):
     server = design(palms)
-    id = server.create(script="exit 3")["taskId"]
+    id = server.create(script="printf 'no %s' compiler; exit 3")["taskId"]
     outcome = server.outcome(id)
     assert outcome["isError"] and body_of(outcome)["exit_code"] == 3
     assert status_of(server, id) == status
+    message = server.result("tasks/get", taskId=id)["statusMessage"]
+    assert ("1: no compiler" in message) == (status == "failed")
 
 
 @both_designs

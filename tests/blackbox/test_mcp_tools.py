@@ -86,16 +86,53 @@ def test_wait_for_any(palms):
     ("spawn_task", {"script": "touch ran", "wait": 5}, '"wait_ms"'),
     ("spawn_task", {"script": "touch ran", "timeout": 5}, "max_duration_ms"),
     ("spawn_task", {"script": "touch ran", "wait_ms": -1}, "wait_ms must not be negative"),
-    ("wait_task", {"id": "x"}, '"ids"'),
+    ("spawn_task", {"script": "touch ran", "colour": 1}, "no known field"),
+    ("spawn_task", {"script": "touch ran", "retries": 1}, "retry.max"),
+    ("wait_task", {"ids": ["x"], "timeout": 5}, '"wait_ms"'),
+    ("wait_task", {"ids": ["x"], "colour": 5}, "the arguments are ids, any"),
     ("wait_task", {"ids": []}, "ids is required"),
     ("wait_task", {"ids": ["nothing"]}, "nothing"),
-    ("stop_task", {"run_id": "x"}, '"id"'),
+    ("stop_task", {"run_id": "x", "id": "y"}, 'unknown argument "run_id"'),
     ("list_tasks", {"all": "perhaps"}, "all must be true or false"),
 ])
 def test_bad_arguments_are_refused_with_the_fix(palms, tool, arguments, words):
     result = Server(palms).call(tool, **arguments)
     assert result["isError"] and words in body_of(result)["error"]["message"]
     assert palms.list() == []
+
+
+def test_an_id_and_a_limit_may_have_the_names_that_models_use(palms):
+    server = Server(palms)
+    run = server.body("spawn_task", script="sleep 60", max_duration_ms=50, description="Nap")
+    assert run["status"] == "TIMEOUT"
+    server.body("spawn_task", script="echo up; sleep 60", task_id="w", ready={"pattern": "up"})
+    assert "up" in str(server.body("read_log", run_id="w"))
+    assert server.body("stop_task", task_id="w")["status"] == "TERMINATED"
+    assert server.body("wait_task", id="w")["runs"][0]["status"] == "TERMINATED"
+
+
+def filled(schema):
+    if "properties" in schema:
+        return {name: filled(inner) for name, inner in schema["properties"].items()}
+    blanks = {"string": "", "integer": 0, "array": [], "object": {}, "boolean": False}
+    return schema["enum"][0] if "enum" in schema else blanks[schema["type"]]
+
+
+def test_a_call_that_fills_every_optional_field_keeps_its_wait_and_its_output(palms):
+    server = Server(palms)
+    blank = {tool["name"]: filled(tool["inputSchema"])
+             for tool in server.result("tools/list")["tools"]}
+    script = "sleep .1; echo hello"
+    run = server.body("spawn_task", **{**blank["spawn_task"], "script": script})
+    assert (run["status"], run["output"]) == ("SUCCESS", "1: hello")
+    assert "hello" in str(server.body("read_log", **{**blank["read_log"], "id": run["run_id"]}))
+    assert len(server.body("list_tasks", **blank["list_tasks"])["runs"]) == 1
+    later = server.body("spawn_task", script=script, wait_ms=0, cwd="")
+    assert later["state"] == "RUNNING"
+    body = server.body("wait_task", **{**blank["wait_task"], "ids": [later["run_id"]]})
+    assert body["runs"][0]["status"] == "SUCCESS"
+    (palms.workspace / "palms.toml").write_text('[tasks.a]\nscript = "true"')
+    assert not server.call("spawn_task", **{**blank["spawn_task"], "task": "a"})["isError"]
 
 
 def test_slips_and_fields_that_clients_add_are_accepted(palms):
