@@ -107,9 +107,11 @@ std::optional<std::string> TailOutput::own_output(const output::Budget& budget,
   decoder.finish();
   const auto texts = split(decoded.text, '\n');
   std::vector<output::NumberedLine> lines;
-  for (std::size_t i = 0; i < std::min(texts.size(), own_lines_.size()); ++i)
-    lines.push_back({own_lines_[i], texts[i]});
-  std::ranges::stable_sort(lines, {}, &output::NumberedLine::number);
+  for (std::size_t i = 0; i < std::min(texts.size(), own_lines_.size()); ++i) {
+    const auto place =
+        std::ranges::upper_bound(lines, own_lines_[i], {}, &output::NumberedLine::number);
+    lines.insert(place, {own_lines_[i], texts[i]});
+  }
   return output::condense_success(std::move(lines), budget);
 }
 

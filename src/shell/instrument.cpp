@@ -53,10 +53,11 @@ class Instrumenter {
     const bool one_list = tree_.size() == 1 && !tree_[0].background;
     insertions_.insert(insertions_.begin(), {start_of(tree_[0].pipelines[0].text),
                                              calls_.load() + (one_list ? " && " : "; ")});
-    std::ranges::stable_sort(insertions_, {}, &Insertion::at);
+    std::map<std::size_t, std::string> by_place;
+    for (const auto& [at, text] : insertions_) by_place[at] += text;
     Instrumented result{.steps = std::move(steps_), .copies_output = copies_};
     std::size_t done = 0;
-    for (const auto& [at, text] : insertions_) {
+    for (const auto& [at, text] : by_place) {
       result.script.append(script_.substr(done, at - done)).append(text);
       done = at;
     }

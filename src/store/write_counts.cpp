@@ -31,7 +31,7 @@ WriteCounts write_counts_of(const RunFolder& run) {
     const auto* end = line.data() + line.size();
     std::int64_t at = 0;
     WriteCount count;
-    const auto* space = std::from_chars(line.data(), end, at).ptr;
+    const auto* space = std::from_chars(line.data(), line.data() + line.size(), at).ptr;
     if (space == end || std::from_chars(space + 1, end, count.bytes).ptr != end) return {};
     if (!counts.empty() && count.bytes < counts.back().bytes) return {};
     count.at = WallTime(Millis(at));

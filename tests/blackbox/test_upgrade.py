@@ -67,6 +67,7 @@ REFUSED = {
     "run": ["--", "touch", "ran"], "start": ["--", "touch", "ran"], "wait": ["job"],
     "stop": ["job"], "list": [], "show": ["job"], "log": ["job"], "send": ["job", "x"],
     "attach": ["job"], "top": [], "events": [], "resolve": ["job", "merge"], "clean": [],
+    "restart": ["job"], "up": ["job"], "down": [], "tasks": [],
 }
 # These never open palms.db, so only the format file can stop them.
 WITHOUT_DATABASE = {"history": ["a.py"], "daemon": ["start"]}
@@ -105,6 +106,7 @@ def newer(palms, request):
 def test_every_verb_refuses_newer_state(newer):
     verbs = re.findall(r"^  (\w+)  ", newer("--help").out, re.MULTILINE)
     assert set(verbs) == {*REFUSED, *WITHOUT_DATABASE, "setup", "doctor", "hook", "mcp"}
+    (newer.workspace / "palms.toml").write_text('[tasks.job]\nscript = "touch ran"')
     for verb, arguments in REFUSED.items():
         error = newer.json(verb, *arguments).error
         assert error["code"] == "newer_format" and "Upgrade PALMS" in error["message"], verb

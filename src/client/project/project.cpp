@@ -190,6 +190,7 @@ Result<Reply> down(Session& session, const std::vector<std::string>& names,
   PALMS_TRY(tasks);
   const auto wanted = known_names(*tasks, names);
   PALMS_TRY(wanted);
+  PALMS_TRY(session.state());  // without it, no task would seem to run
   std::map<std::string, std::size_t> depths;
   std::map<std::size_t, std::vector<Run>, std::greater<>> waves;
   for (const auto& task : *tasks) {
@@ -217,6 +218,7 @@ Result<Reply> down(Session& session, const std::vector<std::string>& names,
 Result<std::vector<TaskState>> task_states(Session& session) {
   auto tasks = load_tasks(session);
   PALMS_TRY(tasks);
+  PALMS_TRY(session.state());
   std::vector<TaskState> states;
   for (auto& task : *tasks) {
     const auto secrets = store::secrets_of(task.contract);

@@ -29,7 +29,7 @@ std::vector<std::string> altered_fields(const store::Manifest& manifest) {
       fields.push_back(name);
     if (!value.is_object()) continue;
     for (const auto& [inner, setting] : value.items()) {
-      if (is_altered(setting)) fields.push_back(name + "." + inner);
+      if (is_altered(setting)) fields.push_back(fmt::format("{}.{}", name, inner));
     }
   }
   return fields;

@@ -9,8 +9,8 @@ CodePage console_code_page() {
   return [](std::string_view bytes) {
     std::wstring wide(bytes.size(), L'\0');
     const auto size = static_cast<int>(bytes.size());
-    wide.resize(static_cast<std::size_t>(
-        MultiByteToWideChar(CP_OEMCP, 0, bytes.data(), size, wide.data(), size)));
+    wide.resize(static_cast<std::size_t>(MultiByteToWideChar(
+        CP_OEMCP, 0, bytes.data(), static_cast<int>(bytes.size()), wide.data(), size)));
     return from_wide(wide);
   };
 }

@@ -63,10 +63,6 @@ std::wstring tree_job_name(ProcessId head) {
   return job_name("tree", head);
 }
 
-std::wstring tree_job_name(ProcessId child) {
-  return job_name("tree", child);
-}
-
 Result<KernelHandle> make_job(const std::wstring& name) {
   auto* attributes = private_to_user();
   SetLastError(ERROR_SUCCESS);

@@ -1,5 +1,6 @@
 #include "output/digest.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -180,7 +181,7 @@ TEST(Condenser, FindsASourcePositionInAnyLanguage) {
        {"src/a.c:3:1: Fehler: »x« nicht deklariert", "a.c:3:1: 错误：未声明",
         "a.c:3:1: erreur fatale: a.h", "a.cs(3,1): Fehler CS1002: ; fehlt"}) {
     const auto around = numbers(1, 50000) + warnings;
-    EXPECT_THAT(condensed(around + cause + '\n' + around, true), HasSubstr(cause));
+    EXPECT_THAT(condensed(fmt::format("{0}{1}\n{0}", around, cause), true), HasSubstr(cause));
   }
   EXPECT_THAT(condensed(numbers(1, 50000) + "a.py:3:80: zu lang\n" + numbers(1, 50000), true),
               HasSubstr("zu lang"));

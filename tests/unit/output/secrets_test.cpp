@@ -1,4 +1,5 @@
 // Every secret here is made up, and put together at run time so that no scanner takes it for real.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -189,18 +190,22 @@ void expect_masked_as(std::string text, std::string wanted, const Variables& var
   EXPECT_EQ(of_bytes.append(bytewise.finish()), wanted);
 }
 
+std::string between(std::string_view before, std::string_view middle, std::string_view after) {
+  return fmt::format("{}{}{}", before, middle, after);
+}
+
 TEST(Secrets, AreMaskedInTheirUsualForms) {
   for (const auto& [before, secret, after, variables] : leaks())
-    expect_masked_as(before + secret + after, before + "[masked]" + after, variables);
+    expect_masked_as(between(before, secret, after), between(before, "[masked]", after), variables);
 }
 
 TEST(Secrets, AreMaskedWhereverAColourCodeSplitsThem) {
   for (const auto& [before, secret, after, variables] : leaks()) {
     const auto secrets = secrets_in(variables);
     for (std::size_t at = 0; at < before.size() + secret.size(); ++at) {
-      auto wanted = before + "[masked]" + after;
+      auto wanted = between(before, "[masked]", after);
       if (at <= before.size()) wanted.insert(at, "\x1B[1;31m");
-      ASSERT_EQ(mask((before + secret + after).insert(at, "\x1B[1;31m"), secrets), wanted);
+      ASSERT_EQ(mask(between(before, secret, after).insert(at, "\x1B[1;31m"), secrets), wanted);
     }
   }
   expect_masked_as("gh\x1B[0mp_Mq7a\x1B(B\x1B[m" + made_up(32), "gh\x1B[0mp_[masked]");
@@ -209,7 +214,7 @@ TEST(Secrets, AreMaskedWhereverAColourCodeSplitsThem) {
 TEST(Secrets, AreMaskedInUtf16) {
   for (const auto& [before, secret, after, variables] : leaks()) {
     const auto wide = [&](const std::string& middle) {
-      return encode("\uFEFF" + before + middle + after, Encoding::Utf16Little);
+      return encode("\uFEFF" + between(before, middle, after), Encoding::Utf16Little);
     };
     EXPECT_EQ(mask(wide(secret), secrets_in(variables)), wide("[masked]")) << before;
   }
@@ -223,8 +228,8 @@ TEST(Secrets, APrivateKeyIsMaskedHoweverItsLinesAreWritten) {
   const std::string head = std::string("-----BEGIN RSA ") + "PRIVATE KEY-----";
   const std::string foot = std::string("-----END RSA ") + "PRIVATE KEY-----";
   for (const std::string end : {"\n", "\r\n", "\n    ", " "}) {
-    expect_masked_as(head + end + made_up(64) + end + made_up(64) + end + "Mq7a==" + end + foot,
-                     head + end + "[masked]" + end + "[masked]" + end + "[masked]" + end + foot);
+    expect_masked_as(fmt::format("{1}{0}{2}{0}{2}{0}Mq7a=={0}{3}", end, head, made_up(64), foot),
+                     fmt::format("{1}{0}[masked]{0}[masked]{0}[masked]{0}{2}", end, head, foot));
   }
   expect_masked_as(head + "\\n" + made_up(64) + "\\nMq7a==\\n" + foot,
                    head + "\\n[masked][masked]" + foot);
