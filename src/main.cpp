@@ -22,6 +22,8 @@ namespace {
 int play_role(const std::string& program, std::span<const std::string> words) {
   if (program == store::keeper_role) return keeper::run_keeper();
   if (program == store::daemon_role) return guard::daemon::run_daemon();
+  if (const auto name = os::file_name_of(program); agents::is_shell_link(name))
+    return agents::run_as_shell(name, words);
   if (!words.empty() && words[0] == "--shell") return agents::run_prefix(words.subspan(1));
   if (os::file_name_of(program) == agents::prefix_link_name) return agents::run_prefix(words);
   if (!words.empty() && words[0] == runner::pipe_helper_flag)

@@ -388,7 +388,9 @@ std::optional<Instrumented> instrument(std::string_view script, Dialect dialect)
 
 std::optional<Instrumented> instrument_wrapped(std::string_view wrapper, Dialect dialect) {
   const auto tree = parse(wrapper, dialect);
-  if (!tree || tree->empty() || tree->back().pipelines.size() < 2) return std::nullopt;
+  if (!tree || tree->empty() || tree->back().pipelines.size() < 2 ||
+      !tree->back().pipelines.back().text.starts_with("pwd -P >"))
+    return instrument(wrapper, dialect);
   const auto& eval = tree->back().pipelines.rbegin()[1].stages.back();
   if (name_of(eval) != "eval" || eval.words.size() < 2) return std::nullopt;
   const auto words = std::span(eval.words).subspan(1);

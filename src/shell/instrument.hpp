@@ -24,7 +24,8 @@ struct Instrumented {
 // Nothing where the script is not understood, or would notice the probes.
 std::optional<Instrumented> instrument(std::string_view script, Dialect dialect);
 
-// The same for the command inside an agent client's wrapper, `… && eval COMMAND && pwd`.
+// The same for the command inside an agent client's wrapper, `… && eval COMMAND && pwd`. A call
+// without that wrapper is the command itself.
 std::optional<Instrumented> instrument_wrapped(std::string_view wrapper, Dialect dialect);
 
 }  // namespace palms::shell

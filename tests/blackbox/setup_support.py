@@ -12,8 +12,8 @@ CLIENTS = {
     "codex": [".codex/config.toml", ".codex/hooks.json"],
     "gemini": [".gemini/settings.json"],
     "opencode": [".config/opencode/opencode.json", ".config/opencode/plugins/palms.js"],
-    "cursor": [".cursor/mcp.json"],
-    "vscode": [f"{APPLICATION_SETTINGS}/Code/User/mcp.json"],
+    "cursor": [".cursor/mcp.json", ".cursor/hooks.json"],
+    "vscode": [f"{APPLICATION_SETTINGS}/Code/User/mcp.json", ".copilot/hooks/palms.json"],
 }
 PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 

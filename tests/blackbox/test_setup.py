@@ -76,7 +76,8 @@ def test_a_clients_own_folder_setting_is_honoured(home, palms, client, variable,
     before, folder = home.snapshot(), palms.new_path("config")
     home.setup(client, env={variable: folder, "XDG_DATA_HOME": palms.new_path("data")})
     assert all((folder / name).is_file() for name in files)
-    assert home.snapshot() == before
+    # VS Code looks for hooks in the home folder, wherever its settings are.
+    assert {name for name in home.snapshot() if not name.startswith(".copilot")} == set(before)
 
 
 @pytest.mark.parametrize("flags, code, says", [

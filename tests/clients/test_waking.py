@@ -28,6 +28,7 @@ def start_in_shell(client, script):
         ("claude", start_in_shell, 0),
         ("codex", start_without_waiting, 0),
         ("codex", start_without_waiting, 3),
+        ("opencode", start_without_waiting, 3),
     ],
     indirect=["client"],
 )

@@ -10,6 +10,7 @@
 #include "agents/doctor/probes.hpp"
 #include "agents/setup/hook_entries.hpp"
 #include "agents/setup/rewrite.hpp"
+#include "base/text.hpp"
 
 namespace palms::agents::doctor {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 struct Links {
   std::set<std::string> programs;
   std::optional<setup::ConfiguredServer> server;
-  std::optional<std::string> start_hook;  // its command line
+  std::optional<setup::ConfiguredHook> start_hook;
   std::optional<std::string> hook_program;
   std::optional<std::string> plugin;  // its program
   std::optional<std::string> prefix;  // its program
@@ -39,7 +40,7 @@ void gather_hooks(const config_edit::Document& config, const setup::ConfigFile& 
   for (const auto& hook : setup::configured_hooks(config, file)) {
     links.programs.insert(hook.program);
     links.hook_program = hook.program;
-    if (hook.event() == "SessionStart") links.start_hook = hook.command;
+    if (lower_ascii(hook.event()) == "sessionstart") links.start_hook = hook;
     if (is_in(config.at({"hooksConfig", "disabled"}), hook.command)) links.hooks_disabled = true;
   }
 }
@@ -172,7 +173,9 @@ class ClientCheck {
     if (links_.hooks_disabled) {
       note("hook", Health::Warning, "hooks are switched off", "enable them in the client");
     } else if (links_.start_hook) {
-      judge("hook", try_hook(sandbox_, sandbox_.in_shell(*links_.start_hook), "SessionStart"),
+      judge("hook",
+            try_hook(sandbox_, sandbox_.in_shell(links_.start_hook->command),
+                     links_.start_hook->event()),
             client_.advice.empty() ? success : fmt::format("{}. {}", success, client_.advice));
     } else if (links_.plugin) {
       judge("hook", try_hook(sandbox_, {*links_.plugin, "hook", "opencode"}, "session.start"),

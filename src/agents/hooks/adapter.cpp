@@ -18,8 +18,8 @@ bool is_whole_path(std::string_view path) {
 }  // namespace
 
 const Adapter* adapter_for(std::string_view client) {
-  for (const auto* adapter :
-       {&claude_adapter, &codex_adapter, &gemini_adapter, &opencode_adapter}) {
+  for (const auto* adapter : {&claude_adapter, &codex_adapter, &cursor_adapter, &gemini_adapter,
+                              &opencode_adapter, &vscode_adapter}) {
     if (adapter->client == client) return adapter;
   }
   return nullptr;
@@ -39,6 +39,13 @@ std::optional<Event> read_common(const Json& payload, std::span<const MomentName
   if (auto folder = text_of(payload, "cwd"); is_whole_path(folder))
     event.folder = std::move(folder);
   return event;
+}
+
+std::string first_text_of(const Json& object, std::initializer_list<std::string_view> names) {
+  for (const auto name : names) {
+    if (auto text = text_of(object, name); !text.empty()) return text;
+  }
+  return {};
 }
 
 void move_into(Event& event, const std::string& folder) {

@@ -2,6 +2,7 @@
 // grant a permission or to change a tool's input.
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +14,7 @@
 namespace palms::agents::hooks {
 
 // How an idle agent can be made to take another turn.
-enum class Waking { None, ByRewakeHook, ByCodexQueue };
+enum class Waking { None, ByRewakeHook, ByCodexQueue, ByPlugin };
 
 struct Adapter {
   std::string_view client;
@@ -21,12 +22,15 @@ struct Adapter {
   std::optional<Event> (*read)(const Json& payload);
   Json (*write)(const Event& event, const Answer& answer);
   Waking waking = Waking::None;
+  std::string_view no_answer;  // for a client that takes an empty output for a broken hook
 };
 
 extern const Adapter claude_adapter;
 extern const Adapter codex_adapter;
+extern const Adapter cursor_adapter;
 extern const Adapter gemini_adapter;
 extern const Adapter opencode_adapter;
+extern const Adapter vscode_adapter;
 
 // Null for an unknown client.
 const Adapter* adapter_for(std::string_view client);
@@ -40,6 +44,9 @@ struct MomentName {
 
 // The members that all clients name alike. The subagent is "CONVERSATION/AGENT".
 std::optional<Event> read_common(const Json& payload, std::span<const MomentName> moments);
+
+// The first of those members that has a text.
+std::string first_text_of(const Json& object, std::initializer_list<std::string_view> names);
 
 // For a call that names a folder of its own, which may be relative or empty.
 void move_into(Event& event, const std::string& folder);

@@ -16,6 +16,10 @@ constexpr MomentName claude_moments[] = {
 
 std::optional<Event> read_claude(const Json& payload) {
   constexpr std::string_view palms_tools = "mcp__palms__";
+  // Cursor and VS Code run these hooks too. They have their own, and read other answers.
+  if (payload.contains("conversation_id") ||
+      (payload.contains("timestamp") && !payload.contains("permission_mode")))
+    return std::nullopt;
   auto event = read_common(payload, claude_moments);
   if (!event) return event;
   const auto tool = text_of(payload, "tool_name");

@@ -42,15 +42,17 @@ client::SessionOptions options_for(const Event& event) {
           .patience = hook_patience};
 }
 
-void respond(const Adapter& adapter, Hook& hook) {
+// Returns whether it had an answer.
+bool respond(const Adapter& adapter, Hook& hook) {
   const auto& event = hook.event;
   // After /clear, the end of the old conversation may come after the start of the new one.
   if (hook.client && event.moment != Moment::End)
     client::record_conversation(hook.session, hook.client->id, event.conversation);
   const auto answer = act(hook);
-  if (answer.kind == Answer::Kind::Nothing) return;
+  if (answer.kind == Answer::Kind::Nothing) return false;
   if (os::standard_output().write(dump_json(adapter.write(event, answer)) + "\n"))
     client::acknowledge(hook.session, hook.told);
+  return true;
 }
 
 int serve_hook(std::span<const std::string> words) {
@@ -58,18 +60,26 @@ int serve_hook(std::span<const std::string> words) {
   Watchdog watchdog(hook_time_limit);
   const auto payload = read_payload();
   const auto* adapter = words.empty() ? nullptr : adapter_for(words[0]);
-  if (!payload || adapter == nullptr || is_switched_off()) return 0;
-  auto event = adapter->read(*payload);
-  if (!event) return 0;
+  if (adapter == nullptr) return 0;
+  const auto answer_nothing = [&] {
+    (void)os::standard_output().write(adapter->no_answer);
+    return 0;
+  };
+  auto event = payload && !is_switched_off() ? adapter->read(*payload) : std::nullopt;
+  if (!event) return answer_nothing();
   if (!os::variable("PALMS_CALLER").empty()) event->subagent.clear();
   client::Session session(options_for(*event));
   const auto client = client::client_process();
   if (std::ranges::find(words, wake_flag) == words.end()) {
     Hook hook{*event, session, client, adapter->waking, watchdog};
-    respond(*adapter, hook);
-    return 0;
+    return respond(*adapter, hook) ? 0 : answer_nothing();
   }
-  if (adapter->waking != Waking::ByRewakeHook || !client || !event->subagent.empty()) return 0;
+  if (!client || !event->subagent.empty()) return 0;
+  if (adapter->waking == Waking::ByPlugin) {
+    watchdog.call_off();
+    return wait_for_plugin(session, *client);
+  }
+  if (adapter->waking != Waking::ByRewakeHook) return 0;
   if (!runs_rewake_in_background(*payload, os::arguments_of(client->id.pid))) return 0;
   watchdog.call_off();
   return wait_as_rewake_hook(session, *client);

@@ -12,6 +12,7 @@ constexpr MomentName opencode_moments[] = {
     {"chat.message", Moment::Prompt},
     {"tool.execute.before", Moment::BeforeTool},
     {"tool.execute.after", Moment::AfterTool},
+    {"session.idle", Moment::Stop},
     {"subagent.stop", Moment::SubagentStop},
 };
 
@@ -40,6 +41,6 @@ Json write_for_opencode(const Event& /*event*/, const Answer& answer) {
 
 }  // namespace
 
-const Adapter opencode_adapter{"opencode", read_opencode, write_for_opencode};
+const Adapter opencode_adapter{"opencode", read_opencode, write_for_opencode, Waking::ByPlugin};
 
 }  // namespace palms::agents::hooks

@@ -2,13 +2,18 @@
 // It passes opencode's events to `palms hook opencode`. When that program is missing, slow or
 // broken, opencode goes on as if there were no plugin.
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 
 const program = "@PROGRAM@";
+const prefix = "@PREFIX@";
 const limitMs = 5000;
 const toolsToAnnounce = /^(bash|edit|multiedit|write|patch|apply_patch|palms_.*)$/;
 
 /**
- * @typedef {{context?: string, deny?: string}} Answer
+ * @typedef {{context?: string, deny?: string, wake?: string}} Answer
+ * @typedef {{sessionID: string, agent?: string, model?: object, variant?: string}} Turn
+ * @typedef {{session: {promptAsync: (request: object) => Promise<unknown>}}} Client
  * @typedef {{tool: string, sessionID: string, callID: string, args?: object}} ToolCall
  * @typedef {{type: string, id?: string, text?: string, synthetic?: boolean}} Part
  * @typedef {{sessionID?: string, info?: {id: string, parentID?: string}}} EventProperties
@@ -16,14 +21,15 @@ const toolsToAnnounce = /^(bash|edit|multiedit|write|patch|apply_patch|palms_.*)
 
 /**
  * @param {object} payload
+ * @param {boolean} [waits] for a notice, however long that takes
  * @returns {Promise<Answer>} empty on any fault
  */
-function ask(payload) {
+function ask(payload, waits) {
   return new Promise((resolve, reject) => {
     const child = execFile(
       program,
-      ["hook", "opencode"],
-      { timeout: limitMs, killSignal: "SIGKILL", windowsHide: true },
+      ["hook", "opencode", ...(waits ? ["--wake"] : [])],
+      { timeout: waits ? 0 : limitMs, killSignal: "SIGKILL", windowsHide: true },
       (error, output) => (error ? reject(error) : resolve(output)),
     );
     child.stdin?.on("error", () => {});
@@ -33,8 +39,25 @@ function ask(payload) {
     .catch(() => ({}));
 }
 
-/** @param {{directory: string}} project */
-export const Palms = async ({ directory }) => {
+/**
+ * Puts the link to PALMS that has the name of the user's shell in that shell's place.
+ * @param {{shell?: string}} config
+ * @returns {string | undefined} the user's shell, if there is such a link
+ */
+function replaceShell(config) {
+  const shell = config.shell ?? process.env.SHELL ?? "bash";
+  const link = join(dirname(prefix), basename(shell));
+  if (!existsSync(prefix) || !existsSync(link) || process.env.PALMS_OFF === "1") return undefined;
+  config.shell = link;
+  return shell;
+}
+
+/** @param {{directory: string, client?: Client}} project */
+export const Palms = async ({ directory, client }) => {
+  /** @type {string | undefined} */
+  let usersShell;
+  /** @type {Map<string, Turn>} by session; a wake-up must keep its agent, and so its permissions */
+  const turns = new Map();
   /** @type {Map<string, string>} each subagent's session, with the one that the user talks to */
   const roots = new Map();
   /** @type {Set<string>} the sessions that know which runs are live */
@@ -72,7 +95,34 @@ export const Palms = async ({ directory }) => {
     return answers.flatMap((answer) => answer.context ?? []).join("\n");
   }
 
+  /** @param {string} session */
+  async function wakeOnNotice(session) {
+    const turn = turns.get(session);
+    if (!turn) return;
+    const payload = { hook_event_name: "session.idle", session_id: session, cwd: directory };
+    const { wake } = await ask(payload, true);
+    if (!wake) return;
+    const { agent, model, variant } = turn;
+    await client?.session.promptAsync({
+      path: { id: session },
+      body: { agent, model, variant, parts: [{ type: "text", text: wake }] },
+    });
+  }
+
   return {
+    /** @param {{shell?: string}} config */
+    config: async (config) => {
+      usersShell = replaceShell(config);
+    },
+
+    /** @param {{sessionID?: string}} call @param {{env: Record<string, string>}} output */
+    "shell.env": async ({ sessionID }, { env }) => {
+      if (!usersShell) return;
+      env.PALMS_SHELL = usersShell;
+      const root = sessionID && roots.get(sessionID);
+      env.PALMS_SHELL_CALLER = root ? `${root}/${sessionID}` : (sessionID ?? "");
+    },
+
     /** @param {{event: {type: string, properties?: EventProperties}}} input */
     event: async ({ event }) => {
       const { info, sessionID = "" } = event.properties ?? {};
@@ -82,11 +132,15 @@ export const Palms = async ({ directory }) => {
         briefed.delete(sessionID);
       } else if (event.type === "session.idle" && roots.has(sessionID)) {
         await tell("subagent.stop", sessionID);
+      } else if (event.type === "session.idle") {
+        wakeOnNotice(sessionID).catch(() => {});
       }
     },
 
-    /** @param {{sessionID: string}} input @param {{parts: Part[]}} output */
-    "chat.message": async ({ sessionID }, { parts }) => {
+    /** @param {Turn} turn @param {{message?: {agent?: string}, parts: Part[]}} output */
+    "chat.message": async (turn, { message, parts }) => {
+      const { sessionID } = turn;
+      turns.set(sessionID, { ...turn, agent: message?.agent ?? turn.agent });
       // A part needs the ids of its message, and one of its own that sorts after the others.
       const last = parts.filter((part) => part.type === "text").at(-1);
       const text = last && (await contextFor("chat.message", sessionID));

@@ -131,6 +131,16 @@ int wait_as_rewake_hook(client::Session& session, const os::Process& client) {
   return told ? exit_rewake : 0;
 }
 
+int wait_for_plugin(client::Session& session, const os::Process& client) {
+  auto held = take_waiter_lock(session);
+  if (!held) return 0;
+  const auto reply = await_notices(session, *held, client.id);
+  if (!reply.notices.empty())
+    (void)os::standard_output().write(dump_json({{"wake", wake_message(reply.notices.front())}}));
+  held->leave();
+  return 0;
+}
+
 void start_codex_waiter(client::Session& session, const os::Process& client,
                         const std::string& thread) {
   auto held = take_waiter_lock(session);

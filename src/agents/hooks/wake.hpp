@@ -20,6 +20,10 @@ bool runs_rewake_in_background(const Json& payload, std::span<const std::string>
 // Claude Code's asyncRewake hook. Returns the exit code, which is 2 to wake the agent.
 int wait_as_rewake_hook(client::Session& session, const os::Process& client);
 
+// Prints the message with which opencode's plugin starts a turn. That turn's first hook tells the
+// notice, so none is lost where the client stores the message and never runs it.
+int wait_for_plugin(client::Session& session, const os::Process& client);
+
 // Leaves a detached waiter behind, if there is something to wait for.
 void start_codex_waiter(client::Session& session, const os::Process& client,
                         const std::string& thread);

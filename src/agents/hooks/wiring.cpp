@@ -58,19 +58,38 @@ std::vector<Entry> gemini_entries() {
   };
 }
 
+std::vector<Entry> entries_without_matchers(const std::string& client,
+                                            std::initializer_list<const char*> events) {
+  std::vector<Entry> entries;
+  for (const auto* event : events) entries.push_back({event, "", {"hook", client}, usual_timeout});
+  return entries;
+}
+
 }  // namespace
 
 std::vector<Entry> entries_for(std::string_view client) {
   if (client == "claude") return claude_entries();
   if (client == "codex") return codex_entries();
   if (client == "gemini") return gemini_entries();
+  if (client == "cursor") {
+    return entries_without_matchers(
+        "cursor", {"sessionStart", "preToolUse", "postToolUse", "postToolUseFailure", "stop"});
+  }
+  if (client == "vscode")
+    return entries_without_matchers("vscode",
+                                    {"SessionStart", "PreToolUse", "PostToolUse", "Stop"});
   return {};
 }
 
-std::string opencode_plugin(std::string_view program) {
-  constexpr std::string_view placeholder = R"("@PROGRAM@")";
+std::string opencode_plugin(std::string_view program, std::string_view prefix) {
   std::string text(plugin_source);
-  return text.replace(text.find(placeholder), placeholder.size(), dump_json(Json(program)));
+  const auto fill = [&](std::string_view placeholder, std::string_view value) {
+    text.replace(text.find(placeholder), placeholder.size(), dump_json(Json(value)));
+  };
+  // The later one first, since a path could hold a placeholder.
+  fill(R"("@PREFIX@")", prefix);
+  fill(R"("@PROGRAM@")", program);
+  return text;
 }
 
 }  // namespace palms::agents::hooks

@@ -8,7 +8,7 @@
 
 namespace palms::agents::hooks {
 
-// One hook in the layout that Claude Code, Codex and Gemini CLI share. An event may have several.
+// One hook. An event may have several.
 struct Entry {
   std::string event;
   std::string matcher;                 // empty: every occurrence, and the key is left out
@@ -20,10 +20,11 @@ struct Entry {
 // The argument that makes a hook wait for a notice, to wake an idle agent.
 constexpr std::string_view wake_flag = "--wake";
 
-// For "claude", "codex" or "gemini"; empty for any other. The MCP server must be named "palms".
+// Empty for a client that has no such settings. The MCP server must be named "palms".
 std::vector<Entry> entries_for(std::string_view client);
 
 // The whole plugin file for opencode, which runs `program` without a shell.
-std::string opencode_plugin(std::string_view program);
+// `prefix` is the link to it beside those that are named after shells; empty where there are none.
+std::string opencode_plugin(std::string_view program, std::string_view prefix);
 
 }  // namespace palms::agents::hooks

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <exception>
 #include <optional>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "agents/off_switch.hpp"
 #include "agents/prefix/shell_call.hpp"
+#include "agents/prefix/shell_link.hpp"
 #include "agents/prefix/tool_call.hpp"
 #include "os/system.hpp"
 #include "os/takeover.hpp"
@@ -26,14 +28,8 @@ int step_aside(const std::vector<std::string>& shell_arguments) {
   return give_up_on_call(error.code == Errc::NotFound ? 127 : 126, error.message);
 }
 
-}  // namespace
-
-int run_prefix(std::span<const std::string> words) {
-  if (words.size() != 1) {
-    return give_up_on_call(2, "--shell takes one argument, the script: palms --shell 'make test'");
-  }
-  const auto command = tool_call_command(words.front());
-  const auto shell = shell_invocation(words.front(), command.has_value(), os::environment());
+int serve(const ClientCall& asked) {
+  const auto& [command, shell, caller] = asked;
   // A keeper enters the folder by its path, which a removed one no longer has.
   if (!command || is_switched_off() || !os::current_folder()) return step_aside(shell);
 
@@ -41,7 +37,8 @@ int run_prefix(std::span<const std::string> words) {
   // once more for a database that is locked.
   std::optional<ShellCall> call;
   try {
-    if (const auto exit_code = call.emplace(*command).run(shell)) os::exit_at_once(*exit_code);
+    if (const auto exit_code = call.emplace(*command, caller).run(shell))
+      os::exit_at_once(*exit_code);
   } catch (const std::exception& error) {
     if (call && call->handed_over()) {
       os::exit_at_once(give_up_on_call(
@@ -50,6 +47,24 @@ int run_prefix(std::span<const std::string> words) {
     }
   }
   return step_aside(shell);
+}
+
+}  // namespace
+
+int run_prefix(std::span<const std::string> words) {
+  if (words.size() != 1) {
+    return give_up_on_call(2, "--shell takes one argument, the script: palms --shell 'make test'");
+  }
+  const auto command = tool_call_command(words.front());
+  return serve({command, shell_invocation(words.front(), command.has_value(), os::environment())});
+}
+
+bool is_shell_link(std::string_view name) {
+  return std::ranges::count(shell_link_names, name) > 0;
+}
+
+int run_as_shell(std::string_view name, std::span<const std::string> words) {
+  return serve(call_through_shell_link(name, words));
 }
 
 }  // namespace palms::agents

@@ -17,4 +17,8 @@ constexpr std::string_view prefix_link_name = "palms --shell";
 // `words` follow --shell.
 int run_prefix(std::span<const std::string> words);
 
+// The same, through a link that has a shell's name.
+bool is_shell_link(std::string_view name);
+int run_as_shell(std::string_view name, std::span<const std::string> words);
+
 }  // namespace palms::agents

@@ -38,8 +38,9 @@ std::string name_of_sender(std::int64_t pid) {
 
 }  // namespace
 
-ShellCall::ShellCall(std::string command)
-    : command_(std::move(command)), session_({.patience = patience_with_database}) {}
+ShellCall::ShellCall(std::string command, std::string caller)
+    : command_(std::move(command)),
+      session_({.caller = std::move(caller), .patience = patience_with_database}) {}
 
 std::optional<int> ShellCall::run(const std::vector<std::string>& shell_arguments) {
   // Before the launch, so that it cannot cover this very call.

@@ -17,8 +17,8 @@ namespace palms::agents {
 
 class ShellCall {
  public:
-  // `command` is the agent's own.
-  explicit ShellCall(std::string command);
+  // `command` is the agent's own. `caller` may be empty.
+  ShellCall(std::string command, std::string caller);
 
   // The code to exit with, or nothing when the script has not run and is still to be run. Signals
   // are handled from the start of the run for as long as this object lives.

@@ -10,6 +10,13 @@
 
 namespace palms::agents {
 
+// What a client has asked its shell to do.
+struct ClientCall {
+  std::optional<std::string> command;  // the agent's own; absent where this is no call of its tool
+  std::vector<std::string> shell;      // the arguments that run it
+  std::string caller;                  // empty where the client does not say
+};
+
 // The agent's own command, when `script` is a call of Claude Code's Bash tool:
 //   [PREAMBLE &&] eval COMMAND [< /dev/null] && pwd -P >| FILE
 std::optional<std::string> tool_call_command(std::string_view script);

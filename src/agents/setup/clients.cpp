@@ -113,12 +113,13 @@ Client opencode() {
                                           .command_is_list = true,
                                           .environment = "environment",
                                           .timeout = "timeout"}},
-                    {.path = os::join(folder, "plugins/palms.js"), .plugin = true}},
+                    {.path = os::join(folder, "plugins/palms.js"),
+                     .prefix = os::supports_shell_prefix(),
+                     .plugin = true}},
           .expansions = {"{env:", "{file:"}};
 }
 
-constexpr std::string_view editor_advice =
-    "This client gets the MCP entry only, and PALMS has not been run with it.";
+constexpr std::string_view editor_advice = "PALMS has not been run with this client.";
 
 Client cursor() {
   const auto folder = in_home(".cursor");
@@ -128,7 +129,12 @@ Client cursor() {
           .traces = {folder},
           .files = {{.path = os::join(folder, "mcp.json"),
                      .syntax = config_edit::Syntax::LooseJson,
-                     .server = ServerForm{.section = "mcpServers"}}},
+                     .server = ServerForm{.section = "mcpServers"}},
+                    {.path = os::join(folder, "hooks.json"),
+                     .syntax = config_edit::Syntax::LooseJson,
+                     .hooks_of = "cursor",
+                     .groups_hooks = false,
+                     .hooks_version = 1}},
           .expansions = {"${"},
           .advice = editor_advice};
 }
@@ -141,7 +147,10 @@ Client vs_code() {
           .traces = {folder},
           .files = {{.path = os::join(folder, "User/mcp.json"),
                      .syntax = config_edit::Syntax::LooseJson,
-                     .server = ServerForm{.section = "servers", .type = "stdio"}}},
+                     .server = ServerForm{.section = "servers", .type = "stdio"}},
+                    {.path = in_home(".copilot/hooks/palms.json"),
+                     .hooks_of = "vscode",
+                     .groups_hooks = false}},
           .expansions = {"${"},
           .advice = editor_advice};
 }

@@ -33,6 +33,8 @@ struct ConfigFile {
   std::optional<ServerForm> server;
   std::string hooks_of;  // the client whose hooks go here
   Millis hook_timeout_unit{1000};
+  bool groups_hooks = true;  // each under a matcher, as in Claude Code
+  int hooks_version = 0;     // that the file must state; 0 for none
   bool prefix = false;
   std::string inherited_prefix;  // from the environment, which a setting would override
   bool plugin = false;           // the whole file is the opencode plugin

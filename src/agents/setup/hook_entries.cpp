@@ -57,15 +57,17 @@ Json handler_for(const hooks::Entry& entry, const ConfigFile& file, const std::s
 
 Result<> drop_hook(config_edit::Document& config, const ConfiguredHook& hook) {
   PALMS_TRY(config.require({"hooks", hook.event()}, Json::value_t::array));
+  if (!hook.is_in_group()) return config.erase(hook.path);
   const bool alone = config.at(config_edit::parent_path(hook.path)).size() == 1;
   return config.erase(alone ? group_of(hook) : hook.path);
 }
 
-Result<> append_hook(config_edit::Document& config, const hooks::Entry& entry,
-                     const Json& handler) {
+Result<> append_hook(config_edit::Document& config, const ConfigFile& file,
+                     const hooks::Entry& entry, const Json& handler) {
   auto group = Json::object();
   if (!entry.matcher.empty()) group["matcher"] = entry.matcher;
   group["hooks"] = Json::array({handler});
+  if (!file.groups_hooks) group = handler;
   const config_edit::KeyPath list{"hooks", entry.event};
   if (!config.has(list)) return config.set(list, Json::array({group}));
   return config.set(list / std::to_string(config.at(list).size()), group);
@@ -87,6 +89,7 @@ std::vector<ConfiguredHook> configured_hooks(const config_edit::Document& config
   if (!config.at({"hooks"}).is_object()) return found;
   for (const auto& event : config.at({"hooks"}).items()) {
     each_index(config, {"hooks", event.key()}, [&](const config_edit::KeyPath& group) {
+      if (!file.groups_hooks) consider(group);
       each_index(config, group / "hooks", consider);
     });
   }
@@ -99,12 +102,15 @@ Result<> put_hooks(config_edit::Document& config, const ConfigFile& file,
   for (const auto& entry : missing) {
     PALMS_TRY(config.require({"hooks", entry.event}, Json::value_t::array));
   }
+  if (file.hooks_version != 0 && !config.has({"version"}))
+    PALMS_TRY(config.set({"version"}, file.hooks_version));
   // From the last, so that dropping one moves none that is still to come.
   for (auto present = configured_hooks(config, file); !present.empty(); present.pop_back()) {
     const auto& hook = present.back();
     const auto entry = std::ranges::find_if(missing, [&](const hooks::Entry& candidate) {
       return candidate.event == hook.event() && candidate.arguments == hook.arguments &&
-             candidate.matcher == text_of(config.at(group_of(hook)), "matcher");
+             candidate.matcher ==
+                 text_of(config.at(hook.is_in_group() ? group_of(hook) : hook.path), "matcher");
     });
     if (entry == missing.end()) {
       PALMS_TRY(drop_hook(config, hook));
@@ -115,7 +121,7 @@ Result<> put_hooks(config_edit::Document& config, const ConfigFile& file,
     missing.erase(entry);
   }
   for (const auto& entry : missing) {
-    PALMS_TRY(append_hook(config, entry, handler_for(entry, file, program)));
+    PALMS_TRY(append_hook(config, file, entry, handler_for(entry, file, program)));
   }
   return {};
 }

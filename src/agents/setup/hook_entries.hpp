@@ -1,4 +1,4 @@
-// PALMS's hooks among the user's own, in the layout that Claude Code, Codex and Gemini CLI share.
+// PALMS's hooks among the user's own.
 #pragma once
 
 #include <string>
@@ -11,12 +11,13 @@ namespace palms::agents::setup {
 
 // A hook whose whole command is `palms hook CLIENT`, with or without flags.
 struct ConfiguredHook {
-  config_edit::KeyPath path;  // "hooks", the event, the group's index, "hooks", its own index
+  config_edit::KeyPath path;  // "hooks", the event, an index; in a group also "hooks", an index
   std::string command;
   std::string program;
   std::vector<std::string> arguments;
 
   const std::string& event() const { return path[1]; }
+  bool is_in_group() const { return path.size() > 3; }
 };
 
 // In the order of the file.

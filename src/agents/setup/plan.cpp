@@ -82,7 +82,7 @@ Plan plan_for(const Client& client, Goal goal, const InstallRecord& installed) {
     if (gets_prefix && !prefix_links_lead_to(plan.program.path)) {
       plan.links_prefix = true;
       plan.notes.push_back(
-          fmt::format("The shell prefix is a pair of links to {}.", plan.program.path));
+          fmt::format("The shell prefix is a set of links to {}.", plan.program.path));
     }
     if (change->before != change->after) plan.changes.push_back(std::move(*change));
   }

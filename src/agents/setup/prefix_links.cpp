@@ -1,9 +1,10 @@
 #include "agents/setup/prefix_links.hpp"
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
 #include "agents/prefix/prefix.hpp"
+#include "agents/prefix/shell_link.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/places.hpp"
@@ -15,11 +16,17 @@ std::string links_folder() {
   return os::join(os::user_data_folder(), "palms/prefix");
 }
 
-std::array<std::string, 2> link_paths() {
-  return {os::join(links_folder(), "palms"), prefix_value()};
+std::vector<std::string> link_paths() {
+  std::vector<std::string> paths{prefix_link(), prefix_value()};
+  for (const auto name : shell_link_names) paths.push_back(os::join(links_folder(), name));
+  return paths;
 }
 
 }  // namespace
+
+std::string prefix_link() {
+  return os::join(links_folder(), "palms");
+}
 
 std::string prefix_value() {
   return os::join(links_folder(), prefix_link_name);

@@ -1,4 +1,5 @@
-// The two links to the program that make Claude Code's shell prefix work.
+// The links to the program that put it before a client's shell. opencode gets one that is named
+// after the user's shell.
 //
 // For a shell call or a hook, Claude Code cuts the prefix at its last " -" into a program and a
 // flag. To start an MCP server, anyone's, it takes the whole prefix for one path. So the prefix is
@@ -14,6 +15,8 @@ namespace palms::agents::setup {
 
 // Bare, since the client quotes it.
 std::string prefix_value();
+// The link whose path, in a config, keeps all of them in place.
+std::string prefix_link();
 
 bool prefix_links_lead_to(const std::string& program);
 // Each link is replaced atomically, as open sessions may be using it.

@@ -70,6 +70,10 @@ Result<config_edit::Document> stripped(const ConfigFile& file, const std::string
       PALMS_TRY(config->erase(path));
     }
   }
+  const config_edit::KeyPath version{"version"};
+  if (file.hooks_version != 0 && !config->edits().empty() && config->at({}).size() == 1 &&
+      config->has(version) && !(original && original->has(version)))
+    PALMS_TRY(config->erase(version));
   return config;
 }
 
@@ -89,7 +93,8 @@ Result<Rewrite> plugin_in_place_of(const ConfigFile& file, const std::string& te
   if (!text.empty() && !plugin_program(text)) {
     return fail(Errc::Exists, file.path + " is another plugin and is not replaced; rename it");
   }
-  return Rewrite{.text = hooks::opencode_plugin(program), .had_palms = !text.empty()};
+  return Rewrite{.text = hooks::opencode_plugin(program, file.prefix ? prefix_link() : ""),
+                 .had_palms = !text.empty()};
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ Syntax hook_syntax() {
   return {.usage = {"CLIENT [--wake]"},
           .description =
               "Answers one hook of an agent's client, whose payload it reads on standard input. "
-              "CLIENT is claude, codex, gemini or opencode. It tells the agent of its runs, and "
+              "CLIENT is claude, codex, gemini, opencode, cursor or vscode. It tells the agent of "
+              "its runs, and "
               "tells PALMS who is calling. On any fault of its own it prints nothing and exits 0, "
               "within 2 s.\n"
               "palms setup installs the hooks.",

@@ -180,6 +180,9 @@ class Opencode(Client):
     def batch(self, prompt):
         return ["run", prompt]
 
+    def interactive(self, prompt):
+        return ["--prompt", prompt]
+
     def tool(self, name, **arguments):
         return Call(f"palms_{name}", arguments)
 

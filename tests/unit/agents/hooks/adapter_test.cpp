@@ -75,7 +75,7 @@ TEST(HookWiring, EveryInstalledEventIsUnderstood) {
 }
 
 TEST(HookWiring, ThePluginHasTheProgramAsAStringLiteral) {
-  const auto plugin = opencode_plugin("C:\\a \"b\"\n`${c}`");
+  const auto plugin = opencode_plugin("C:\\a \"b\"\n`${c}`", "");
   EXPECT_NE(plugin.find(R"(const program = "C:\\a \"b\"\n`${c}`";)"), std::string::npos);
 }
 
