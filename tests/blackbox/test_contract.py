@@ -154,6 +154,7 @@ def test_stdin_stays_open_for_a_watcher(palms):
 
 def test_a_file_may_have_comments_and_trailing_commas(palms):
     spec = palms.new_path("spec")
-    spec.write_text('// a job\n{"command": ["echo", "/* kept */ \\" // too,]",], /* , */ }')
+    words = json.dumps(child("print", '/* kept */ " // too,]'))
+    spec.write_text(f'// a job\n{{"command": {words[:-1]},], /* , */ }}')
     assert_event(palms.json("run", "--spec", spec).record, "SUCCESS",
                  output='1: /* kept */ " // too,]')

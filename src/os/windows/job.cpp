@@ -48,7 +48,7 @@ void adopt_orphans(std::map<std::int64_t, Process>& processes, const OpenProcess
   for (const auto& [id, handle] : members) heads.push_back(id);
   std::ranges::sort(heads, std::greater(), &ProcessId::started);
   for (const auto head : heads) {
-    const auto job = open_job(tree_job_name(head));
+    const auto job = open_job(keeper_job_name(head));
     if (!job || !processes.contains(head.pid)) continue;
     const auto inside = pids_in(job.get());
     for (auto& [pid, process] : processes) {
@@ -59,8 +59,12 @@ void adopt_orphans(std::map<std::int64_t, Process>& processes, const OpenProcess
 
 }  // namespace
 
-std::wstring tree_job_name(ProcessId head) {
-  return job_name("tree", head);
+std::wstring keeper_job_name(ProcessId keeper) {
+  return job_name("family", keeper);
+}
+
+std::wstring tree_job_name(ProcessId child) {
+  return job_name("tree", child);
 }
 
 Result<KernelHandle> make_job(const std::wstring& name) {

@@ -11,7 +11,8 @@
 namespace palms::os {
 
 // A name lasts as long as some handle to its job is open.
-std::wstring tree_job_name(ProcessId head);
+std::wstring keeper_job_name(ProcessId keeper);
+std::wstring tree_job_name(ProcessId child);
 
 // Its members cannot leave it, and show no dialog when they crash. An empty name makes none.
 Result<KernelHandle> make_job(const std::wstring& name);

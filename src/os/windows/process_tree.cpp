@@ -96,7 +96,7 @@ struct ProcessTree::Parts {
 
   Loop& loop;
   std::function<void()> on_change;
-  Result<KernelHandle> job = make_job(tree_job_name(own_process().id));
+  Result<KernelHandle> job = make_job(keeper_job_name(own_process().id));
   std::list<Child> children;
   OpenProcesses seen;  // the other members
   std::map<ProcessId, HandleWatch> watches;
