@@ -3,10 +3,13 @@
 # All hold the same tree, of bin/ and share/. Its files have the time of the last commit and belong
 # to root, so the same programs give the same bytes.
 
+source "$ROOT/scripts/cross.sh"
+
 PACKAGING=$ROOT/packaging
 DIST=$ROOT/build/dist
 WORK=$ROOT/build/package
 LEVEL=${PALMS_COMPRESSION:-9}
+LOCAL_URL=http://localhost:8000
 LINUX_RUNTIME=(libc6-dev libstdc++-12-dev)
 WINDOWS_RUNTIME=(mingw-w64-x86-64-dev g++-mingw-w64-x86-64-posix)
 
@@ -46,11 +49,11 @@ make_tree() {
   copyright "$@" >"$tree/share/doc/palms/copyright"
 }
 
-# files_of FOLDER: its files, in a fixed order and with the fixed time. An archive holds no folders,
+# files_of FOLDER…: the files, in a fixed order and with the fixed time. An archive holds no folders,
 # so that unpacking it over ~/.local changes neither the mode of one nor a link to one.
 files_of() {
-  find "$1" -exec touch --date "@$SOURCE_DATE_EPOCH" {} +
-  find "$1" -type f | LC_ALL=C sort
+  find "$@" -exec touch --date "@$SOURCE_DATE_EPOCH" {} +
+  find "$@" -type f | LC_ALL=C sort
 }
 
 deliver() {
@@ -61,6 +64,12 @@ deliver() {
 make_tarball() {
   files_of "$1" | tar --create --owner=root:0 --group=root:0 --files-from - | gzip -n "-$LEVEL" >"$2"
   deliver "$2"
+}
+
+# make_zip NAME FOLDER…
+make_zip() {
+  files_of "${@:2}" | TZ=UTC zip -q -X "-$LEVEL" "$1" -@
+  deliver "$1"
 }
 
 make_deb() {
@@ -116,9 +125,44 @@ package_windows() {
   make_tree "$tree" "${WINDOWS_RUNTIME[@]}"
   append_common_licences "$tree/share/doc/palms/copyright"
   x86_64-w64-mingw32-strip -o "$tree/bin/palms.exe" "$WINDOWS_PROGRAM"
-  files_of "$tree" | TZ=UTC zip -q -X "-$LEVEL" "$tree.zip" -@
-  deliver "$tree.zip"
+  make_zip "$tree.zip" "$tree"
+  # winget keeps a zip's folders, and the path that set-up writes must outlast the version.
+  (cd "$tree" && make_zip "palms-$VERSION-winget-x86_64.zip" bin share)
 }
+
+# The program is not stripped: that would void the signature without which macOS does not run it.
+package_macos() {
+  local tree=palms-$VERSION-macos-arm64 headers library
+  need_packages llvm
+  need_conda_program zig "$ZIG_VERSION"
+  if [ -z "${PALMS_MACOS_BIN:-}" ]; then "$ROOT/dev" cross macos; fi
+  headers=$(llvm-objdump --macho --private-headers "$MACOS_PROGRAM") || true
+  [[ $headers == *ARM64*LC_CODE_SIGNATURE* ]] ||
+    die "$MACOS_PROGRAM is not a signed arm64 macOS program"
+  while read -r library; do
+    [[ $library == /usr/lib/* || $library == /System/* ]] ||
+      die "$MACOS_PROGRAM needs $library; package the program of ./dev cross macos"
+  done < <(awk '$1 == "name" { print $2 }' <<<"$headers")
+  make_tree "$tree"
+  for library in libcxx libcxxabi libunwind; do
+    section "$library of zig $ZIG_VERSION" "${CONDA_PROGRAM%/bin/zig}/lib/zig/$library/LICENSE.TXT"
+  done >>"$tree/share/doc/palms/copyright"
+  append_common_licences "$tree/share/doc/palms/copyright"
+  install -m 755 "$MACOS_PROGRAM" "$tree/bin/palms"
+  make_tarball "$tree" "$tree.tar.gz"
+}
+
+# They cover every archive of this version in build/dist/, so that none is left with an old hash.
+make_manifests() (
+  rm -rf "$DIST"/{palms.rb,server.json,winget,"palms-$VERSION.mcpb"}
+  "$PYTHON" "$PACKAGING/manifests.py" "$DIST" manifests "$VERSION" \
+    "${PALMS_DOWNLOAD_URL:-$LOCAL_URL}" "$SOURCE_DATE_EPOCH" "$LEVEL" ||
+    die "there is no formula, winget manifest or bundle"
+  cd manifests || exit
+  for name in *; do deliver "$name"; done
+  [ -n "${PALMS_DOWNLOAD_URL:-}" ] ||
+    say "the manifests download from $LOCAL_URL; set PALMS_DOWNLOAD_URL to publish them"
+)
 
 # make_packages SYSTEM…. The Linux program gives every package its version and its help.
 make_packages() (
@@ -126,6 +170,7 @@ make_packages() (
   [ -n "${PALMS_BIN:-}" ] || build_program
   PROGRAM=$(realpath -m "${PALMS_BIN:-$ROOT/build/palms}")
   WINDOWS_PROGRAM=$(realpath -m "${PALMS_EXE:-$ROOT/build/windows/palms.exe}")
+  MACOS_PROGRAM=$(realpath -m "${PALMS_MACOS_BIN:-$ROOT/build/macos/palms}")
   : "${SOURCE_DATE_EPOCH:=$(git -C "$ROOT" log -1 --format=%ct 2>/dev/null || date +%s)}"
   export SOURCE_DATE_EPOCH
   umask 022
@@ -136,11 +181,12 @@ make_packages() (
     die "there is no man page or completion, so no package was made"
   VERSION=$("$PROGRAM" --version | cut -d ' ' -f 2)
   for system in "$@"; do "package_$system"; done
+  make_manifests
 )
 
 check_packages() {
   need_packages bash-completion fish groff-base man-db shellcheck zsh python3-pexpect \
-    python3-pytest python3-pytest-timeout
+    python3-pytest python3-pytest-timeout python3-yaml ruby
   if ! have node || ! have npm; then need_packages nodejs npm; fi
   make_packages linux
   cd "$ROOT" || return
@@ -156,11 +202,11 @@ dev_package() {
     check_packages "$@"
     return
   fi
-  [ $# -gt 0 ] || set -- linux windows
+  [ $# -gt 0 ] || set -- linux windows macos
   for system in "$@"; do
     case $system in
-      linux | windows) ;;
-      *) die "there is no package for \"$system\"; name linux, windows or neither" ;;
+      linux | windows | macos) ;;
+      *) die "there is no package for \"$system\"; name linux, windows, macos or none" ;;
     esac
   done
   make_packages "$@"
