@@ -23,9 +23,12 @@ constexpr std::string_view cmd_prologue = "chcp 65001 <nul >nul 2>&1 & type nul 
 constexpr std::string_view powershell_prologue =
     "$ProgressPreference = 'SilentlyContinue'; try { $OutputEncoding = [Console]::OutputEncoding = "
     "[Text.UTF8Encoding]::new($false) } catch {}; ";
-// By itself PowerShell turns every failure into code 1. The blank line ends a continued line.
+// By itself PowerShell turns every failure into code 1. The blank line ends a continued line. In
+// version 5.1, a program that exits 0 also clears $? if it has written to a redirected stderr.
 constexpr std::string_view powershell_epilogue =
-    "\n\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }";
+    "\n\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; if ($LASTEXITCODE -eq 0 -and "
+    "$Error.Count -and $Error[0].FullyQualifiedErrorId -like 'NativeCommandError*') { exit 0 }; "
+    "exit 1 }";
 
 constexpr std::pair<std::uint32_t, std::string_view> known_exceptions[] = {
     {0x40000015, "STATUS_FATAL_APP_EXIT"},
@@ -78,15 +81,21 @@ std::string runtime_word(std::string_view word, bool for_cmd) {
   return bare ? std::string(word) : in_runtime_quotes(word);
 }
 
-// PowerShell takes the four typographic single quotes for the plain one.
-std::string in_powershell_quotes(std::string_view word) {
+// As both PowerShell and bash read it. In the first place of a line, PowerShell takes a word that
+// opens with a quote for a text, so the first letter stays bare. It also takes the four typographic
+// single quotes for the plain one.
+std::string in_shared_quotes(std::string_view word) {
   static constexpr std::array<std::string_view, 5> quotes{"'", "‘", "’", "‚", "‛"};
-  std::string quoted = "'";
-  for (; !word.empty(); word.remove_prefix(1)) {
-    for (const auto quote : quotes) {
-      if (word.starts_with(quote)) quoted += quote;
+  if (needs_no_quotes(word)) return std::string(word);
+  const std::size_t bare = needs_no_quotes(word.substr(0, 1)) ? 1 : 0;
+  auto quoted = std::string(word.substr(0, bare)) + "'";
+  for (word.remove_prefix(bare); !word.empty();) {
+    std::string_view quote;
+    for (const auto each : quotes) {
+      if (word.starts_with(each)) quote = each;
     }
-    quoted += word.front();
+    quoted += quote.empty() ? std::string(1, word.front()) : fmt::format(R"('"{}"')", quote);
+    word.remove_prefix(std::max<std::size_t>(quote.size(), 1));
   }
   return quoted + "'";
 }
@@ -217,10 +226,8 @@ bool needs_no_quotes(std::string_view word) {
 }
 
 std::string hook_line(const std::string& program, std::span<const std::string> arguments) {
-  auto line = needs_no_quotes(program) ? program : "& " + in_powershell_quotes(program);
-  for (const auto& word : arguments) {
-    line.append(" ").append(needs_no_quotes(word) ? word : in_powershell_quotes(word));
-  }
+  auto line = in_shared_quotes(program);
+  for (const auto& word : arguments) line.append(" ").append(in_shared_quotes(word));
   return line;
 }
 

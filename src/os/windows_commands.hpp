@@ -36,7 +36,7 @@ std::vector<std::string> script_arguments(const std::string& shell, bool login,
 
 // Whether PowerShell, cmd and bash all take `word` for itself.
 bool needs_no_quotes(std::string_view word);
-// Bare where all three shells read it alike, and otherwise quoted for PowerShell.
+// Bare where all three shells read it alike, and otherwise quoted for PowerShell and bash.
 std::string hook_line(const std::string& program, std::span<const std::string> arguments);
 
 // The name of the exception that an exit code stands for; empty for an ordinary code.

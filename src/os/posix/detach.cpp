@@ -31,7 +31,10 @@ constexpr int first_passed = 3;
 // The child in between exits at once, so that the program is no descendant of its starter.
 [[noreturn, gnu::noinline]] void start_and_exit(const char* program, char* const* argv,
                                                 char* const* envp, std::span<int> sources) {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // on macOS it is a fork
   const pid_t detached = vfork();  // NOLINT(bugprone-unsafe-functions): it only executes
+#pragma GCC diagnostic pop
   if (detached == 0) become_program(program, argv, envp, sources);
   _exit(detached < 0 ? errno : 0);
 }

@@ -144,7 +144,7 @@ TEST(WindowsCommands, AHookLineKeepsItsWordsText) {
   const Words arguments{"hook", "claude"};
   EXPECT_EQ(hook_line("C:/PROGRA~1/palms.exe", arguments), "C:/PROGRA~1/palms.exe hook claude");
   EXPECT_EQ(hook_line("C:/O'Neil’s $x/palms.exe", arguments),
-            "& 'C:/O''Neil’’s $x/palms.exe' hook claude");
+            R"(C':/O'"'"'Neil'"’"'s $x/palms.exe' hook claude)");
 }
 
 TEST(WindowsCommands, TellsExceptionsFromExitCodes) {
