@@ -105,9 +105,9 @@ configure_release() {
     -DPALMS_SANITIZE=OFF "$@"
 }
 
-# compile FOLDER: silent when there is nothing to do.
+# compile FOLDER [CMAKE OPTION…]: silent when there is nothing to do.
 compile() {
-  cmake --build "$1" --parallel "$(cores)" </dev/null |
+  cmake --build "$@" --parallel "$(cores)" </dev/null |
     { grep --line-buffered -vE 'Re-checking globbed|no work to do' || true; } >&2
 }
 

@@ -4,7 +4,7 @@ BLACKBOX_PACKAGES=(git openssh-client openssh-server procps tmux python3-jsonsch
   python3-pytest python3-pytest-timeout python3-pytest-xdist python3-xxhash redis-server zsh)
 
 dev_test() {
-  local folder=$ROOT/build
+  local folder=$ROOT/build targets=()
   if [ "${1:-}" = --wine ]; then
     shift
     source "$ROOT/scripts/wine.sh"
@@ -19,14 +19,16 @@ dev_test() {
     # Optimising under the sanitizers takes longer than it saves in the tests.
     configure "$folder" -DCMAKE_BUILD_TYPE=Debug '-DCMAKE_CXX_FLAGS_DEBUG=-O0 -g1' \
       -DPALMS_SANITIZE=ON
+    # Chosen black-box tests do without the unit tests, which take as long again to compile.
+    [ $# = 0 ] || targets=(--target palms palms_test_child)
     # Each process costs twenty times as much here, and the stress tests start thousands.
     set -- -m "not stress" "$@"
   else
     configure_release -DPALMS_TESTS=ON
   fi
-  compile "$folder"
+  compile "$folder" ${targets[@]+"${targets[@]}"}
   cd "$ROOT" || return
-  ctest --test-dir "$folder" --output-on-failure --no-tests=error
+  [ ${#targets[@]} != 0 ] || ctest --test-dir "$folder" --output-on-failure --no-tests=error
   if on_macos; then set -- -m "not linux" "$@"; fi
   PALMS_BIN=$folder/palms "$PYTHON" -m pytest --quiet --numprocesses "$(cores)" "$@"
 }

@@ -66,14 +66,15 @@ def test_stop_ends_a_lost_tree_through_its_job(palms):
 
 def test_a_run_started_by_a_run_outlives_it_with_its_orphans(palms):
     gate = palms.gate()
-    inner = child("spawn", "[", "detach", "[", "pid", "orphan", "hang", "]", "]", *gate.steps)
+    inner = child("spawn", "[", "detach", "[", "pid", "orphan", "hang", "]", "]", *gate.steps,
+                  "print", "up")
     outer = palms.start([native(palms.program), "start", "--task-id", "inner",
-                         "--ready-pattern", "never", "--", *inner])
+                         "--ready-pattern", "up", "--", *inner])
     tree = [gate.reached(), palms.process_in("orphan")]
     assert_event(palms.stop(outer).record, "TERMINATED")
     assert all(map(alive, tree))
     gate.open()
-    assert_event(palms.wait("inner").record, "SUCCESS")
+    eventually(lambda: palms.show("inner")["status"] == "SUCCESS")
     assert not any(map(alive, tree))
 
 
