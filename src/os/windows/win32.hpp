@@ -3,7 +3,6 @@
 
 #include <uv.h>  // windows.h, after the sockets header that must come first
 
-#include <bit>
 #include <functional>
 #include <memory>
 #include <string>
@@ -57,7 +56,7 @@ std::string text_from(const std::function<DWORD(wchar_t* buffer, DWORD room)>& c
 template <typename Function>
 Function* optional_function(const char* name) {
   const auto found = GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), name);
-  return std::bit_cast<Function*>(found);
+  return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(found));
 }
 
 // Calls back on the loop, once, when a process or an event is signalled. The handle must outlive
