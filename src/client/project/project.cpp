@@ -190,7 +190,6 @@ Result<Reply> down(Session& session, const std::vector<std::string>& names,
   PALMS_TRY(tasks);
   const auto wanted = known_names(*tasks, names);
   PALMS_TRY(wanted);
-  PALMS_TRY(session.state());  // without it, no task would seem to run
   std::map<std::string, std::size_t> depths;
   std::map<std::size_t, std::vector<Run>, std::greater<>> waves;
   for (const auto& task : *tasks) {
@@ -198,6 +197,7 @@ Result<Reply> down(Session& session, const std::vector<std::string>& names,
     for (const auto& name : task.contract.after) depth = std::max(depth, depths[name] + 1);
     if (!names.empty() && !wanted->contains(task.name())) continue;
     auto run = find_run(session, task.name(), session.workspace());
+    if (!run && run.error().code != Errc::NotFound) return fail(run.error());
     if (run && run->folder().has_processes()) waves[depth].push_back(std::move(*run));
   }
   Reply all;
@@ -218,13 +218,13 @@ Result<Reply> down(Session& session, const std::vector<std::string>& names,
 Result<std::vector<TaskState>> task_states(Session& session) {
   auto tasks = load_tasks(session);
   PALMS_TRY(tasks);
-  PALMS_TRY(session.state());
   std::vector<TaskState> states;
   for (auto& task : *tasks) {
     const auto secrets = store::secrets_of(task.contract);
     task.contract = store::masked(std::move(task.contract), secrets).contract;
     auto& state = states.emplace_back(TaskState{std::move(task)});
     const auto run = find_run(session, state.task.name(), session.workspace());
+    if (!run && run.error().code != Errc::NotFound) return fail(run.error());
     if (!run) continue;
     const auto folder = run->folder();
     const auto outcome = folder.look().outcome;
