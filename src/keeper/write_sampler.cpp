@@ -53,11 +53,13 @@ void WriteSampler::store() {
 void WriteSampler::count() {
   has_counted_ = true;
   for (int attempt = 0; attempt < most_count_attempts; ++attempt) {
+    const auto began = os::wall_now();
     const auto output = count_printed_();
     const auto reading = runner_.bytes_written(output);
     if (!reading || output != count_printed_()) continue;
     const auto more = std::max<std::int64_t>(*reading - std::exchange(last_reading_, *reading), 0);
-    const store::WriteCount count{std::max(os::wall_now(), counts_.back().at),
+    // That nothing was written is known only up to the moment at which the reading began.
+    const store::WriteCount count{std::max(more > 0 ? os::wall_now() : began, counts_.back().at),
                                   counts_.back().bytes + static_cast<std::uint64_t>(more)};
     if (more > 0) last_write_ = loop_.now();
     // Of a quiet time, the first count and the last say it all.

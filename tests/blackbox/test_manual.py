@@ -15,7 +15,7 @@ from manual import PAGES, Page
 from stage_support import TEXT, write
 
 # An example's PATH has only these, so it can reach no other tool and no agent client.
-REAL_TOOLS = "bash sh cat cp cut dirname echo false git grep head seq sleep tail true".split()
+REAL_TOOLS = "bash sh cat cp cut dirname echo false git grep head sed seq sleep tail true".split()
 STAND_INS = "cargo docker gofmt make npm postgres pytest python python3 sbatch scancel".split()
 SERVE = ("import signal, socket, sys; port = socket.create_server(('127.0.0.1', int(sys.argv[1])));"
          "print('page reload', flush=True); signal.pause()")
@@ -73,7 +73,8 @@ def overwrite_edits(palms):
         file.write_text(TEXT.replace("line 2", "edited"))
         agent.hook("after", **call)
     gate.open()
-    assert len(palms.ended("codemod")["conflicts"]) == 2
+    record = palms.ended("codemod")
+    assert "failed_steps" not in record and len(record["conflicts"]) == 2
 
 
 def type_in(palms, command):

@@ -63,7 +63,8 @@ std::optional<Activity> activity_during(const store::WriteCounts& counts, const 
   auto begin = first_from(write.from);
   if (begin == 0 && counts.front().bytes > 0) return std::nullopt;
   begin -= std::min<std::size_t>(begin, 1);
-  const auto end = std::clamp(first_from(write.to), begin, counts.size() - 1);
+  // A count of the same millisecond may have been taken just before the write.
+  const auto end = std::clamp(first_from(write.to + Millis(1)), begin, counts.size() - 1);
   const auto bytes = [&](std::size_t from, std::size_t to) {
     return counts[to].bytes - counts[from].bytes;
   };

@@ -50,6 +50,11 @@ TEST(WriteCounts, TakeABurstJustAfterTheEditForAWatchersIfItAnsweredEarlierChang
   EXPECT_EQ(activity_during(counts, write), Steady);
 }
 
+TEST(WriteCounts, ReachPastACountOfTheWritesOwnMillisecond) {
+  const store::WriteCounts counts{{at(0), 0}, {at(2000), 0}, {at(8000), 0}, {at(8001), 1000}};
+  EXPECT_EQ(activity_during(counts, {at(8000), at(8000), 1000, at(1000)}), Exact);
+}
+
 TEST(WriteCounts, SayNothingPastTheirEnd) {
   EXPECT_EQ(activity_with({}, 70), std::nullopt);
 }
