@@ -1,5 +1,4 @@
-// Carries messages between PALMS's own processes, over a socket or a pair of pipes. Each is a JSON
-// object, sent as its length and its MessagePack form.
+// Carries messages between PALMS's own processes, over a socket or a pair of pipes.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +9,7 @@
 
 #include "base/json_fwd.hpp"
 #include "os/stream.hpp"
+#include "protocol/frames.hpp"
 
 namespace palms::protocol {
 
@@ -27,14 +27,11 @@ class Channel {
   void on_flushed(std::function<void()> callback);
 
  private:
-  void take(std::string_view bytes);
-
   os::Stream incoming_;
   std::unique_ptr<os::Stream> own_outgoing_;
   os::Stream* outgoing_;
   std::function<void(const Json&)> on_message_;
-  std::string pending_;
-  bool broken_ = false;
+  FrameReader frames_;
 };
 
 }  // namespace palms::protocol
