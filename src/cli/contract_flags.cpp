@@ -38,6 +38,7 @@ bool keeps_group(const Field& field) {
 
 std::string flag_name(const Field& field) {
   if (field.path == "retry.max") return "retry";
+  if (field.path == "sbatch_args") return "sbatch-arg";
   return dashed(keeps_group(field) ? field.path : field.name(), field.type);
 }
 
@@ -46,6 +47,8 @@ std::string_view placeholder(const Field& field) {
       {"SCRIPT", "script ready.command stop_command"},
       {"PROGRAM", "shell"},
       {"FOLDER", "cwd"},
+      {"HOST", "host"},
+      {"OPTION", "sbatch_args"},
       {"ID", "after"},
       {"PORT", "ready.port port"},
       {"URL", "ready.url"},

@@ -47,13 +47,14 @@ std::string describe_paths(const task::PathList& list) {
   return text;
 }
 
-std::string describe_log(const task::LogInfo& log) {
-  if (log.path.empty()) return {};
+std::string describe_log(const task::Record& record) {
+  const auto& log = record.log;
+  if (log.path.empty() && record.host.empty()) return {};
   const auto dropped = log.dropped_bytes == 0
                            ? std::string()
                            : fmt::format(", {} dropped", describe_bytes(log.dropped_bytes));
-  return fmt::format("{} ({}, {}{})", log.path, count_of(log.lines, "line"),
-                     describe_bytes(log.bytes), dropped);
+  return fmt::format("{} ({}, {}{})", log.path.empty() ? "palms log " + record.run_id : log.path,
+                     count_of(log.lines, "line"), describe_bytes(log.bytes), dropped);
 }
 
 std::string describe_ports(const task::Record& record) {
@@ -61,7 +62,9 @@ std::string describe_ports(const task::Record& record) {
   return record.port == 0 || record.ended() ? "" : std::to_string(record.port);
 }
 
-std::string folder_within(const std::string& workspace, const std::string& folder) {
+std::string folder_within(const std::string& workspace, const task::Record& record) {
+  const auto& folder = record.cwd;
+  if (!record.host.empty()) return fmt::format("{}:{}", record.host, folder);
   if (workspace.empty() || folder == workspace) return {};
   return folder.starts_with(workspace + "/") ? folder.substr(workspace.size() + 1) : folder;
 }
@@ -101,6 +104,9 @@ std::string render_attention(const task::Record& record, const Style& style,
     facts.add("conflict", fmt::format("{} ({})", conflict.path, name_of(conflict.kind)),
               conflict.is_open() ? Tone::Bad : Tone::Plain);
   }
+  facts.add("host", record.unreachable && !record.host.empty() ? record.host + " (unreachable)"
+                                                               : record.host);
+  facts.add("job", record.job_id);
   facts.add("port", describe_ports(record));
   for (const auto& process : record.processes)
     facts.add("process",
@@ -143,7 +149,7 @@ std::string render_details(const task::Record& record, const Style& style) {
     facts.add("usage", fmt::format("{} of CPU, {} of memory at most", describe_duration(usage->cpu),
                                    describe_bytes(usage->peak_memory_bytes)));
   }
-  facts.add("log", describe_log(record.log));
+  facts.add("log", describe_log(record));
   auto text = status_line(record, style) + facts.text() + render_attention(record, style);
   if (!record.history.empty()) text += "\n" + style.paint(Tone::Strong, "History") + "\n";
   for (const auto& entry : record.history) {
@@ -160,15 +166,17 @@ std::string render_list(std::span<const task::Record> records, WallTime now, con
   std::vector<std::vector<Cell>> rows;
   for (const auto& record : records) {
     const bool stopped = task::state_of(record.status) == task::State::Killed;
-    rows.push_back({{record.run_id},
-                    {own_name(record)},
-                    {std::string(name_of(record.status)), tone_of(record.status)},
-                    {record.exit_code && !stopped ? std::to_string(*record.exit_code) : ""},
-                    {describe_duration(record.duration)},
-                    {describe_age(now - record.started_at)},
-                    {describe_ports(record)},
-                    {folder_within(workspace, record.cwd)},
-                    {record.command}});
+    rows.push_back(
+        {{record.run_id},
+         {own_name(record)},
+         {fmt::format("{}{}", name_of(record.status), record.unreachable ? " (unreachable)" : ""),
+          tone_of(record.status)},
+         {record.exit_code && !stopped ? std::to_string(*record.exit_code) : ""},
+         {describe_duration(record.duration)},
+         {describe_age(now - record.started_at)},
+         {describe_ports(record)},
+         {folder_within(workspace, record)},
+         {record.command}});
   }
   return render_table({{"RUN"},
                        {"NAME", true},

@@ -76,6 +76,7 @@ task::Record record_outline(const Manifest& manifest) {
   return {.task_id = manifest.task_id.empty() ? manifest.run_id : manifest.task_id,
           .run_id = manifest.run_id,
           .port = manifest.port,
+          .host = manifest.contract.host,
           .command = clip(task::command_line(manifest.contract), most_shown_command_bytes),
           .cwd = manifest.contract.cwd,
           .caller = manifest.caller,

@@ -8,5 +8,6 @@ namespace palms::store {
 
 constexpr std::string_view keeper_role = "palms-keeper";
 constexpr std::string_view daemon_role = "palms-daemon";
+constexpr std::string_view gateway_role = "palms-gateway";
 
 }  // namespace palms::store

@@ -147,6 +147,31 @@ void imply_readiness(Contract& contract) {
   contract.ready.on_given_port = !contract.port.empty() && !contract.ready.any();
 }
 
+Result<> check_host(Contract& contract) {
+  const auto& host = contract.host;
+  if (host.empty()) return {};
+  // An ssh config may put the name into a shell command, as `%h` in a ProxyCommand.
+  if (host.starts_with('-') || printable(host) != host ||
+      host.find_first_of(" \"'`$\\;&|<>(){}") != std::string::npos) {
+    return refuse("host", fmt::format("must be an ssh destination such as user@name, not \"{}\"; "
+                                      "options belong in your ssh config",
+                                      one_line(host, 80)));
+  }
+  auto& guard = contract.guard;
+  const std::pair<bool, std::string_view> local_only[] = {
+      {guard.mode == GuardMode::Stage, "guard.mode \"stage\""},
+      {guard.writes && !guard.writes->empty(), "guard.writes"},
+      {guard.on_edit != OnEdit::Block, "guard.on_edit"},
+      {guard.apply != Apply::Ack, "guard.apply"},
+      {!guard.share.empty(), "guard.share"}};
+  for (const auto& [given, name] : local_only) {
+    if (given)
+      return refuse(name, "cannot be used with host: the write guard covers this machine only");
+  }
+  guard = {.mode = GuardMode::Off};
+  return {};
+}
+
 // Rules that span fields.
 Result<> check_whole(Contract& contract) {
   const bool has_script = !trim(contract.script).empty();
@@ -175,6 +200,8 @@ Result<> check_whole(Contract& contract) {
     return refuse("after",
                   fmt::format("names over {} runs; wait for them in groups", most_prerequisites));
   }
+  PALMS_TRY(check_host(contract));
+  contract.slurm = contract.slurm || !contract.sbatch_args.empty();
   PALMS_TRY(check_ports(contract));
   imply_readiness(contract);
   if (contract.ready.any() || !contract.exit_criteria.stop_pattern.empty()) {

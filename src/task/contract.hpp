@@ -87,6 +87,9 @@ struct Contract {
   bool replace = false;
   std::string request_id;
   std::string cwd;
+  std::string host;
+  bool slurm = false;
+  std::vector<std::string> sbatch_args;
   EnvChanges env;
   std::string stdin_text;
   Interactive interactive = Interactive::No;

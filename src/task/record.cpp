@@ -80,6 +80,9 @@ Json to_json(const Record& record, Detail detail) {
     log["lines"] = record.log.lines;
     log["dropped_bytes"] = record.log.dropped_bytes;
   }
+  put_text(json, "host", record.host);
+  put_text(json, "job_id", record.job_id);
+  if (record.unreachable) json["unreachable"] = true;
   put_text(json, "prompt", record.prompt);
   if (record.port != 0) json["port"] = record.port;
   if (!record.ports.empty()) json["ports"] = record.ports;
@@ -145,6 +148,9 @@ std::optional<Record> record_from(const Json& json) {
                         size_of(log, "dropped_bytes")},
                 .prompt = text_of(json, "prompt"),
                 .warnings = texts_of(json, "warnings"),
+                .host = text_of(json, "host"),
+                .job_id = text_of(json, "job_id"),
+                .unreachable = flag_of(json, "unreachable"),
                 .command = text_of(json, "command"),
                 .cwd = text_of(json, "cwd"),
                 .caller = text_of(json, "caller"),
@@ -161,6 +167,9 @@ std::optional<Record> record_from(const Json& json) {
         {number_of(item, "pid"), text_of(item, "command"), text_of(item, "action") == "killed"});
   }
   record.port = number_of(json, "port");
+  for (const auto& port : member(json, "ports")) {
+    if (port.is_number_integer()) record.ports.push_back(port.get<std::int64_t>());
+  }
   record.processes = processes_from(member(json, "processes"));
   for (const auto& item : member(json, "attempts")) {
     record.attempts.push_back({status_named(text_of(item, "status")).value_or(Status::Failure),

@@ -103,6 +103,9 @@ struct Record {
   std::vector<std::int64_t> ports;
   std::vector<AttemptResult> attempts;
   std::vector<ProcessState> processes;
+  std::string host;
+  std::string job_id;        // Slurm's
+  bool unreachable = false;  // the rest is the last that is known
 
   // These follow the state of the workspace.
   PathList changed_files;

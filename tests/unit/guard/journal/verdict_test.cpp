@@ -11,10 +11,13 @@ namespace {
 
 using enum Activity;
 
+WallTime at(int milliseconds) {
+  return WallTime(Millis(milliseconds));
+}
+
 // Counts each 100 ms for 10 s. The file was edited at 1 s, and gets 1,000 bytes at 8.05 s.
 std::optional<Activity> activity_with(const std::map<int, std::uint64_t>& bytes_by_tenth,
                                       int last_tenth = 100) {
-  const auto at = [](int millis) { return WallTime(Millis(millis)); };
   store::WriteCounts counts{{at(0), 0}};
   for (int tenth = 1; tenth <= last_tenth; ++tenth) {
     const auto more = bytes_by_tenth.contains(tenth) ? bytes_by_tenth.at(tenth) : 0;
@@ -41,7 +44,6 @@ TEST(WriteCounts, SayLittleOfABuildOrOfAWatcherThatAnswersEachChange) {
 }
 
 TEST(WriteCounts, TakeABurstJustAfterTheEditForAWatchersIfItAnsweredEarlierChanges) {
-  const auto at = [](int millis) { return WallTime(Millis(millis)); };
   const store::WriteCounts counts{{at(0), 0},       {at(2000), 0},    {at(2100), 9000},
                                   {at(8000), 9000}, {at(8100), 9000}, {at(8200), 18'000}};
   FileWrite write{at(8150), at(8190), 1000, at(8020)};
