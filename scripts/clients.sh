@@ -16,8 +16,8 @@ need_clients() {
 dev_clients() {
   local as_root_inside=()
   [ "$(uname -sm)" = "Linux x86_64" ] || die "the client tests run only on Linux on x86-64"
-  need_packages git iproute2 procps util-linux zsh python3-pytest python3-pytest-timeout \
-    python3-pytest-xdist
+  need_packages git iproute2 procps util-linux zsh bubblewrap socat python3-pytest \
+    python3-pytest-timeout python3-pytest-xdist
   need_clients
   [ -n "${PALMS_BIN:-}" ] || build_program
   [ "$(id -u)" = 0 ] || as_root_inside=(unshare --map-root-user)

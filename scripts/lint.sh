@@ -60,7 +60,7 @@ lint_workflows() {
 
 lint_shell() {
   need_packages shellcheck
-  on_files dev .ci/run '*.sh' -- shellcheck --shell=bash --external-sources
+  on_files dev .ci/run '*.sh' '*.bash' -- shellcheck --shell=bash --external-sources
 }
 
 lint_python() {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "mcp/passed_variables.hpp"
 #include "mcp/protocol.hpp"
 #include "mcp/workers.hpp"
 #include "os/detach.hpp"
@@ -37,6 +38,7 @@ bool serve_input(Protocol& protocol, Workers& workers) {
 }  // namespace
 
 int serve() {
+  adopt_passed_variables();
   os::ignore_signal("SIGPIPE");
   std::mutex output_mutex;
   const Send send = [&](const Json& message) {

@@ -44,9 +44,36 @@ def test_a_sound_set_up_passes_every_check_and_nothing_is_left(home, palms):
     assert reply.code == 0 and {record["status"] for record in reply.records} == {"ok"}, reply
     checked = {(record.get("client"), record["check"]) for record in reply.records}
     assert {(None, "run"), ("claude", "prefix"), ("opencode", "hook"), ("vscode", "mcp")} <= checked
+    assert {("codex", "prefix"), ("codex", "sandbox"), ("opencode", "prefix")} <= checked
     assert home.snapshot() == before
     assert palms.list("--all") == [] and palms.events() == []
     assert not list(palms.state.glob("*doctor*"))
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("client, name", [
+    ("codex", "codex/bash_env"), ("codex", "codex/.zshenv"), ("codex", "palms"),
+    ("opencode", "bash"),
+])
+def test_a_missing_part_of_the_prefix_is_found_and_mended(home, client, name):
+    home.setup(client)
+    (home.path / ".local/share/palms/prefix" / name).unlink()
+    assert set(faults(home, env={"SHELL": "/bin/bash"})) == {(client, "prefix")}
+    home.setup(client)
+    assert faults(home) == {}
+
+
+@pytest.mark.linux
+def test_claude_codes_sandbox_is_a_warning_wherever_it_is_turned_on(home, palms):
+    home.setup("claude")
+    home.edit(SETTINGS, lambda settings: settings.update(sandbox={"enabled": True}))
+    assert "not listed" in faults(home, "warning")["claude", "sandbox"]
+    local = palms.workspace / ".claude/settings.local.json"
+    local.parent.mkdir()
+    local.write_text('{"sandbox": {"enabled": false}}')
+    assert faults(home, "warning") == {}
+    local.write_text('{"sandbox": {"enabled": true}}')
+    assert str(local) in faults(home, "warning")["claude", "sandbox"]
 
 
 def test_a_client_that_is_absent_or_not_set_up_is_no_fault(home):

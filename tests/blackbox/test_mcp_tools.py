@@ -37,6 +37,12 @@ def test_one_call_gives_one_event(palms, revision):
     assert "notices" not in listed
 
 
+def test_a_variable_that_the_config_passes_gets_its_own_name_unless_it_is_empty(palms):
+    server = Server(palms, env={"PALMS_PASS_FULL": "here", "PALMS_PASS_EMPTY": ""})
+    event = server.body("spawn_task", script='echo "$FULL ${EMPTY-unset} ${PALMS_PASS_FULL-unset}"')
+    assert "here unset unset" in event["output"]
+
+
 def test_a_failure_is_flagged_and_has_its_record(palms):
     result = Server(palms).call("spawn_task", script="echo 'error: boom'; exit 3")
     event = body_of(result)

@@ -20,7 +20,7 @@ def test_a_named_client_is_set_up_once_and_removed_without_a_trace(home, client)
     before = home.snapshot()
     home.setup(client)
     after = home.snapshot()
-    files = {name for name in after if isinstance(after[name], bytes)}
+    files = {name for name in after if isinstance(after[name], bytes) and "prefix" not in name}
     assert files == set(CLIENTS[client])
     assert home.setup(client, "--json").records[0]["status"] == "unchanged"
     assert home.snapshot() == after

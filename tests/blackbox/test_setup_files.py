@@ -30,6 +30,10 @@ def is_subsequence(old, new):
     ("vscode", CLIENTS["vscode"][0], b'{"servers":{"a":{},},"inputs":[]}'),
     ("codex", ".codex/config.toml", b'\xef\xbb\xbf# mine\r\nmcp_servers.a.command = "a"'),
     ("codex", ".codex/config.toml", b'mcp_servers = { a = { command = "a" } } # mine\n'),
+    ("codex", ".codex/config.toml", b'[shell_environment_policy]\r\ninherit = "core"\r\n'),
+    ("codex", ".codex/config.toml", b'[shell_environment_policy]\nset = { A = "b" } # mine\n'),
+    ("codex", ".codex/config.toml", b'shell_environment_policy.set.A = "b"\n[a]\nb = 1\n'),
+    ("codex", ".codex/config.toml", b'[shell_environment_policy.set]\n# none\n'),
 ])
 def test_set_up_only_adds_and_removal_gives_the_bytes_back(home, client, name, content):
     path = home.write(name, content)
@@ -146,6 +150,31 @@ def test_the_copy_and_its_links_are_removed_without_the_state_folder(palms, home
     (palms.state / "setup.json").unlink()
     home.setup("--remove")
     assert [path for path in (home.path / COPY).parents[1].rglob("*") if not path.is_dir()] == []
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_without_the_state_folder_no_file_that_set_up_made_is_left(palms, home, client):
+    own = home.write(".codex/hooks.json", "{}")
+    home.setup("codex")
+    home.setup(client)
+    (palms.state / "setup.json").unlink()
+    home.setup("--remove")
+    assert {path for path in home.path.rglob("*") if not path.is_dir()} == {home.program, own}
+    assert own.read_text() == "{}" and not (home.path / COPY).parents[1].exists()
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("changed", [False, True])
+def test_the_users_own_bash_env_comes_back(home, changed):
+    text = "[shell_environment_policy.set]\nBASH_ENV = '~/mine'  # mine\n"
+    path = home.write(".codex/config.toml", text)
+    home.setup("codex", env={"ZDOTDIR": "/mine"})
+    if changed:
+        path.write_text('model = "m"\n' + path.read_text())
+    home.setup("codex", "--remove")
+    assert home.read(".codex/config.toml")["shell_environment_policy"] == {
+        "set": {"BASH_ENV": "~/mine"}}
+    assert changed or path.read_text() == text
 
 
 @pytest.mark.linux

@@ -7,10 +7,14 @@
 #include <set>
 #include <utility>
 
+#include "agents/doctor/client_sandbox.hpp"
 #include "agents/doctor/probes.hpp"
 #include "agents/setup/hook_entries.hpp"
+#include "agents/setup/prefix_links.hpp"
 #include "agents/setup/rewrite.hpp"
+#include "agents/setup/startup_files.hpp"
 #include "base/text.hpp"
+#include "os/path.hpp"
 
 namespace palms::agents::doctor {
 namespace {
@@ -23,6 +27,8 @@ struct Links {
   std::optional<std::string> hook_program;
   std::optional<std::string> plugin;  // its program
   std::optional<std::string> prefix;  // its program
+  bool uses_shell_link = false;
+  os::Environment startup;  // the variables that name the start-up files
   bool hooks_disabled = false;
 };
 
@@ -62,6 +68,7 @@ Result<> gather_links(const setup::ConfigFile& file, Links& links) {
   if (file.plugin) {
     links.plugin = setup::plugin_program(*text);
     if (links.plugin) links.programs.insert(*links.plugin);
+    links.uses_shell_link = links.plugin && file.prefix;
     return {};
   }
   const auto config = config_edit::Document::parse(file.path, *text, file.syntax);
@@ -70,9 +77,16 @@ Result<> gather_links(const setup::ConfigFile& file, Links& links) {
   if (links.server) links.programs.insert(links.server->program);
   if (file.prefix) links.prefix = setup::configured_prefix(*config);
   if (links.prefix) links.programs.insert(*links.prefix);
+  if (file.startup_files) links.startup = setup::configured_startup(*config);
   if (!file.hooks_of.empty()) gather_hooks(*config, file, links);
   gather_switches(*config, links);
   return {};
+}
+
+std::string users_bash_or_zsh() {
+  const auto chosen = os::variable("SHELL");
+  return os::find_program(os::file_name_of(chosen) == "zsh" ? chosen : "bash",
+                          os::variable("PATH"));
 }
 
 class ClientCheck {
@@ -87,9 +101,8 @@ class ClientCheck {
       for (const auto& file : client_.files) check_entries(file);
       check_server();
       check_hooks();
-      if (links_.prefix) {
-        judge("prefix", try_prefix(sandbox_, *links_.prefix), "passes bytes and exit code");
-      }
+      check_prefix();
+      if (auto finding = check_client_sandbox(client_)) findings_.push_back(std::move(*finding));
     }
     return std::move(findings_);
   }
@@ -181,6 +194,23 @@ class ClientCheck {
       judge("hook", try_hook(sandbox_, {*links_.plugin, "hook", "opencode"}, "session.start"),
             success);
     }
+  }
+
+  void check_prefix() {
+    const std::string success = "passes bytes and exit code";
+    if (links_.prefix) judge("prefix", try_prefix(sandbox_, *links_.prefix), success);
+    const auto shell = users_bash_or_zsh();
+    if (shell.empty()) return;
+    if (links_.uses_shell_link) {
+      judge("prefix", try_shell_link(sandbox_, setup::shell_link(os::file_name_of(shell))),
+            success);
+    }
+    if (links_.startup.empty()) return;
+    if (!setup::startup_files_are_current()) {
+      return note("prefix", Health::Broken, "its start-up files are missing or out of date",
+                  set_up_);
+    }
+    judge("prefix", try_startup_file(sandbox_, shell, links_.startup), success);
   }
 
   Sandbox& sandbox_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "os/path.hpp"
@@ -19,6 +21,26 @@ bool mentions(std::string_view text, std::string_view word) {
 Result<> expect(bool as_wanted, std::string_view otherwise, const Outcome& outcome) {
   if (as_wanted) return {};
   return fail(Errc::Internal, fmt::format("{}; {}", otherwise, outcome.describe()));
+}
+
+// It ends with a word by which its run can be found.
+std::string trial_command() {
+  return R"(printf 'a\377\000\r\n'; printf aside >&2; exit 7 # )" + os::random_name(8);
+}
+
+Result<> try_shell_call(Sandbox& sandbox, const Invocation& invocation, std::string_view command) {
+  using namespace std::string_view_literals;
+  const auto outcome = sandbox.run(invocation);
+  PALMS_TRY(outcome);
+  // The user's own start-up files may print first.
+  PALMS_TRY(expect(outcome->exit_code == 7 && outcome->output.ends_with("a\377\0\r\n"sv) &&
+                       outcome->errors.ends_with("aside"),
+                   "it changes a command's output or exit code", *outcome));
+  // On a fault the prefix steps aside, which looks the same from outside.
+  const auto listed = sandbox.run_palms({{"list", "--all", "--json"}});
+  PALMS_TRY(listed);
+  if (mentions(listed->output, command.substr(command.rfind(' ')))) return {};
+  return fail(Errc::Internal, "it runs a command, but not under PALMS");
 }
 
 }  // namespace
@@ -88,25 +110,30 @@ Result<> try_hook(Sandbox& sandbox, const std::vector<std::string>& arguments,
 }
 
 Result<> try_prefix(Sandbox& sandbox, const std::string& program) {
-  using namespace std::string_view_literals;
-  constexpr std::string_view command = R"(printf 'a\377\000\r\n'; printf aside >&2; exit 7)";
+  const auto command = trial_command();
   const auto script = fmt::format("eval {} < /dev/null && pwd -P >| {}", shell_quote(command),
                                   shell_quote(os::join(sandbox.workspace(), "cwd")));
-  const auto outcome = sandbox.run({{program, "--shell", script}});
-  PALMS_TRY(outcome);
-  PALMS_TRY(expect(outcome->exit_code == 7 && outcome->output == "a\377\0\r\n"sv &&
-                       outcome->errors.ends_with("aside"),
-                   "it changes a command's output or exit code", *outcome));
+  PALMS_TRY(try_shell_call(sandbox, {{program, "--shell", script}}, command));
   // To start an MCP server, anyone's, Claude Code takes the whole prefix for one path.
   const auto as_one_path = sandbox.run({{program + " --shell", "exit 7"}});
   if (!as_one_path || as_one_path->exit_code != 7) {
     return fail(Errc::NotFound, "it keeps every MCP server of this client from starting");
   }
-  // On a fault the prefix steps aside, which looks the same from outside.
-  const auto listed = sandbox.run_palms({{"list", "--all", "--json"}});
-  PALMS_TRY(listed);
-  if (mentions(listed->output, "printf aside")) return {};
-  return fail(Errc::Internal, "it runs a command, but not under PALMS");
+  return {};
+}
+
+Result<> try_shell_link(Sandbox& sandbox, const std::string& link) {
+  const auto command = trial_command();
+  return try_shell_call(sandbox, {{link, "-c", command}, "", {{"PALMS_SHELL_CALLER", "doctor"}}},
+                        command);
+}
+
+Result<> try_startup_file(Sandbox& sandbox, const std::string& shell, os::Environment variables) {
+  const auto command = trial_command();
+  variables["CODEX_THREAD_ID"] = "doctor";
+  // Bash skips BASH_ENV where it takes itself for the first shell of an ssh login.
+  variables["SHLVL"] = "1";
+  return try_shell_call(sandbox, {{shell, "-c", command}, "", std::move(variables)}, command);
 }
 
 }  // namespace palms::agents::doctor

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "agents/off_switch.hpp"
+#include "agents/prefix/codex_call.hpp"
 #include "agents/prefix/shell_call.hpp"
 #include "agents/prefix/shell_link.hpp"
 #include "agents/prefix/tool_call.hpp"
@@ -29,15 +30,16 @@ int step_aside(const std::vector<std::string>& shell_arguments) {
 }
 
 int serve(const ClientCall& asked) {
-  const auto& [command, shell, caller] = asked;
+  const auto& shell = asked.shell;
   // A keeper enters the folder by its path, which a removed one no longer has.
-  if (!command || is_switched_off() || !os::current_folder()) return step_aside(shell);
+  if (!asked.command || is_switched_off() || !os::current_folder()) return step_aside(shell);
 
   // Never destroyed on the way out: that would drop the signal handlers before the exit, and wait
   // once more for a database that is locked.
   std::optional<ShellCall> call;
   try {
-    if (const auto exit_code = call.emplace(*command, caller).run(shell))
+    if (const auto exit_code =
+            call.emplace(*asked.command, asked.caller, asked.sandboxed).run(shell))
       os::exit_at_once(*exit_code);
   } catch (const std::exception& error) {
     if (call && call->handed_over()) {
@@ -52,11 +54,11 @@ int serve(const ClientCall& asked) {
 }  // namespace
 
 int run_prefix(std::span<const std::string> words) {
+  if (words.size() == 4 && words[0] == codex_flag) return serve(call_from_codex(words.subspan(1)));
   if (words.size() != 1) {
     return give_up_on_call(2, "--shell takes one argument, the script: palms --shell 'make test'");
   }
-  const auto command = tool_call_command(words.front());
-  return serve({command, shell_invocation(words.front(), command.has_value(), os::environment())});
+  return serve(call_from_claude(words.front()));
 }
 
 bool is_shell_link(std::string_view name) {

@@ -38,8 +38,9 @@ std::string name_of_sender(std::int64_t pid) {
 
 }  // namespace
 
-ShellCall::ShellCall(std::string command, std::string caller)
+ShellCall::ShellCall(std::string command, std::string caller, bool sandboxed)
     : command_(std::move(command)),
+      sandboxed_(sandboxed),
       session_({.caller = std::move(caller), .patience = patience_with_database}) {}
 
 std::optional<int> ShellCall::run(const std::vector<std::string>& shell_arguments) {
@@ -54,8 +55,11 @@ std::optional<int> ShellCall::run(const std::vector<std::string>& shell_argument
     session_.loop().run_until([&] { return settled() || !relay_.empty(); });
     flush();
   }
-  if (!never_started()) return conclude();
-  return signal_ ? std::optional(signal_->exit_code) : std::nullopt;
+  std::optional<int> exit_code;
+  if (signal_) exit_code = signal_->exit_code;
+  if (!never_started()) exit_code = conclude();
+  if (standalone_) (void)os::remove_tree(link_->run().home.state);
+  return exit_code;
 }
 
 bool ShellCall::launch(const std::vector<std::string>& shell_arguments) {
@@ -72,10 +76,12 @@ bool ShellCall::launch(const std::vector<std::string>& shell_arguments) {
                                        .proxy_pid = os::own_process().id.pid,
                                        .ignored_signals = os::signals_ignored_at_start()};
   auto launched = client::launch(session_, std::move(contract),
-                                 {.policy = as_in_a_shell,
+                                 {.waits_for_end = sandboxed_,
+                                  .policy = as_in_a_shell,
                                   .recorded_script = command_,
                                   .before_handover = [this] { watch_signals(); }});
   if (!launched) return false;
+  standalone_ = launched->standalone;
   link_ = std::move(launched->link);
   link_->on_reply = [this](const protocol::Reply& reply) { on_reply(reply); };
   relay_.on_reader_gone = [this](bool errors) { link_->send(protocol::request::HangUp{errors}); };
@@ -150,21 +156,26 @@ int ShellCall::conclude() {
   const auto ending =
       ending_of(record, {.runs_kill = !declaration_id_.empty(),
                          .output_bytes = std::max(relay_.total_bytes(), record.log.bytes),
-                         .output_refused = relay_.refused(),
+                         .output_refused = relay_.refused() && !standalone_,
                          .signal = signal_counts ? signal_ : std::nullopt});
   relay_.add_remarks(ending.remarks);
   flush();
   try {
-    if (!declaration_id_.empty()) client::close_kill(session_, declaration_id_);
-    const client::Receipt receipt{.run_id = run.row.run_id, .end = record.ended()};
-    client::Reply told{.receipts = {receipt}};
-    // After a flood the keeper may still be writing the log, and the index must not run ahead.
-    if (os::exists(run.folder().outcome_path())) told.runs.push_back(std::move(record));
-    client::acknowledge(session_, told);
+    if (!standalone_) acknowledge(std::move(record));
   } catch (const std::exception&) {
     return ending.exit_code;  // bookkeeping must not cost the call its result
   }
   return ending.exit_code;
+}
+
+void ShellCall::acknowledge(task::Record record) {
+  if (!declaration_id_.empty()) client::close_kill(session_, declaration_id_);
+  const auto& run = link_->run();
+  const client::Receipt receipt{.run_id = run.row.run_id, .end = record.ended()};
+  client::Reply told{.receipts = {receipt}};
+  // After a flood the keeper may still be writing the log, and the index must not run ahead.
+  if (os::exists(run.folder().outcome_path())) told.runs.push_back(std::move(record));
+  client::acknowledge(session_, told);
 }
 
 }  // namespace palms::agents

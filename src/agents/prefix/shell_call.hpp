@@ -17,8 +17,9 @@ namespace palms::agents {
 
 class ShellCall {
  public:
-  // `command` is the agent's own. `caller` may be empty.
-  ShellCall(std::string command, std::string caller);
+  // `command` is the agent's own. `caller` may be empty. A `sandboxed` call that cannot be recorded
+  // runs standalone.
+  ShellCall(std::string command, std::string caller, bool sandboxed);
 
   // The code to exit with, or nothing when the script has not run and is still to be run. Signals
   // are handled from the start of the run for as long as this object lives.
@@ -36,8 +37,11 @@ class ShellCall {
   void flush();
   bool never_started() const;
   int conclude();
+  void acknowledge(task::Record record);
 
   std::string command_;
+  bool sandboxed_;
+  bool standalone_ = false;
   std::string declaration_id_;  // empty unless the command kills
   client::Session session_;
   std::list<os::SignalWatch> watches_;

@@ -65,4 +65,11 @@ std::vector<std::string> shell_invocation(const std::string& script, bool is_too
   return os::shell_arguments(users_shell(dialect, environment), false, script, environment);
 }
 
+ClientCall call_from_claude(const std::string& script) {
+  const auto command = tool_call_command(script);
+  return {.command = command,
+          .shell = shell_invocation(script, command.has_value(), os::environment()),
+          .sandboxed = os::variable("SANDBOX_RUNTIME") == "1"};
+}
+
 }  // namespace palms::agents

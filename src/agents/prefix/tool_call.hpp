@@ -15,6 +15,7 @@ struct ClientCall {
   std::optional<std::string> command;  // the agent's own; absent where this is no call of its tool
   std::vector<std::string> shell;      // the arguments that run it
   std::string caller;                  // empty where the client does not say
+  bool sandboxed = false;              // by the client, which may put the state folder out of reach
 };
 
 // The agent's own command, when `script` is a call of Claude Code's Bash tool:
@@ -24,5 +25,7 @@ std::optional<std::string> tool_call_command(std::string_view script);
 // The arguments that run `script` in the shell that the client wrote it for.
 std::vector<std::string> shell_invocation(const std::string& script, bool is_tool_call,
                                           const os::Environment& environment);
+
+ClientCall call_from_claude(const std::string& script);
 
 }  // namespace palms::agents

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "agents/setup/prefix_links.hpp"
+#include "agents/setup/startup_files.hpp"
 #include "os/draft.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
@@ -15,10 +16,12 @@ namespace {
 
 constexpr int most_attempts = 10;
 
-// An update keeps the backup of the time before PALMS.
-Result<> back_up(const FileChange& change) {
+// An update keeps the backup of the time before PALMS. A file that set-up made has none.
+Result<> back_up(const FileChange& change, const InstallRecord& installed) {
   const auto path = backup_path(change.file.path);
-  if (!change.before || change.file.plugin || (change.had_palms && os::exists(path))) return {};
+  if (!change.before || change.file.plugin) return {};
+  if (change.had_palms && (os::exists(path) || installed.made.contains(change.file.path)))
+    return {};
   os::Draft draft(path);
   PALMS_TRY(draft.write(*change.before, change.file.path));
   return draft.publish();
@@ -45,7 +48,7 @@ Result<> apply_change(FileChange change, const Plan& plan, InstallRecord& instal
     if (change.before == change.after) return {};
     if (plan.goal == Goal::Install) {
       PALMS_TRY(installed.make_folders(os::parent_of(target_of(path))));
-      PALMS_TRY(back_up(change));
+      PALMS_TRY(back_up(change, installed));
     }
     const auto swapped = swap_config(path, change.before, change.after);
     PALMS_TRY(swapped);
@@ -77,6 +80,7 @@ Result<> carry_out(const Plan& plan, InstallRecord& installed) {
     installed.made.insert(plan.program.path);
   }
   if (plan.links_prefix) PALMS_TRY(write_prefix_links(plan.program.path, installed));
+  if (plan.writes_startup_files) PALMS_TRY(write_startup_files(installed));
   for (const auto& change : plan.changes) PALMS_TRY(apply_change(change, plan, installed));
   return {};
 }
@@ -87,10 +91,11 @@ void remove_unused_copy(std::span<const Client> clients, InstallRecord& installe
   for (const auto& client : clients) {
     for (const auto& file : client.files) configs.insert(file.path);
   }
-  if (!any_names(configs, "palms/prefix/palms")) remove_prefix_links(installed);
+  if (!any_names(configs, "palms/prefix/codex")) remove_startup_files(installed);
+  if (!any_names(configs, "palms/prefix/")) remove_prefix_links(installed);
   if (any_names(configs, "palms/bin/palms")) return;
   if (os::remove_file(copy) || !os::exists(copy)) installed.made.erase(copy);
-  installed.remove_folders(os::parent_of(copy));
+  installed.remove_own_folders(os::parent_of(copy));
 }
 
 }  // namespace palms::agents::setup

@@ -22,6 +22,11 @@ constexpr std::string_view codex_variables =
     "HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSH_AUTH_SOCK DOCKER_HOST "
     "DISPLAY WAYLAND_DISPLAY";
 
+// Gemini CLI withholds from a server every name that looks like a secret's. These hold none.
+constexpr std::string_view gemini_variables =
+    "SSH_AUTH_SOCK XAUTHORITY SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS DOCKER_CERT_PATH "
+    "GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GOPRIVATE AWS_DEFAULT_REGION GOOGLE_CLOUD_PROJECT";
+
 std::string in_home(std::string_view name) {
   return os::join(os::home_folder(), name);
 }
@@ -65,7 +70,8 @@ Client codex() {
                      .server = ServerForm{.section = "mcp_servers",
                                           .timeout = "tool_timeout_sec",
                                           .timeout_unit = Millis(1000),
-                                          .extras = extras}},
+                                          .extras = extras},
+                     .startup_files = os::supports_shell_prefix()},
                     {.path = os::join(folder, "hooks.json"), .hooks_of = "codex"}},
           .advice =
               "Codex skips hooks until you trust them: open /hooks in Codex and trust the "
@@ -76,13 +82,16 @@ Client gemini_cli() {
   const auto folder = os::join(chosen_folder("GEMINI_CLI_HOME", os::home_folder()), ".gemini");
   std::vector<std::string> expansions{"${", "$GEMINI_", "$CLAUDE_PROJECT_DIR"};
   for (const auto& [name, value] : os::environment()) expansions.push_back("$" + name);
+  const auto passed = split(gemini_variables, ' ');
   return {.name = "gemini",
           .title = "Gemini CLI",
           .programs = {"gemini"},
           .traces = {folder},
           .files = {{.path = os::join(folder, "settings.json"),
                      .syntax = config_edit::Syntax::JsonWithComments,
-                     .server = ServerForm{.section = "mcpServers", .timeout = "timeout"},
+                     .server = ServerForm{.section = "mcpServers",
+                                          .timeout = "timeout",
+                                          .passed_variables = {passed.begin(), passed.end()}},
                      .hooks_of = "gemini",
                      .hook_timeout_unit = Millis(1)}},
           .expansions = expansions};

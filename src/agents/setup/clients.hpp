@@ -24,7 +24,8 @@ struct ServerForm {
   std::string environment = "env";
   std::string timeout;  // empty: the client has none that is known
   Millis timeout_unit{1};
-  Json extras = Json::object();  // a list is added to what the user has there
+  std::vector<std::string> passed_variables;  // which the client would withhold from a server
+  Json extras = Json::object();               // a list is added to what the user has there
 };
 
 struct ConfigFile {
@@ -37,6 +38,7 @@ struct ConfigFile {
   int hooks_version = 0;     // that the file must state; 0 for none
   bool prefix = false;
   std::string inherited_prefix;  // from the environment, which a setting would override
+  bool startup_files = false;    // the prefix gets in through the shell's start-up files
   bool plugin = false;           // the whole file is the opencode plugin
 };
 

@@ -1,8 +1,11 @@
 #include "agents/setup/install_record.hpp"
 
+#include <utility>
+
 #include "base/json.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/places.hpp"
 #include "store/home.hpp"
 
 namespace palms::agents::setup {
@@ -46,6 +49,15 @@ void InstallRecord::remove_folders(std::string folder) {
     made.erase(folder);
     folder = os::parent_of(folder);
   }
+}
+
+void InstallRecord::remove_own_folders(std::string folder) {
+  for (; folder.starts_with(os::join(os::user_data_folder(), "palms"));
+       folder = os::parent_of(folder)) {
+    if (!os::remove_folder(folder) && os::exists(folder)) return;
+    made.erase(folder);
+  }
+  remove_folders(std::move(folder));
 }
 
 }  // namespace palms::agents::setup

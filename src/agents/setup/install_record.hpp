@@ -18,6 +18,8 @@ struct InstallRecord {
   Result<> make_folders(const std::string& folder);
   // Removes the folder and those above it, as far as set-up made them and they are empty.
   void remove_folders(std::string folder);
+  // The same for a folder among PALMS's data, which needs no record.
+  void remove_own_folders(std::string folder);
 
   std::set<std::string> made;
   std::set<std::string> configs;  // also of profiles that the environment does not name now

@@ -7,6 +7,7 @@
 #include "agents/setup/diff.hpp"
 #include "agents/setup/prefix_links.hpp"
 #include "agents/setup/rewrite.hpp"
+#include "agents/setup/startup_files.hpp"
 #include "base/text.hpp"
 #include "os/fs.hpp"
 
@@ -26,6 +27,13 @@ bool is_read_only(const std::string& path) {
 
 bool says_nothing(std::string_view text) {
   return trim(text).empty() || trim(text) == "{}";
+}
+
+// Where the record is gone, a backup still shows that the file was there before.
+bool was_made(const ConfigFile& file, const InstallRecord& installed) {
+  if (file.plugin || installed.made.contains(file.path)) return true;
+  return !installed.configs.contains(file.path) && !os::exists(backup_path(file.path)) &&
+         !os::read_link(file.path);
 }
 
 }  // namespace
@@ -52,8 +60,8 @@ Result<FileChange> change_for(const ConfigFile& file, const Plan& plan,
     change.spared_as = unused_path(file.path + ".palms-kept");
     change.note = change.spared_as + " keeps the entries for PALMS that you wrote yourself.";
   }
-  const bool goes = removing && rewrite->had_palms && says_nothing(rewrite->text) &&
-                    (file.plugin || installed.made.contains(file.path));
+  const bool goes =
+      removing && rewrite->had_palms && says_nothing(rewrite->text) && was_made(file, installed);
   if (!goes) change.after = std::move(rewrite->text);
   return change;
 }
@@ -78,11 +86,16 @@ Plan plan_for(const Client& client, Goal goal, const InstallRecord& installed) {
       continue;
     }
     if (!change->note.empty()) plan.notes.push_back(change->note);
-    const bool gets_prefix = goal == Goal::Install && file.prefix && change->note.empty();
+    const bool gets_prefix =
+        goal == Goal::Install && (file.prefix || file.startup_files) && change->note.empty();
     if (gets_prefix && !prefix_links_lead_to(plan.program.path)) {
       plan.links_prefix = true;
       plan.notes.push_back(
           fmt::format("The shell prefix is a set of links to {}.", plan.program.path));
+    }
+    if (gets_prefix && file.startup_files && !startup_files_are_current()) {
+      plan.writes_startup_files = true;
+      plan.notes.emplace_back("The shell gets a start-up file, which goes on to read your own.");
     }
     if (change->before != change->after) plan.changes.push_back(std::move(*change));
   }

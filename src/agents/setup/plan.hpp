@@ -30,11 +30,14 @@ struct Plan {
   Program program;
   bool copies_program = false;
   bool links_prefix = false;
+  bool writes_startup_files = false;
   std::vector<FileChange> changes;  // only of files that would differ
   std::vector<std::string> notes;
   std::optional<Error> error;
 
-  bool has_work() const { return copies_program || links_prefix || !changes.empty(); }
+  bool has_work() const {
+    return copies_program || links_prefix || writes_startup_files || !changes.empty();
+  }
 };
 
 // After an error in any of the client's files, a set-up has no changes at all, and a removal still

@@ -18,7 +18,7 @@ std::string links_folder() {
 
 std::vector<std::string> link_paths() {
   std::vector<std::string> paths{prefix_link(), prefix_value()};
-  for (const auto name : shell_link_names) paths.push_back(os::join(links_folder(), name));
+  for (const auto name : shell_link_names) paths.push_back(shell_link(name));
   return paths;
 }
 
@@ -26,6 +26,10 @@ std::vector<std::string> link_paths() {
 
 std::string prefix_link() {
   return os::join(links_folder(), "palms");
+}
+
+std::string shell_link(std::string_view name) {
+  return os::join(links_folder(), name);
 }
 
 std::string prefix_value() {
@@ -54,7 +58,7 @@ void remove_prefix_links(InstallRecord& installed) {
     installed.made.erase(link);
     if (os::read_link(link)) (void)os::remove_file(link);
   }
-  installed.remove_folders(links_folder());
+  installed.remove_own_folders(links_folder());
 }
 
 }  // namespace palms::agents::setup

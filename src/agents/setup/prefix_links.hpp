@@ -7,6 +7,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "agents/setup/install_record.hpp"
 #include "base/result.hpp"
@@ -17,6 +18,7 @@ namespace palms::agents::setup {
 std::string prefix_value();
 // The link whose path, in a config, keeps all of them in place.
 std::string prefix_link();
+std::string shell_link(std::string_view name);
 
 bool prefix_links_lead_to(const std::string& program);
 // Each link is replaced atomically, as open sessions may be using it.

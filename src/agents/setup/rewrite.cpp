@@ -7,6 +7,7 @@
 #include "agents/setup/prefix_links.hpp"
 #include "agents/setup/program.hpp"
 #include "agents/setup/server_entry.hpp"
+#include "agents/setup/startup_files.hpp"
 #include "base/text.hpp"
 
 namespace palms::agents::setup {
@@ -49,6 +50,7 @@ Result<> take_entries(config_edit::Document& config, const ConfigFile& file) {
     PALMS_TRY(config.require(prefix_path(), Json::value_t::string));
     PALMS_TRY(config.erase(prefix_path()));
   }
+  if (file.startup_files) PALMS_TRY(take_startup(config));
   if (!file.hooks_of.empty()) PALMS_TRY(take_hooks(config, file));
   return file.server ? take_server(config, *file.server) : Result<>();
 }
@@ -56,7 +58,8 @@ Result<> take_entries(config_edit::Document& config, const ConfigFile& file) {
 bool has_entries(const config_edit::Document& config, const ConfigFile& file) {
   return (file.server && configured_server(config, *file.server)) ||
          (!file.hooks_of.empty() && !configured_hooks(config, file).empty()) ||
-         (file.prefix && configured_prefix(config));
+         (file.prefix && configured_prefix(config)) ||
+         (file.startup_files && !configured_startup(config).empty());
 }
 
 Result<config_edit::Document> stripped(const ConfigFile& file, const std::string& text,
@@ -107,6 +110,7 @@ Result<Rewrite> with_palms(const ConfigFile& file, const std::string& text,
   const bool had_palms = has_entries(*config, file);
   if (file.server) PALMS_TRY(put_server(*config, *file.server, program));
   if (!file.hooks_of.empty()) PALMS_TRY(put_hooks(*config, file, program));
+  if (file.startup_files) PALMS_TRY(put_startup(*config));
   const auto note = file.prefix ? put_prefix(*config, file) : "";
   PALMS_TRY(note);
   return Rewrite{config->text(), config->edits(), *note, had_palms};

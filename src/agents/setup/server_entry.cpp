@@ -4,6 +4,8 @@
 #include <chrono>
 
 #include "agents/setup/program.hpp"
+#include "mcp/passed_variables.hpp"
+#include "os/system.hpp"
 
 namespace palms::agents::setup {
 using config_edit::operator/;
@@ -35,9 +37,21 @@ Json united(const Json& list, const Json& more) {
   return all;
 }
 
+// Each under a name of its own, since the client would make an empty variable of an unset one.
+os::Environment passed_variables(const ServerForm& form) {
+  os::Environment variables;
+  for (const auto& name : form.passed_variables)
+    variables[std::string(mcp::passed_variable_prefix) + name] = "${" + name + ":-}";
+  return variables;
+}
+
 Result<> update_server(config_edit::Document& config, const ServerForm& form, Json wanted) {
   const auto path = server_path(form);
   PALMS_TRY(config.require(path / form.environment, Json::value_t::object));
+  for (const auto& [name, value] : passed_variables(form)) {
+    const auto variable = path / form.environment / name;
+    if (!config.has(variable)) PALMS_TRY(config.set(variable, value));
+  }
   if (timeouts_agree(config.at(path), form)) {
     wanted.erase(form.timeout);
     wanted.erase(form.environment);
@@ -65,6 +79,7 @@ Json server_entry(const ServerForm& form, const std::string& program) {
     entry[form.timeout] = call_limit / form.timeout_unit;
     entry[form.environment][std::string(limit_variable)] = std::to_string(call_limit.count());
   }
+  for (const auto& [name, value] : passed_variables(form)) entry[form.environment][name] = value;
   entry.update(form.extras);
   return entry;
 }

@@ -38,7 +38,7 @@ std::string application_settings_folder() {
 
 // The scripts have been seen only on Linux.
 bool supports_shell_prefix() {
-  return false;
+  return true;
 }
 
 // The usual volume ignores case. Resolving a path gives the spelling on disk of what exists.

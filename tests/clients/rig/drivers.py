@@ -110,6 +110,10 @@ base_url = "{MODEL_URL}/v1"
 wire_api = "responses"
 env_key = "MOCK_KEY"
 
+# Its sandbox would make a .git in /tmp, which then counts as every scratch folder's workspace.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
+
 [projects."{self.sandbox.project}"]
 trust_level = "trusted"
 """)
