@@ -1,7 +1,23 @@
 # ./dev test
 
-BLACKBOX_PACKAGES=(git openssh-client openssh-server procps tmux python3-jsonschema python3-psutil
+BLACKBOX_PACKAGES=(dbus-daemon python3-jeepney
+  git openssh-client openssh-server procps tmux python3-jsonschema python3-psutil
   python3-pytest python3-pytest-timeout python3-pytest-xdist python3-xxhash redis-server zsh)
+
+POWERSHELL_VERSION=7.6.6
+
+# Without it, the tests of what PALMS writes for PowerShell are skipped.
+find_powershell() {
+  local home=$CACHE/powershell-$POWERSHELL_VERSION
+  if [ ! -x "$home/bin/pwsh" ] && have micromamba; then
+    (need_conda_program powershell "$POWERSHELL_VERSION") || true
+  fi
+  if [ -x "$home/bin/pwsh" ]; then
+    export PALMS_PWSH=$home/bin/pwsh DOTNET_ROOT=$home/lib/dotnet
+  else
+    say "PowerShell 7 comes from conda-forge through micromamba; its tests are skipped"
+  fi
+}
 
 dev_test() {
   local folder=$ROOT/build targets=()
@@ -28,6 +44,7 @@ dev_test() {
   fi
   compile "$folder" ${targets[@]+"${targets[@]}"}
   cd "$ROOT" || return
+  [ ${#targets[@]} != 0 ] || find_powershell
   [ ${#targets[@]} != 0 ] || ctest --test-dir "$folder" --output-on-failure --no-tests=error
   if on_macos; then set -- -m "not linux" "$@"; fi
   PALMS_BIN=$folder/palms "$PYTHON" -m pytest --quiet --numprocesses "$(cores)" "$@"

@@ -8,6 +8,7 @@
 #include "keeper/supervisor.hpp"
 #include "os/detach.hpp"
 #include "os/endpoint.hpp"
+#include "os/own_scope.hpp"
 #include "os/signals.hpp"
 #include "runner/local/local_runner.hpp"
 #include "store/roles.hpp"
@@ -16,6 +17,8 @@ namespace palms::keeper {
 namespace {
 
 constexpr Millis longest_wait_for_peers{5000};
+// Most runs are over by then, and cost systemd nothing.
+constexpr Millis age_for_own_scope{1000};
 
 os::File inherit(protocol::Passed place) {
   return os::take_passed(static_cast<std::size_t>(place));
@@ -70,6 +73,8 @@ class Keeper {
       caller_pipe_.emplace(loop_, std::move(inherited_.caller_pipe));
       caller_pipe_->read([](std::string_view) {}, [this] { on_caller_gone(); });
     }
+    scope_timer_.start(age_for_own_scope,
+                       [this] { scope_.emplace(loop_, "palms-" + launch_->manifest.run_id); });
     supervisor_->begin();
   }
 
@@ -119,6 +124,8 @@ class Keeper {
   std::unique_ptr<Supervisor> supervisor_;
   std::optional<os::Listener> listener_;
   std::optional<os::Stream> caller_pipe_;
+  os::Timer scope_timer_{loop_};
+  std::optional<os::OwnScope> scope_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "base/result.hpp"
 #include "os/file.hpp"
@@ -18,6 +19,8 @@ Result<File> bind_endpoint(const std::string& folder);
 void remove_endpoint(const std::string& folder);
 
 Result<File> connect_endpoint(const std::string& folder);
+// To the Unix socket `name` of another program of this user.
+Result<File> connect_socket(const std::string& folder, std::string_view name);
 
 class Listener {
  public:

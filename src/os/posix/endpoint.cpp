@@ -19,11 +19,11 @@ namespace {
 constexpr std::string_view socket_name = "socket";
 constexpr Millis accept_retry{100};
 
-Result<File> socket_at(const std::string& folder, std::string_view action,
+Result<File> socket_at(const std::string& folder, std::string_view name, std::string_view action,
                        int (*call)(int, const sockaddr*, socklen_t)) {
   auto socket = make_unix_socket();
   if (!socket) return system_failure(errno, action, folder);
-  const int error = with_short_path(folder, socket_name, [&](const std::string& path) {
+  const int error = with_short_path(folder, name, [&](const std::string& path) {
     sockaddr_un address{};
     address.sun_family = AF_UNIX;
     path.copy(address.sun_path, sizeof address.sun_path - 1);
@@ -37,7 +37,7 @@ Result<File> socket_at(const std::string& folder, std::string_view action,
 }  // namespace
 
 Result<File> bind_endpoint(const std::string& folder) {
-  auto socket = socket_at(folder, "make a socket in", ::bind);
+  auto socket = socket_at(folder, socket_name, "make a socket in", ::bind);
   if (socket && ::listen(socket->descriptor(), SOMAXCONN) != 0) {
     return system_failure(errno, "listen in", folder);
   }
@@ -49,7 +49,11 @@ void remove_endpoint(const std::string& folder) {
 }
 
 Result<File> connect_endpoint(const std::string& folder) {
-  auto socket = socket_at(folder, "connect to the socket in", ::connect);
+  return connect_socket(folder, socket_name);
+}
+
+Result<File> connect_socket(const std::string& folder, std::string_view name) {
+  auto socket = socket_at(folder, name, "connect to the socket in", ::connect);
   if (socket && peer_user(*socket) != geteuid()) {
     return fail(Errc::Denied, "the socket in " + folder + " belongs to another user");
   }

@@ -63,6 +63,10 @@ void remove_endpoint(const std::string& folder) {
   (void)remove_file(join(folder, address_file));
 }
 
+Result<File> connect_socket(const std::string& /*folder*/, std::string_view /*name*/) {
+  return fail(Errc::Unsupported, "PALMS uses no Unix socket on Windows");
+}
+
 Result<File> connect_endpoint(const std::string& folder) {
   const auto address = read_file(join(folder, address_file), address_length);
   if (!address) return fail(address.error());
