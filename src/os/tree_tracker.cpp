@@ -15,7 +15,7 @@ constexpr std::int64_t orphans_parent = 1;
 // One reading of the table, and the ties that lead from the members found so far to others.
 class TreeTracker::Scan {
  public:
-  explicit Scan(TreeTracker& tracker) : tracker_(tracker), rows_(tracker.table_.rows()) {
+  explicit Scan(TreeTracker& tracker) : tracker_(tracker), rows_(tracker.read_rows()) {
     for (const auto& row : rows_) listed_.insert(row.process.id.pid);
     for (const auto* known : {&tracker.departed_, &tracker.members_}) {
       for (const auto& [id, member] : *known) by_serial_[member.row.serial] = &member;
@@ -130,6 +130,31 @@ std::vector<ProcessId> TreeTracker::ended_children() const {
     if (member == members_.end() || member->second.row.ended) ended.push_back(child);
   }
   return ended;
+}
+
+// Without the whole list, it asks from each known process on to its group and its children.
+std::vector<ProcessTable::Row> TreeTracker::read_rows() {
+  auto rows = table_.rows();
+  if (!rows.empty()) return rows;
+  std::vector<std::int64_t> numbers;
+  numbers.reserve(children_.size() + members_.size());
+  for (const auto& child : children_) numbers.push_back(child.pid);
+  for (const auto& [id, member] : members_) numbers.push_back(id.pid);
+  std::set<std::int64_t> asked;
+  std::set<std::int64_t> listed;
+  while (!numbers.empty()) {
+    const auto number = numbers.back();
+    numbers.pop_back();
+    if (number <= orphans_parent || !asked.insert(number).second) continue;
+    for (auto& row : table_.rows_numbered(number)) {
+      const auto pid = row.process.id.pid;
+      if (!listed.insert(pid).second) continue;
+      numbers.insert(numbers.end(), {pid, row.process.group});
+      for (const auto child : table_.children_of(pid)) numbers.push_back(child);
+      rows.push_back(std::move(row));
+    }
+  }
+  return rows;
 }
 
 // A scan is no snapshot. A new member may have forked before it was watched, and one that has

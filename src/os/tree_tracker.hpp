@@ -27,7 +27,12 @@ class ProcessTable {
 
   virtual ~ProcessTable() = default;
 
+  // None when a sandbox hides the list.
   virtual std::vector<Row> rows() = 0;
+  // What such a sandbox still tells: the process with that pid, and the group with that number.
+  virtual std::vector<Row> rows_numbered(std::int64_t number) = 0;
+  // Likewise. None where that is hidden too.
+  virtual std::vector<std::int64_t> children_of(std::int64_t pid) = 0;
   // False also when the system hides that process's environment.
   virtual bool has_variable(ProcessId id, std::string_view setting) = 0;
   // Asks to be told of that process's forks and of its end, so that a scan can follow each.
@@ -66,6 +71,7 @@ class TreeTracker {
   using Members = std::map<ProcessId, Member>;
   class Scan;
 
+  std::vector<ProcessTable::Row> read_rows();
   bool scan();
   bool bears_mark(ProcessId id);
   bool is_guardian(const Member& member) const;

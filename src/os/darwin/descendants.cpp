@@ -36,6 +36,10 @@ struct Descendants::Parts final : ProcessTable {
   }
 
   std::vector<Row> rows() override { return process_rows(); }
+  std::vector<Row> rows_numbered(std::int64_t number) override {
+    return process_rows_numbered(number);
+  }
+  std::vector<std::int64_t> children_of(std::int64_t pid) override { return child_pids_of(pid); }
 
   bool has_variable(ProcessId id, std::string_view setting) override {
     return os::has_variable(id.pid, setting) && is_running(id);

@@ -57,6 +57,23 @@ std::vector<Item> ask_kernel(std::span<int> name) {
   return {};
 }
 
+std::vector<kinfo_proc> entries_by(int key, std::int64_t number) {
+  std::array name{CTL_KERN, KERN_PROC, key, static_cast<int>(number)};
+  return ask_kernel<kinfo_proc>(name);
+}
+
+std::vector<std::int64_t> pids_by(std::uint32_t key, std::int64_t number) {
+  const auto ask = [&](pid_t* into, std::size_t room) {
+    const int bytes = proc_listpids(key, static_cast<std::uint32_t>(number), into,
+                                    static_cast<int>(room * sizeof(pid_t)));
+    return static_cast<std::size_t>(std::max(bytes, 0)) / sizeof(pid_t);
+  };
+  std::vector<pid_t> pids((ask(nullptr, 0) * 2) + 1);
+  pids.resize(std::min(ask(pids.data(), pids.size()), pids.size()));
+  return {pids.begin(), pids.end()};
+}
+
+// None in a sandbox such as Codex's.
 std::vector<kinfo_proc> every_entry() {
   std::array name{CTL_KERN, KERN_PROC, KERN_PROC_ALL};
   auto entries = ask_kernel<kinfo_proc>(name);
@@ -114,11 +131,9 @@ StartStrings start_strings_of(std::int64_t pid) {
   return strings;
 }
 
-}  // namespace
-
-std::vector<ProcessTable::Row> process_rows() {
+std::vector<ProcessTable::Row> rows_from(const std::vector<kinfo_proc>& entries) {
   std::vector<ProcessTable::Row> rows;
-  for (const auto& entry : every_entry()) {
+  for (const auto& entry : entries) {
     constexpr std::uint64_t zombies_too = 1;
     Serials serials{};
     if (proc_pidinfo(entry.kp_proc.p_pid, serials_flavor, zombies_too, &serials, sizeof serials) !=
@@ -129,6 +144,22 @@ std::vector<ProcessTable::Row> process_rows() {
                     (entry.kp_proc.p_flag & P_TRACED) != 0});
   }
   return rows;
+}
+
+}  // namespace
+
+std::vector<ProcessTable::Row> process_rows() {
+  return rows_from(every_entry());
+}
+
+std::vector<ProcessTable::Row> process_rows_numbered(std::int64_t number) {
+  auto entries = entries_by(KERN_PROC_PGRP, number);
+  for (const auto& entry : entries_by(KERN_PROC_PID, number)) entries.push_back(entry);
+  return rows_from(entries);
+}
+
+std::vector<std::int64_t> child_pids_of(std::int64_t pid) {
+  return pids_by(PROC_PPID_ONLY, pid);
 }
 
 // Times come in the clock's ticks, which on arm64 are not nanoseconds.
@@ -175,6 +206,10 @@ std::vector<Process> all_processes() {
   std::vector<Process> processes;
   for (const auto& entry : every_entry()) {
     if (!has_ended(entry)) add_usage(processes.emplace_back(process_from(entry)));
+  }
+  if (!processes.empty()) return processes;
+  for (const auto pid : pids_by(PROC_ALL_PIDS, 0)) {
+    if (auto process = find_process(pid)) processes.push_back(std::move(*process));
   }
   return processes;
 }

@@ -48,7 +48,7 @@ class FakeProcessTable final : public ProcessTable {
 
   Pid fork_into_new_session(Pid parent) {
     const auto pid = fork(parent);
-    process(pid).session = pid;
+    process(pid).session = process(pid).group = pid;
     return pid;
   }
 
@@ -69,7 +69,25 @@ class FakeProcessTable final : public ProcessTable {
 
   Process& process(Pid pid) { return entries.at(pid).row.process; }
 
-  std::vector<Row> rows() override {
+  std::vector<Row> rows() override { return hides_list ? std::vector<Row>() : all_rows(); }
+
+  std::vector<Row> rows_numbered(Pid number) override {
+    auto listed = all_rows();
+    std::erase_if(listed, [&](const Row& row) {
+      return row.process.id.pid != number && row.process.group != number;
+    });
+    return listed;
+  }
+
+  std::vector<Pid> children_of(Pid parent) override {
+    std::vector<Pid> children;
+    for (const auto& [pid, entry] : entries) {
+      if (!hides_children && entry.row.process.parent == parent) children.push_back(pid);
+    }
+    return children;
+  }
+
+  std::vector<Row> all_rows() {
     std::vector<Row> listed;
     for (const auto& [pid, entry] : entries) {
       auto& row = listed.emplace_back(entry.row);
@@ -95,6 +113,8 @@ class FakeProcessTable final : public ProcessTable {
   std::map<Pid, Entry> entries;
   std::set<ProcessId> watched;
   bool tells_serials = true;
+  bool hides_list = false;
+  bool hides_children = false;
   std::function<void(std::vector<Row>&)> during_next_listing;
   std::function<void()> before_next_signal;
 

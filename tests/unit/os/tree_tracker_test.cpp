@@ -64,6 +64,24 @@ struct TrackedRun {
 
 struct TreeTracking : testing::Test, TrackedRun {};
 
+TEST(TreeTrackerInASandbox, FindsItsTreeWithoutTheList) {
+  for (const bool hides_children : {false, true}) {
+    TrackedRun run;
+    auto& table = run.table;
+    table.hides_list = true;
+    table.hides_children = hides_children;
+    table.process(run.command).group = run.command;
+    const auto middle = table.fork(run.command);
+    const auto orphan = table.fork(middle);
+    table.vanish(middle);
+    table.fork(run.terminal);
+    std::vector expected{run.command, orphan};
+    if (!hides_children) expected.push_back(table.fork_into_new_session(run.command));
+    EXPECT_THAT(run.members(), testing::UnorderedElementsAreArray(expected));
+    EXPECT_THAT(run.tracker.ended_children(), IsEmpty());
+  }
+}
+
 TEST_F(TreeTracking, ListsParentsFirstWhateverTheirPids) {
   const auto passing = table.fork(command);
   const auto parent = table.fork(command);
