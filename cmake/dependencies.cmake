@@ -33,6 +33,9 @@ else()
     list(APPEND LIBRARIES_INCLUDE_DIRS "${BREW_HEADERS}" "${UTF8_HEADERS}")
     target_compile_options(palms_dependencies INTERFACE
       "SHELL:-include fmt/ranges.h" -Wno-error=deprecated-declarations)
+    # RE2 lists all of Abseil, whose files have the release in their names and go at each upgrade.
+    # The program calls only RE2, which Homebrew links anew.
+    target_link_options(palms_dependencies INTERFACE -Wl,-dead_strip_dylibs)
   endif()
 endif()
 target_include_directories(palms_dependencies SYSTEM INTERFACE ${LIBRARIES_INCLUDE_DIRS})

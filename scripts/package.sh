@@ -147,6 +147,9 @@ package_macos() {
   for library in libcxx libcxxabi libunwind; do
     section "$library of zig $ZIG_VERSION" "${CONDA_PROGRAM%/bin/zig}/lib/zig/$library/LICENSE.TXT"
   done >>"$tree/share/doc/palms/copyright"
+  # conda-forge installs no copy of this one.
+  section "compiler-rt of zig $ZIG_VERSION" "$PACKAGING/zig-licence.txt" \
+    >>"$tree/share/doc/palms/copyright"
   append_common_licences "$tree/share/doc/palms/copyright"
   install -m 755 "$MACOS_PROGRAM" "$tree/bin/palms"
   make_tarball "$tree" "$tree.tar.gz"

@@ -74,7 +74,7 @@ def test_the_macos_program_is_signed_and_needs_only_the_system(tmp_path):
     assert set(re.findall(r"name (\S+\.dylib)", headers)) == {"/usr/lib/libSystem.B.dylib"}
     assert (tmp_path / "bin/palms").stat().st_mode & 0o111 == 0o111
     licences = (tmp_path / "share/doc/palms/copyright").read_text()
-    assert "======== libuv" in licences and "======== libcxx " in licences
+    assert all(f"======== {name}" in licences for name in ("libuv", "libcxx ", "compiler-rt"))
 
 
 @pytest.mark.parametrize("system, archive", [("linux", LINUX), ("macos", MACOS)])
