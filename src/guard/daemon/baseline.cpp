@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <span>
 
@@ -53,7 +54,9 @@ void Baseline::add_tracked(const std::string& path, const IndexEntry& entry) {
   if (file.seen || entry.blob.empty() || entry.blob.size() > 2 * file.id.size()) return;
   file.source =
       entry.size > max_version_bytes ? KnownFile::Source::Unkept : KnownFile::Source::Blob;
-  file.stamp = short_stamp(entry.size, entry.modified, entry.changed);
+  // Git for Windows stores the time of creation as that of the last change. A file that was left
+  // alone after its last write was last changed by that write.
+  file.stamp = short_stamp(entry.size, entry.modified, std::max(entry.changed, entry.modified));
   file.size = static_cast<std::uint32_t>(entry.size);
   file.set_content_id(entry.blob);
 }
