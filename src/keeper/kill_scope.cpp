@@ -33,6 +33,10 @@ std::optional<task::ExpectedKill::Scope> scope_of(const protocol::request::Expec
   // Otherwise the kill may never be reached, and the command may fail by itself meanwhile.
   const bool sure = kill.aim->immediate || launch.contract.exit_criteria.until_stopped;
   if (hits_command && sure) return AnyEnd;
+  // No sign tells that kill from a failure. A server's wrapper, such as npm, hands the code on.
+  const bool by_taskkill = std::ranges::count(kill.aim->signals, "TASKKILL") > 0;
+  if (by_taskkill && (hits_command || (hits && launch.contract.exit_criteria.until_stopped)))
+    return TaskkillEnd;
   if (hits) return KillEnd;
   return kill.aim->unknown ? std::optional(SignalEnd) : std::nullopt;
 }

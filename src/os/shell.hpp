@@ -22,4 +22,14 @@ std::vector<std::string> login_arguments(const std::string& shell,
 // Errc::Unsupported where login_arguments cannot keep every argument as it is.
 Result<> check_login_arguments(const std::string& shell);
 
+// Whether that is what an agent client's shell tool runs, unless the client says otherwise.
+bool clients_use_powershell();
+
+// The path that a POSIX shell of this system means by `word`.
+std::string path_from_shell(const std::string& word);
+
+// Whether a shell answers the polite stop with a question, and then waits until its input ends.
+// cmd does so in a batch file such as npm.
+bool shell_asks_before_stopping();
+
 }  // namespace palms::os

@@ -23,6 +23,14 @@ constexpr std::string_view cmd_prologue = "chcp 65001 <nul >nul 2>&1 & type nul 
 constexpr std::string_view powershell_prologue =
     "$ProgressPreference = 'SilentlyContinue'; try { $OutputEncoding = [Console]::OutputEncoding = "
     "[Text.UTF8Encoding]::new($false) } catch {}; ";
+// npm installs each tool as a .ps1 file beside a .cmd file. PowerShell prefers the first even where
+// its execution policy then refuses it, as the default one does.
+constexpr std::string_view powershell_lookup =
+    "try { $ExecutionContext.InvokeCommand.PostCommandLookupAction = { $found = $args[1]; if "
+    "($found.Command.CommandType -eq 'ExternalScript' -and $args[0] -notlike '*.ps1') { $batch = "
+    "[IO.Path]::ChangeExtension($found.Command.Path, 'cmd'); if ([IO.File]::Exists($batch) -and "
+    "[string](Get-ExecutionPolicy) -in 'Restricted', 'AllSigned') { $found.Command = "
+    "$ExecutionContext.InvokeCommand.GetCommand($batch, 'Application') } } } } catch {}; ";
 // By itself PowerShell turns every failure into code 1. The blank line ends a continued line. In
 // version 5.1, a program that exits 0 also clears $? if it has written to a redirected stderr.
 constexpr std::string_view powershell_epilogue =
@@ -121,7 +129,39 @@ bool can_be_started(const std::string& extension) {
   return extension == ".exe" || extension == ".com" || extension == ".cmd" || extension == ".bat";
 }
 
+// True only when that is certain. The forms whose end is hard to find are left to PowerShell.
+bool has_chain_operator(std::string_view script) {
+  for (const auto* form : {"@'", "@\"", "<#", "--%", "‘", "’", "‚", "‛", "“", "”", "„"}) {
+    if (script.find(form) != std::string_view::npos) return false;
+  }
+  char closer = 0;
+  for (; !script.empty(); script.remove_prefix(1)) {
+    const char letter = script.front();
+    if (letter == '`' && script.size() > 1 && (closer == 0 || closer == '"')) {
+      script.remove_prefix(1);
+    } else if (closer != 0) {
+      if (closer == '"' && script.starts_with("$(")) return false;
+      if (letter == closer) closer = 0;
+    } else if (script.starts_with("&&") || script.starts_with("||")) {
+      return true;
+    } else if (letter == '\'' || letter == '"' || letter == '#') {
+      closer = letter == '#' ? '\n' : letter;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+Result<> check_powershell_script(std::string_view shell, std::string_view argument) {
+  if (lower_ascii(file_name_of(shell)) != "powershell.exe" ||
+      !argument.starts_with(powershell_prologue) || !has_chain_operator(argument)) {
+    return {};
+  }
+  return fail(Errc::BadInput,
+              "Windows PowerShell 5.1 has no && or ||, so nothing was run; write `a; if ($?) { b "
+              "}`, set shell to cmd or bash, or install PowerShell 7");
+}
 
 Result<std::string> command_line(std::span<const std::string> arguments) {
   const bool for_cmd = dialect_of(arguments.front()) == Dialect::Cmd;
@@ -201,8 +241,9 @@ std::vector<std::string> script_arguments(const std::string& shell, bool login,
       words.emplace_back("-NoLogo");
       if (!login) words.emplace_back("-NoProfile");
       if (!interactive) words.emplace_back("-NonInteractive");
-      words.insert(words.end(), {"-Command", fmt::format("{}{}{}", powershell_prologue, script,
-                                                         powershell_epilogue)});
+      words.insert(words.end(),
+                   {"-Command", fmt::format("{}{}{}{}", powershell_prologue, powershell_lookup,
+                                            script, powershell_epilogue)});
       break;
     case Dialect::Cmd:
       if (!login) words.emplace_back("/d");

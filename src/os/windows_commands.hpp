@@ -34,6 +34,9 @@ Dialect dialect_of(std::string_view shell);
 std::vector<std::string> script_arguments(const std::string& shell, bool login,
                                           const std::string& script, bool interactive);
 
+// Refuses the last of script_arguments where the PowerShell in the file `shell` is too old for it.
+Result<> check_powershell_script(std::string_view shell, std::string_view argument);
+
 // Whether PowerShell, cmd and bash all take `word` for itself.
 bool needs_no_quotes(std::string_view word);
 // Bare where all three shells read it alike, and otherwise quoted for PowerShell and bash.

@@ -90,4 +90,13 @@ std::string extension_of(std::string_view path) {
   return dot == std::string_view::npos ? std::string() : lower_ascii(name.substr(dot));
 }
 
+std::string from_git_bash(std::string_view path) {
+  const bool one_letter =
+      path.starts_with('/') && (path.size() == 2 || (path.size() > 2 && path[2] == '/'));
+  if (!one_letter) return std::string(path);
+  const auto root = std::string(1, path[1]) + ":/";
+  if (!is_absolute(root)) return std::string(path);
+  return plain_path(root).append(path.substr(path.size() == 2 ? 2 : 3));
+}
+
 }  // namespace palms::os::windows

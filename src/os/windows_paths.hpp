@@ -18,6 +18,9 @@ std::string plain_path(std::string_view path);
 // The "\\?\" form of a path that is absolute and has no "." or ".." in it.
 std::string extended_path(std::string_view path);
 
+// Git Bash writes "C:/a" as "/c/a". Any other path stays as it is.
+std::string from_git_bash(std::string_view path);
+
 // In lower case, with its dot. Dots and spaces at the end do not count, as when a file is opened.
 std::string extension_of(std::string_view path);
 

@@ -67,6 +67,7 @@ class Runner {
     std::function<void()> on_gone;  // after clean_up(): the rest of the tree is dealt with
     // What the work prints into a closing `| tail`. An empty piece ends each copy.
     std::function<void(std::string_view)> on_copy;
+    std::function<void()> end_input;  // a stop would otherwise wait for an answer
   };
 
   virtual ~Runner() = default;

@@ -55,16 +55,16 @@ std::string signal_in(std::string_view word) {
              : "";
 }
 
-std::string exact_name_pattern(std::string_view name) {
+std::string exact_name_pattern(std::string_view name, std::size_t longest = longest_process_name) {
   std::string pattern = "^";
   const auto program = bare_program_name(name);
-  for (const char letter : program.substr(0, longest_process_name)) {
+  for (const char letter : program.substr(0, longest)) {
     pattern += letter == '*' ? ".*"
                : std::isalnum(static_cast<unsigned char>(letter)) != 0
                    ? std::string{letter}
                    : std::string{'[', letter, ']'};
   }
-  return "(?i)" + pattern + (program.size() < longest_process_name ? R"((\.exe)?$)" : "");
+  return "(?i)" + pattern + (program.size() < longest ? R"((\.exe)?$)" : "");
 }
 
 // A command's arguments, as getopt would sort them.
@@ -162,8 +162,7 @@ class KillReader {
       read_ports(options.operands, kills_.targets);
       return options.signal.empty() ? "SIGKILL" : options.signal;
     } else {
-      read_windows_kill(arguments);
-      return "SIGKILL";
+      return read_windows_kill(program, arguments);
     }
     return signal.empty() ? "SIGTERM" : signal;
   }
@@ -190,17 +189,39 @@ class KillReader {
     return signal;
   }
 
-  void read_windows_kill(Words arguments) {
-    const auto before = kills_.targets.size();
+  std::string read_windows_kill(std::string_view program, Words arguments) {
+    const auto has = [&](std::string_view options) {
+      return std::ranges::any_of(
+          arguments, [&](const auto& word) { return is_listed(lower_ascii(word), options); });
+    };
+    if (!has("/s //s -s") && !read_windows_targets(arguments, kills_.targets))  // /s: another host
+      computes_pids_ = true;
+    return program == "taskkill" && has("/f //f -f") ? "TASKKILL" : "SIGKILL";
+  }
+
+  // Of taskkill, Stop-Process and Get-Process. Returns whether they name any process.
+  bool read_windows_targets(Words arguments, std::vector<KillTarget>& targets) {
+    std::vector<std::pair<bool, std::string>> named;  // by id or not
     for (std::size_t i = 0; i + 1 < arguments.size(); ++i) {
-      const auto option = lower_ascii(arguments[i]);
-      const bool by_id = is_listed(option, "/pid //pid -pid -id");
-      if (!by_id && !is_listed(option, "/im //im -im -name -processname")) continue;
-      for (const auto value : split(arguments[i + 1], ','))
-        add(kills_.targets, by_id ? Kind::Pid : Kind::Name,
-            by_id ? std::string(value) : exact_name_pattern(value), is_computed(value));
+      auto option = lower_ascii(arguments[i]);
+      std::string_view values = arguments[i + 1];
+      if (is_listed(option, "/fi //fi -fi")) {
+        const auto filter = split(values, ' ');
+        if (filter.size() != 3 || lower_ascii(filter[1]) != "eq") return false;
+        option = lower_ascii(filter[0]);
+        values = filter[2];
+        if (!is_listed(option, "pid imagename")) return false;  // it picks in some other way
+      }
+      const bool by_id = is_listed(option, "/pid //pid -pid -id pid");
+      if (!by_id && !is_listed(option, "/im //im -im -name -processname imagename")) continue;
+      for (const auto value : split(values, ',')) named.emplace_back(by_id, value);
     }
-    computes_pids_ = computes_pids_ || kills_.targets.size() == before;
+    for (const auto& [by_id, value] : named) {
+      add(targets, by_id ? Kind::Pid : Kind::Name,
+          by_id ? value : exact_name_pattern(value, std::string::npos),
+          by_id ? !is_digits(value) : is_computed(value));
+    }
+    return !named.empty();
   }
 
   // pkill and pgrep. Returns the signal.
@@ -245,10 +266,12 @@ class KillReader {
     const Options options(arguments, "n c");
     if (program == "pgrep") {
       read_pattern(arguments, sources_);
-    } else if (is_listed(program, "pidof get-process")) {
+    } else if (program == "get-process") {
+      read_windows_targets(arguments, sources_);
+    } else if (program == "pidof") {
       for (const auto& name : options.operands)
         sources_.push_back({Kind::Name, exact_name_pattern(name)});
-    } else if (is_listed(program, "lsof fuser")) {
+    } else if (is_listed(program, "lsof fuser findstr select-string")) {
       read_ports(arguments, sources_);
     } else if (is_listed(program, "cat head tail")) {
       for (const auto& path : options.operands) sources_.push_back({Kind::PidFile, path, folders_});

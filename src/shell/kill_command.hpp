@@ -27,7 +27,8 @@ struct KillTarget {
 };
 
 struct Kills {
-  std::vector<std::string> signals;  // as "SIGTERM" or as a number; empty when it kills nothing
+  // As "SIGTERM", as a number, or "TASKKILL" for `taskkill /F`. Empty when it kills nothing.
+  std::vector<std::string> signals;
   std::vector<KillTarget> targets;
   bool unknown = false;     // it also computes pids in a way that is not understood
   bool come_first = false;  // only the search for pids is done before the first kill

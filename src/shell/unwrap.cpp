@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/text.hpp"
+#include "shell/powershell.hpp"
 
 namespace palms::shell {
 namespace {
@@ -58,8 +59,10 @@ std::string inner_script(std::string_view program, Argv arguments) {
   if (!posix && !is_listed(program, "pwsh powershell cmd")) return {};
   for (std::size_t i = 0; i + 1 < arguments.size(); ++i) {
     const auto& word = arguments[i];
-    if (!posix && is_listed(lower_ascii(word), "-c -command /c //c"))
-      return joined(arguments.subspan(i + 1));
+    if (!posix && is_listed(lower_ascii(word), "-c -command /c //c")) {
+      const auto script = joined(arguments.subspan(i + 1));
+      return program == "cmd" ? script : posix_reading_of(script);
+    }
     if (posix && word.starts_with('-') && !word.starts_with("--") &&
         word.find('c') != std::string::npos) {
       return arguments[i + 1];

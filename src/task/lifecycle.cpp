@@ -47,8 +47,13 @@ bool covers(const ExpectedKill& kill, const event::Exited& exited) {
   // The out-of-memory killer ends a command in the same way.
   const bool forced = exit.signal == "SIGKILL" || exit.code == 137;
   if (forced && !kill.signals.empty() && !sends("SIGKILL")) return false;
-  return kill.scope == ExpectedKill::Scope::AnyEnd ||
-         (kill.scope == ExpectedKill::Scope::KillEnd && looks_killed(exit));
+  switch (kill.scope) {
+    case ExpectedKill::Scope::AnyEnd: return true;
+    case ExpectedKill::Scope::TaskkillEnd: return exit.code == 1 || looks_killed(exit);
+    case ExpectedKill::Scope::KillEnd: return looks_killed(exit);
+    case ExpectedKill::Scope::SignalEnd: break;
+  }
+  return false;
 }
 
 }  // namespace

@@ -24,9 +24,10 @@ struct Exit {
 struct ExpectedKill {
   // The ends that it explains, by what is known of its aim. None explains a success or a crash.
   enum class Scope {
-    AnyEnd,     // it is aimed at the command itself, or is a `stop --expect`
-    KillEnd,    // it is aimed at a process of the run: the signals and codes that a kill gives
-    SignalEnd,  // its aim is not known: only death by one of its signals
+    AnyEnd,       // it is aimed at the command itself, or is a `stop --expect`
+    TaskkillEnd,  // as KillEnd, and also the code 1 that `taskkill /F` gives
+    KillEnd,      // it is aimed at a process of the run: the signals and codes that a kill gives
+    SignalEnd,    // its aim is not known: only death by one of its signals
   };
 
   std::string id;  // a later expected kill with the same id replaces this one

@@ -1,5 +1,6 @@
 """What is particular to palms.exe: jobs, exceptions, shells, batch files, names and paths."""
 
+import json
 import shutil
 import socket
 from pathlib import Path
@@ -289,3 +290,85 @@ def test_a_native_tools_output_is_read_in_the_code_page_of_its_console(palms):
     (palms.workspace / "out").write_bytes(b"ung\x81ltig\r\n" + "grün\r\n".encode())
     record = palms.run(["cmd", "/c", "type", "out"]).record
     assert record["output"] == "1: ungültig\n2: grün"
+
+
+def stand_in(path):
+    """A copy of the test child, which fails on a shell's first argument and names it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return Path(shutil.copy(child()[0], path))
+
+
+def test_bash_is_gits_and_not_the_launcher_of_wsl(palms):
+    launcher = palms.scratch / "Microsoft/WindowsApps/bash.exe"
+    launcher.parent.mkdir(parents=True)
+    launcher.write_text("no program")
+    git = stand_in(palms.scratch / "Git/cmd/git.exe")
+    stand_in(palms.scratch / "Git/bin/bash.exe")
+    path = f"{native(launcher.parent)};{native(git.parent)}"
+    record = palms.run({"script": "true", "shell": "bash", "env": {"Path": path}}).record
+    assert "unknown step -c" in record["output"]
+
+
+def test_a_chain_for_the_old_powershell_is_explained(palms):
+    shell = stand_in(palms.scratch / "powershell.exe")
+    record = palms.run({"script": "npm ci && npm test", "shell": native(shell)}).record
+    assert_event(record, "START_ERROR")
+    assert "5.1 has no &&" in record["summary"]
+
+
+def test_a_stop_ends_the_input_that_a_batch_files_question_waits_for(palms):
+    run = palms.hold("--interactive", "pipe", "--stop-grace", "1h", before=("ignore-stop",),
+                     then=("cat",))
+    run.gate.open()
+    assert_event(palms.stop(run.id).record, "TERMINATED", exit_code=0)
+
+
+@pytest.mark.parametrize("job", ["open", "closed"])
+def test_a_run_leaves_its_callers_job_or_says_that_it_cannot(palms, job):
+    holder = Path(child()[0]).with_name("palms_test_job.exe")
+    gate = palms.gate()
+    reply = palms.spawn([holder, job, native(palms.program), "start", "--json", "--",
+                         *child(*gate.steps)]).finish()
+    record = json.loads(reply.out)
+    assert ("may not outlive" in reply.out) == (job == "closed")
+    if job == "open":
+        gate.open()
+    assert palms.ended(record["run_id"])["status"] == ("SUCCESS" if job == "open" else "LOST")
+
+
+def test_taskkill_excuses_only_the_run_that_it_names(palms):
+    agent = Agent(palms, "codex")
+    # Wine's taskkill gives code 0, so the runs end by themselves with that of the real one.
+    named, other = (palms.hold(before=("pid", name), then=("exit", 1), caller=agent.conversation)
+                    for name in "ab")
+    pid = (palms.workspace / "a").read_text().split()[1 if windows.WINE else 0]
+    assert agent.hook("before", **agent.shell_tool(
+        rf"C:\Windows\System32\taskkill.exe /F /T /PID {pid}")) is None
+    for run, status in (named, "TERMINATED"), (other, "FAILURE"):
+        run.gate.open()
+        assert_event(palms.ended(run.id), status)
+
+
+@pytest.mark.parametrize("client, command", [
+    ("codex", r"'new' | Set-Content src\notes.txt"),
+    ("gemini", r"echo new > .\src\notes.txt"),
+    ("claude", "echo new > /{drive}{folder}/src/notes.txt")])
+def test_a_hook_reads_a_shell_call_as_its_shell_does(palms, client, command):
+    (palms.workspace / "src").mkdir()
+    claimant = palms.hold("--writes", "src/notes.txt")
+    agent = Agent(palms, client)
+    drive, folder = windows.shown(palms.workspace).split(":")
+    call = agent.shell_tool(command.format(drive=drive.lower(), folder=folder))
+    assert claimant.id in json.dumps(agent.hook("before", **call, cwd=native(palms.workspace)))
+
+
+@pytest.mark.parametrize("name, words", [("mspdbsrv", ()), ("MSBuild", ("print", "/nodemode:1"))])
+def test_a_compilers_shared_server_is_no_leftover_to_kill(palms, name, words):
+    program = stand_in(palms.scratch / f"{name}.exe")
+    gate = palms.gate()
+    run = palms.start([native(program), "detach", "[", *words, "pid", "server", "hang", "]",
+                       *gate.steps])
+    server = palms.process_in("server")
+    gate.open()
+    assert leftovers(palms.ended(run)) == {server.pid: "kept"}
+    assert alive(server)

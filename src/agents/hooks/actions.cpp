@@ -67,10 +67,10 @@ Answer before_shell_call(Hook& hook) {
   const auto& tool = hook.event.tool;
   if (hook.client && !hook.event.subagent.empty())
     client::announce_shell_call(hook.session, hook.client->id, tool.command);
-  if (shell::runs_kill(tool.command))
-    client::announce_kill(hook.session, tool.call_id, tool.command,
+  if (const auto kills = shell::kills_in(tool.script); !kills.signals.empty())
+    client::announce_kill(hook.session, tool.call_id, tool.command, kills,
                           client::KillStart::OncePermitted);
-  client::shell_call_begins(hook.session, tool.call_id, tool.command);
+  client::shell_call_begins(hook.session, tool.call_id, tool.script);
   return {};
 }
 
@@ -79,7 +79,7 @@ void after_shell_call(Hook& hook) {
   // A command in the background may not yet have asked who its caller is.
   if (!hook.event.subagent.empty() && !tool.in_background)
     client::withdraw_shell_call(hook.session, tool.command);
-  if (shell::runs_kill(tool.command)) client::close_kill(hook.session, tool.call_id);
+  if (shell::runs_kill(tool.script)) client::close_kill(hook.session, tool.call_id);
   if (!tool.in_background) client::shell_call_ends(hook.session, tool.call_id);
 }
 
@@ -87,7 +87,7 @@ Answer before_tool(Hook& hook) {
   const auto& tool = hook.event.tool;
   client::Edit edit{tool.paths, tool.command};
   if (tool.kind == Tool::Kind::Shell)
-    edit.paths = guard::files_written_by(tool.command, hook.session.folder());
+    edit.paths = guard::files_written_by(tool.script, hook.session.folder());
   auto refusal = client::refusal_of(hook.session, edit,
                                     [&] { hook.watchdog.extend(client::longest_cancel_wait); });
   if (refusal) return {Answer::Kind::Deny, std::move(*refusal)};

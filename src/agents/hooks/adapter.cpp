@@ -7,6 +7,8 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "os/path.hpp"
+#include "os/shell.hpp"
+#include "shell/powershell.hpp"
 
 namespace palms::agents::hooks {
 namespace {
@@ -54,10 +56,13 @@ void move_into(Event& event, const std::string& folder) {
     event.folder = std::move(whole);
 }
 
-void set_shell(Event& event, const Json& input) {
+void set_shell(Event& event, const Json& input, ShellSyntax syntax) {
   auto& tool = event.tool;
   tool.kind = Tool::Kind::Shell;
   tool.command = text_of(input, "command");
+  const bool powershell = syntax == ShellSyntax::OfSystem ? os::clients_use_powershell()
+                                                          : syntax == ShellSyntax::PowerShell;
+  tool.script = powershell ? shell::posix_reading_of(tool.command) : tool.command;
   if (tool.call_id.empty()) tool.call_id = hash_of(tool.command);
 }
 

@@ -51,7 +51,8 @@ std::string first_text_of(const Json& object, std::initializer_list<std::string_
 // For a call that names a folder of its own, which may be relative or empty.
 void move_into(Event& event, const std::string& folder);
 
-void set_shell(Event& event, const Json& input);
+enum class ShellSyntax { OfSystem, Posix, PowerShell };
+void set_shell(Event& event, const Json& input, ShellSyntax syntax = ShellSyntax::OfSystem);
 // Each path may be relative to the event's folder.
 void set_edit(Event& event, std::span<const std::string> paths);
 // `tool` is without the client's prefix.

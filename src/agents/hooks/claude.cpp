@@ -25,7 +25,7 @@ std::optional<Event> read_claude(const Json& payload) {
   const auto tool = text_of(payload, "tool_name");
   const auto& input = member(payload, "tool_input");
   if (tool == "Bash" || tool == "PowerShell") {
-    set_shell(*event, input);
+    set_shell(*event, input, tool == "Bash" ? ShellSyntax::Posix : ShellSyntax::PowerShell);
     event->tool.in_background = flag_of(input, "run_in_background");
   } else if (tool == "Edit" || tool == "MultiEdit" || tool == "Write" || tool == "NotebookEdit") {
     set_edit(*event, std::array{text_of(input, "file_path"), text_of(input, "notebook_path")});

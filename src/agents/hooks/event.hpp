@@ -24,6 +24,7 @@ struct Tool {
   Kind kind = Kind::Other;
   std::string call_id;             // the same before and after the call
   std::string command;             // Shell
+  std::string script;              // Shell: the same, as a POSIX script for reading
   bool in_background = false;      // Shell: the command goes on after the call
   std::vector<std::string> paths;  // Edit: absolute, with links not resolved
   bool failed = false;             // Edit: it was not made

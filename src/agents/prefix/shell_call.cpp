@@ -47,7 +47,8 @@ std::optional<int> ShellCall::run(const std::vector<std::string>& shell_argument
   // Before the launch, so that it cannot cover this very call.
   if (shell::runs_kill(command_)) {
     declaration_id_ = os::random_name(8);
-    client::announce_kill(session_, declaration_id_, command_, client::KillStart::Now);
+    client::announce_kill(session_, declaration_id_, command_, shell::kills_in(command_),
+                          client::KillStart::Now);
   }
   if (!launch(shell_arguments)) return std::nullopt;
   const auto settled = [&] { return link_->over() || (signal_ && link_->stuck()); };

@@ -45,8 +45,8 @@ void tell_runs_in_reach(Session& session, const protocol::Request& request) {
 }  // namespace
 
 void announce_kill(Session& session, const std::string& call_id, const std::string& command,
-                   KillStart start) {
-  auto aim = aim_of(shell::kills_in(command), session.folder());
+                   const shell::Kills& kills, KillStart start) {
+  auto aim = aim_of(kills, session.folder());
   if (aim.signals.empty() || (aim.pids.empty() && !aim.unknown)) return;
   aim.immediate = aim.immediate && start == KillStart::Now;
   // A keeper masks only the secrets of its own run.

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "client/session.hpp"
+#include "shell/kill_command.hpp"
 
 namespace palms::client {
 
@@ -15,7 +16,7 @@ enum class KillStart {
 
 // Covers the runs that are live now, for a minute at most. It waits a moment for their keepers.
 void announce_kill(Session& session, const std::string& call_id, const std::string& command,
-                   KillStart start);
+                   const shell::Kills& kills, KillStart start);
 
 // The call has ended. What it killed gets a moment more to exit.
 void close_kill(Session& session, const std::string& call_id);

@@ -11,6 +11,7 @@
 #include "os/fs.hpp"
 #include "os/path.hpp"
 #include "os/port.hpp"
+#include "os/shell.hpp"
 #include "os/signals.hpp"
 #include "os/system.hpp"
 #include "output/pattern.hpp"
@@ -35,7 +36,7 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
 std::string with_start_expanded(const std::string& path) {
   const auto first = path.substr(0, path.find('/'));
   auto name = first == "~" ? "$HOME" : first;
-  if (!name.starts_with('$')) return path;
+  if (!name.starts_with('$')) return os::path_from_shell(path);
   std::erase_if(name, [](char letter) { return letter == '$' || letter == '{' || letter == '}'; });
   return os::variable(name.c_str()) + path.substr(first.size());
 }

@@ -55,7 +55,8 @@ Result<Reply> run(Session& session, const task::Contract& contract, const WaitOp
     if (!record.ended() && !launched->joined && os::confined_to_call()) {
       record.warnings.emplace_back(
           "this call is inside a PID namespace or job that may end with it, so the run "
-          "may not outlive the call; wait for it in the same call");
+          "may not outlive the call; wait for it in the same call. Under an MCP server, it "
+          "lasts until the client ends that server");
     }
     return reply;
   }

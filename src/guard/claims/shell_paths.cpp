@@ -8,6 +8,7 @@
 #include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/shell.hpp"
 #include "os/system.hpp"
 #include "shell/unwrap.hpp"
 
@@ -62,7 +63,7 @@ std::string ShellFolder::visit(const shell::SimpleCommand& command) {
 }
 
 std::vector<std::string> paths_of_word(const std::string& folder, const std::string& word) {
-  const auto plain = without_variables(folder, word);
+  const auto plain = without_variables(folder, os::path_from_shell(word));
   if (!plain) return {};
   const auto literal = os::join(folder, *plain);
   if (!has_wildcard(*plain) || os::exists(literal)) return {literal};

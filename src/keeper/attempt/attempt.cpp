@@ -67,7 +67,11 @@ runner::Runner::Handlers Attempt::runner_handlers() {
           .before_ending_leftovers = [this] { criteria_.close_matches(); },
           .on_stuck = handlers_.on_stuck,
           .on_gone = [this] { handlers_.on_event(task::event::TreeGone{}); },
-          .on_copy = [this](std::string_view raw) { run_.capture.take_copy(raw); }};
+          .on_copy = [this](std::string_view raw) { run_.capture.take_copy(raw); },
+          .end_input =
+              [this] {
+                if (!streams_.has_terminal()) streams_.close_input();
+              }};
 }
 
 void Attempt::stop(task::Status status) {

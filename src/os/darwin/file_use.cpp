@@ -1,3 +1,4 @@
+// For a system that tells nothing of who uses a file. The Windows build takes this file too.
 #include "os/file_use.hpp"
 
 #include "os/fs.hpp"

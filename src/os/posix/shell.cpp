@@ -26,4 +26,16 @@ Result<> check_login_arguments(const std::string& /*shell*/) {
   return {};
 }
 
+bool clients_use_powershell() {
+  return false;
+}
+
+std::string path_from_shell(const std::string& word) {
+  return word;
+}
+
+bool shell_asks_before_stopping() {
+  return false;
+}
+
 }  // namespace palms::os

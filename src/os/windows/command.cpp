@@ -71,6 +71,7 @@ Result<Created> start_command(const Program& program, DWORD flags) {
   auto arguments = program.arguments;
   auto file = locate_program(arguments.front(), program.environment, program.folder);
   if (file.empty()) return explain_missing(program);
+  PALMS_TRY(windows::check_powershell_script(file, arguments.back()));
   const auto folder = with_drive_letter(full_path(program.folder));
   const bool cmd = windows::dialect_of(file) == windows::Dialect::Cmd;
   const bool batch = windows::is_batch_file(file);

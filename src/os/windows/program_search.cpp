@@ -49,7 +49,40 @@ std::string program_on(std::string_view search_path, const std::string& name,
   return {};
 }
 
+// Both stand for WSL, whose Linux has other programs, paths and processes.
+bool is_wsl_launcher(const std::string& file) {
+  const auto folder = comparable(parent_of(file));
+  return folder == comparable(system_folder()) || folder.ends_with("/microsoft/windowsapps");
+}
+
+std::string program_files() {
+  return from_native(variable("ProgramFiles"));
+}
+
 }  // namespace
+
+std::string locate_powershell(const Environment& environment) {
+  auto found = locate_program("pwsh.exe", environment, system_folder());
+  if (found.empty()) found = program_at(join(program_files(), "PowerShell/7/pwsh.exe"), "");
+  return found.empty() ? locate_program("powershell.exe", environment, system_folder()) : found;
+}
+
+// Git's installer puts only its folder "cmd" on PATH.
+std::string locate_posix_shell(const std::string& name, const Environment& environment) {
+  const auto search_path = setting_in(environment, "PATH");
+  for (const auto entry : split(search_path, ';')) {
+    auto found = program_on(entry, name, ".exe", system_folder());
+    if (!found.empty() && !is_wsl_launcher(found)) return found;
+  }
+  const auto usual = join(program_files(), "Git");
+  std::vector homes{usual, join(from_native(variable("LOCALAPPDATA")), "Programs/Git")};
+  if (const auto git = program_on(search_path, "git.exe", "", system_folder()); !git.empty())
+    homes.insert(homes.begin(), parent_of(parent_of(git)));
+  for (const auto& home : homes) {
+    if (auto found = program_at(join(home, "bin/" + name), ".exe"); !found.empty()) return found;
+  }
+  return join(usual, "bin/" + name);
+}
 
 bool names_a_path(std::string_view name) {
   return name.find_first_of("/\\:") != std::string_view::npos;

@@ -29,6 +29,7 @@ Result<> LocalRunner::start(const task::Contract& contract, const Streams& strea
                             Handlers handlers) {
   command_ = std::make_unique<Command>();
   command_->contract = contract;
+  command_->end_input = handlers.end_input;
   command_->killer.emplace(
       loop_, tree_, command_->contract,
       ProcessClassifier(launch_.home, launch_.shared_helpers, secrets_),
@@ -79,7 +80,7 @@ void LocalRunner::stop(StopManner manner) {
   command_->stopped = true;
   const auto& contract = command_->contract;
   command_->killer->prepare_stop(manner);
-  if (contract.stop_command.empty()) return command_->killer->stop();
+  if (contract.stop_command.empty()) return stop_tree();
   // The rest of the grace period is for the polite stop.
   command_->stop_command = run_helper(
       contract, contract.stop_command, contract.exit_criteria.stop_grace * 9 / 10,
@@ -88,8 +89,13 @@ void LocalRunner::stop(StopManner manner) {
           command_->warnings.push_back("stop_command did not succeed, so its work may go on: " +
                                        one_line(output::mask(trouble, secrets_), 200));
         }
-        command_->killer->stop();
+        stop_tree();
       });
+}
+
+void LocalRunner::stop_tree() {
+  command_->killer->stop();
+  if (os::shell_asks_before_stopping()) command_->end_input();
 }
 
 void LocalRunner::store_kept(const std::vector<os::Process>& kept) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -49,12 +50,14 @@ class LocalRunner final : public Runner {
     task::StepVerdict steps;
     std::optional<std::int64_t> shell_exit_code;
     bool stopped = false;
+    std::function<void()> end_input;
     std::unique_ptr<Helper> stop_command;
     std::vector<std::string> warnings;
     std::optional<std::uint64_t> memory_kills_at_start;
     bool out_of_memory = false;
   };
 
+  void stop_tree();
   void store_kept(const std::vector<os::Process>& kept);
 
   task::Exit judge_exit(const os::Exit& exit);

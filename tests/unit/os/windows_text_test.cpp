@@ -134,6 +134,26 @@ TEST(WindowsCommands, PowerShellReadsAProfileAndPromptsOnlyOnRequest) {
   EXPECT_THAT(asked, Not(Contains("-NonInteractive")));
 }
 
+TEST(WindowsCommands, OnlyTheOldPowerShellIsRefusedAChain) {
+  const auto check = [](const std::string& shell, const std::string& script) {
+    return check_powershell_script(shell, script_arguments(shell, false, script, false).back());
+  };
+  for (const auto* script : {"a && b", "a 'x' ||b", "a # it's\nb && c"}) {
+    EXPECT_FALSE(check("C:/v1.0/PowerShell.exe", script)) << script;
+    EXPECT_TRUE(check("C:/7/pwsh.exe", script)) << script;
+  }
+  for (const auto* script : {"cmd /c 'a && b'", R"(a "`" && b")", "a # && b", "a --% && b", "& a",
+                             "@'\n' && \n'@", R"x(a "$("&&")")x"})
+    EXPECT_TRUE(check("powershell.exe", script)) << script;
+}
+
+TEST(WindowsPaths, GitBashWritesADriveAsAFolder) {
+  EXPECT_EQ(from_git_bash("/c/a/b"), "C:/a/b");
+  EXPECT_EQ(from_git_bash("/d"), "D:/");
+  for (const auto* path : {"/tmp/a", "c/a", "//host/a", "/1/a", "/", ""})
+    EXPECT_EQ(from_git_bash(path), path);
+}
+
 TEST(WindowsCommands, LooksUpOnlyWhatCanBeStarted) {
   EXPECT_EQ(program_names("npm", ".EXE;.JS;.CMD"), (Words{"npm.exe", "npm.cmd"}));
   EXPECT_EQ(program_names("npm.CMD", ".EXE"), Words{"npm.CMD"});

@@ -85,7 +85,10 @@ TEST(KillCommand, NamesItsTargetsAndSignals) {
            {"cd a && kill $(cat b.pid)", "SIGTERM", {{PidFile, "b.pid", {"a"}}}},
            {"fuser -k 3000/tcp", "SIGKILL", {{Port, "3000"}}},
            {"lsof -ti tcp:80,81 | xargs kill", "SIGTERM", {{Port, "80"}, {Port, "81"}}},
-           {"taskkill /F /PID 12", "SIGKILL", {{Pid, "12"}}},
+           {"taskkill /F /PID 12", "TASKKILL", {{Pid, "12"}}},
+           {"taskkill //PID 12", "SIGKILL", {{Pid, "12"}}},
+           {"taskkill /f /fi 'PID eq 12'", "TASKKILL", {{Pid, "12"}}},
+           {"taskkill /F /S other /PID 12", "TASKKILL", {}},
            {"killall a.b", "SIGTERM", {{Name, R"((?i)^a[.]b(\.exe)?$)"}}},
            {"pgrep ssh; kill 12", "SIGTERM", {{Pid, "12"}}},
            {"server & P=$!; kill $P", "SIGTERM", {}}}) {
