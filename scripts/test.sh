@@ -2,7 +2,8 @@
 
 BLACKBOX_PACKAGES=(dbus-daemon python3-jeepney
   git openssh-client openssh-server procps tmux python3-jsonschema python3-psutil
-  python3-pytest python3-pytest-timeout python3-pytest-xdist python3-xxhash redis-server zsh)
+  python3-pytest python3-pytest-timeout python3-pytest-xdist python3-xxhash redis-server zsh
+  fish tcsh)
 
 POWERSHELL_VERSION=7.6.6
 

@@ -32,7 +32,7 @@ Supervisor::Supervisor(os::Loop& loop, const protocol::Launch& launch, runner::R
     : launch_(launch),
       peers_(peers),
       caller_(std::move(caller)),
-      secrets_(store::secrets_of(launch.contract)),
+      secrets_(store::secrets_of(launch.contract, launch.secrets)),
       folder_(launch.home, launch.manifest.run_id),
       events_(folder_.events_path()),
       capture_(loop, folder_.path(), launch.contract.output_policy, secrets_,

@@ -37,6 +37,18 @@ Environment environment() {
   return all;
 }
 
+std::string host_name() {
+  std::array<char, UV_MAXHOSTNAMESIZE> name{};
+  auto size = name.size();
+  return uv_os_gethostname(name.data(), &size) == 0 ? std::string(name.data(), size) : "unknown";
+}
+
+std::string system_name() {
+  uv_utsname_t names{};
+  uv_os_uname(&names);
+  return std::string(names.sysname) + " " + names.machine;
+}
+
 std::string variable(const char* name) {
   std::string value(256, '\0');
   std::size_t size = value.size();

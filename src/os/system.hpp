@@ -33,6 +33,9 @@ void pause_for(Millis duration);
 Environment environment();
 std::string variable(const char* name);  // empty when unset
 
+std::string host_name();
+std::string system_name();  // as `uname -sm` prints it
+
 Result<std::string> current_folder();
 Result<std::string> own_program();
 std::string home_folder();

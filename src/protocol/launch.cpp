@@ -17,7 +17,8 @@ Json to_json(const Launch& launch) {
           {"proxy_pid", policy.proxy_pid},
           {"ignored_signals", policy.ignored_signals},
           {"shared_helpers", launch.shared_helpers},
-          {"warnings", launch.warnings}};
+          {"warnings", launch.warnings},
+{"secrets", launch.secrets}};
 }
 
 std::optional<Launch> launch_from(const Json& json) {
@@ -33,7 +34,8 @@ std::optional<Launch> launch_from(const Json& json) {
                            .proxy_pid = number_of(json, "proxy_pid"),
                            .ignored_signals = texts_of(json, "ignored_signals")},
                 .shared_helpers = texts_of(json, "shared_helpers"),
-                .warnings = texts_of(json, "warnings")};
+                .warnings = texts_of(json, "warnings"),
+.secrets = texts_of(json, "secrets")};
 }
 
 }  // namespace palms::protocol

@@ -1,5 +1,5 @@
-// What a caller hands to the keeper that it starts. Both are the same program, so this may change
-// with any version.
+// What a caller hands to the keeper that it starts. The gateway of a host gets it too, and
+// may be older, so a member keeps its meaning.
 #pragma once
 
 #include <cstddef>
@@ -47,6 +47,7 @@ struct Launch {
   Policy policy;
   std::vector<std::string> shared_helpers;
   std::vector<std::string> warnings;
+  std::vector<std::string> secrets;  // in the contract, as the machine that sent it knows them
 };
 
 Json to_json(const Launch& launch);

@@ -32,6 +32,7 @@ void Link::connect() {
     unreachable_.clear();
     channel_ = std::make_unique<Channel>(loop_, std::move(*socket));
     listen();
+    unanswered_ = static_cast<int>(std::ranges::count_if(sent_, gets_answer));
     for (const auto& request : sent_) channel_->send(to_json(request));
     return;
   }

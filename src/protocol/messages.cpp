@@ -179,4 +179,13 @@ const task::Record* record_in(const Reply& reply) {
       reply);
 }
 
+task::Record* record_in(Reply& reply) {
+  return std::visit(
+      [](auto& typed) -> task::Record* {
+        if constexpr (requires { typed.record; }) return &typed.record;
+        return nullptr;
+      },
+      reply);
+}
+
 }  // namespace palms::protocol

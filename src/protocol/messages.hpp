@@ -160,5 +160,6 @@ bool gets_answer(const Request& request);
 bool is_answer(const Reply& reply);
 // Null for a reply that has none.
 const task::Record* record_in(const Reply& reply);
+task::Record* record_in(Reply& reply);
 
 }  // namespace palms::protocol

@@ -44,6 +44,10 @@ void EventWriter::started(const ProcessStart& start) {
          {{"pid", start.child.pid}, {"pid_started", start.child.started}, {"realm", start.realm}});
 }
 
+void EventWriter::started_elsewhere(std::string_view detail, WallTime at) {
+  append("started", detail, at, Json::object());
+}
+
 void EventWriter::readiness(bool ready) {
   append(ready ? "ready" : "unready", "", os::wall_now(), Json::object());
 }

@@ -44,6 +44,7 @@ class EventWriter {
   explicit operator bool() const { return static_cast<bool>(file_); }
 
   void started(const ProcessStart& start);
+  void started_elsewhere(std::string_view detail, WallTime at);
   void readiness(bool ready);
   void stop(const task::Stop& stop);
   // These two can be repeated without end, so only the first thousand are kept.

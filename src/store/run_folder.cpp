@@ -16,6 +16,7 @@
 #include "store/log/layout.hpp"
 #include "store/log/lost_output.hpp"
 #include "task/summary.hpp"
+#include "store/remote_run.hpp"
 
 namespace palms::store {
 namespace {
@@ -116,7 +117,13 @@ std::optional<task::Record> RunFolder::read_outcome() const {
 
 bool RunFolder::is_held() const {
   // Should the file have been removed or replaced, a keeper that still answers says the same.
-  return os::is_locked(file("lock")).value_or(true) || os::connect_endpoint(path_);
+  if (os::is_locked(file("lock")).value_or(true) || os::connect_endpoint(path_)) return true;
+  // A run on another machine outlives its gateway, so whoever misses that starts a new one.
+  const auto remote = read_remote_run(path_);
+  if (!remote || os::exists(outcome_path())) return false;
+  const HostFolder host({.state = std::string(os::parent_of(os::parent_of(path_)))}, remote->host);
+  (void)host.add_run(run_id_).and_then([&] { return host.start_gateway(); });
+  return true;
 }
 
 bool RunFolder::was_taken_over() const {
@@ -202,9 +209,17 @@ Result<> RunFolder::store_live_notices(const std::vector<LiveNotice>& notices) c
 
 task::Record RunFolder::live_record() const {
   const auto known = manifest().value_or(Manifest{.run_id = run_id_});
+  if (auto remote = known.contract.host.empty() ? std::nullopt : read_remote_run(path_)) {
+    auto record = as_of_now(known.contract, std::move(remote->record));
+    if (!record.unreachable && !os::connect_endpoint(path_)) {
+      record.unreachable = true;
+      record.summary = task::summarise_unreachable(known.contract, record, "it is being connected to", remote->stop.has_value());
+    }
+    return record;
+  }
   const auto seen = events();
   auto record = record_outline(known);
-  const bool waits = !known.queue.empty() || !known.contract.after.empty();
+  const bool waits = !known.queue.empty() || !known.contract.after.empty() || !known.contract.host.empty();
   if (seen.start) {
     record.status = seen.ready ? task::Status::Ready : task::Status::Running;
     record.started_at = seen.start->at;

@@ -154,8 +154,8 @@ void mask_arguments(task::Contract& contract) {
 
 }  // namespace
 
-std::vector<std::string> secrets_of(const task::Contract& contract) {
-  std::vector<std::string> secrets;
+std::vector<std::string> secrets_of(const task::Contract& contract, std::vector<std::string> known) {
+  auto secrets = std::move(known);
   const auto add = [&](const Variables& variables) {
     std::ranges::move(output::secrets_in(variables), std::back_inserter(secrets));
   };
@@ -180,7 +180,7 @@ std::vector<std::string> secrets_of(const task::Contract& contract) {
       if (output::is_distinctive(secret)) secrets.emplace_back(secret);
     }
   }
-  if (!contract.cwd.empty()) {
+  if (!contract.cwd.empty() && contract.host.empty()) {
     for (const auto& file : variables_files(contract.cwd, commands, inherited))
       add(variables_in_file(file));
   }

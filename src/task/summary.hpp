@@ -35,4 +35,8 @@ std::string summarise_end(const Contract& contract, const Record& record,
 std::string summarise_live(const Contract& contract, const Record& record,
                            const std::string& detail);
 
+// For a live run whose host is out of reach.
+std::string summarise_unreachable(const Contract& contract, const Record& record,
+                                  const std::string& cause, bool stop_is_pending);
+
 }  // namespace palms::task

@@ -1,5 +1,6 @@
 """Fixtures of the black-box suite. PALMS_BIN names the program, PALMS_CHILD the test child."""
 
+import contextlib
 import ctypes
 import signal
 
@@ -8,6 +9,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import Palms, windows  # noqa: E402
+from support.far_end import SSH, SSHD, FarEnd  # noqa: E402
 
 if windows.NATIVE:
     windows.let_posix_tests_be_imported()
@@ -52,3 +54,17 @@ def palms(tmp_path):
     reports = instance.sanitizer_reports()
     if reports:
         pytest.fail("\n".join(reports), pytrace=False)
+
+
+@pytest.fixture
+def far_end(palms):
+    """Makes the host `far`, with the options of a FarEnd."""
+    if not (SSH and SSHD):
+        pytest.skip("needs OpenSSH")
+    with contextlib.ExitStack() as made:
+        yield lambda **options: made.enter_context(contextlib.closing(FarEnd(palms, **options)))
+
+
+@pytest.fixture
+def far(far_end):
+    return far_end()

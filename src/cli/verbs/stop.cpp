@@ -21,6 +21,7 @@ Syntax stop_syntax() {
                 {"expect", "",
                  "signal nothing, and count an end within 60 s as this stop, unless it is a "
                  "success or a crash"},
+                {"abandon", "", "where its host is unreachable, give the run up as LOST"},
                 {"mine", "", "stop every live run that you started"},
                 {"timeout", "TIME", "stop waiting after this long; the stop goes on"}},
       .examples = {{"palms stop web --reason 'the port is needed'", "Stop a run by its name"},
@@ -38,6 +39,7 @@ Result<int> perform_stop(const Arguments& arguments) {
   PALMS_TRY(timeout);
   const client::StopOptions options{.reason = arguments.value("reason").value_or(""),
                                     .expect = arguments.on("expect"),
+.abandon = arguments.on("abandon"),
                                     .timeout = *timeout,
                                     .omits_seen_output = !arguments.json()};
   client::Session session;

@@ -12,7 +12,7 @@
 #include "client/wait/pending.hpp"
 #include "client/wait/run_waiter.hpp"
 #include "os/system.hpp"
-#include "store/log/lines.hpp"
+#include "client/query/line_reader.hpp"
 #include "task/keys.hpp"
 
 namespace palms::client {
@@ -57,7 +57,7 @@ std::string lines_from(const Run& run, std::uint64_t first, std::size_t max_byte
   std::deque<std::string> kept;
   std::size_t bytes = 0;
   bool cut = false;
-  store::LogLines lines({.first = first}, [&](const store::LogLine& line) {
+  const auto reader = LineReader::of(run, {.first = first}, [&](const store::LogLine& line) {
     if (line.kind == store::LogLine::Kind::Gap) return true;
     bytes += kept.emplace_back(clip(fmt::format("{}: {}", line.number, line.text), max_bytes / 2))
                  .size() +
@@ -66,8 +66,7 @@ std::string lines_from(const Run& run, std::uint64_t first, std::size_t max_byte
       bytes -= kept.front().size() + 1;
     return true;
   });
-  const auto log = store::LogReader::open(run.folder().path());
-  if (log && lines.read(*log)) lines.finish(false);
+  (void)reader->read(LastLine::Open);
   if (cut) kept.emplace_front("…");
   return clip(fmt::format("{}", fmt::join(kept, "\n")), max_bytes);
 }

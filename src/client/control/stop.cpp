@@ -16,6 +16,8 @@
 #include "output/masker.hpp"
 #include "runner/local/remaining_tree.hpp"
 #include "store/index/state.hpp"
+#include "client/remote/gateway_call.hpp"
+#include "store/remote_run.hpp"
 
 namespace palms::client {
 namespace {
@@ -24,13 +26,14 @@ constexpr Millis expected_end_window{60000};
 constexpr Millis longest_stop_answer{10000};
 
 std::string reason_of(const StopOptions& options) {
-  return options.reason.empty() ? "no reason given" : options.reason;
+  return options.reason.empty() ? "no reason given" : output::mask(options.reason, store::secrets_of({}));
 }
 
 void send_stop(Session& session, Link& link, const StopOptions& options) {
   const auto reason = reason_of(options);
   if (!options.expect) {
-    link.send(request::Stop{options.status, session.author(), reason});
+    const bool abandons = options.abandon && store::is_remote_run(link.run().folder().path());
+    link.send(request::Stop{abandons ? task::Status::Lost : options.status, session.author(), reason});
     return link.send(request::Status{});
   }
   link.send(request::ExpectKill{.id = os::random_name(8),
@@ -49,7 +52,7 @@ Result<> end_remaining_tree(Session& session, const Run& run, const StopOptions&
   runner::RemainingTree tree(run.home, folder, (*config)->shared_helpers);
   auto ended = tree.survivors();
   if (!ended.empty()) {
-    const auto reason = output::mask(reason_of(options), store::secrets_of({}));
+    const auto reason = reason_of(options);
     store::EventWriter(folder.events_path())
         .stop({options.status, session.author(), clip(reason, 1000), os::wall_now()});
   }
@@ -73,12 +76,34 @@ Result<> end_remaining_tree(Session& session, const Run& run, const StopOptions&
   return {};
 }
 
+// The same, for a run on another machine.
+Result<> end_remaining_on_host(Session& session, const Run& run, const StopOptions& options, task::Record& record) {
+  const auto answer = ask_host(run, protocol::HostMessage::Kind::EndRemaining,
+                               {{"by", session.author()}, {"reason", reason_of(options)}});
+  if (!answer && answer.error().code == Errc::NotFound) return {};
+  if (!answer) return fail(Errc::Internal, answer.error().message + ", so what it has left there was not stopped");
+  if (auto far = task::record_from(*answer)) record.leftovers = std::move(far->leftovers);
+  return {};
+}
+
+bool is_cut_off(const Link& link) {
+  return !link.over() && link.answered() && link.record() && link.record()->unreachable && !link.record()->host.empty();
+}
+
+Error undelivered_stop(const Link& link, const StopOptions& options) {
+  const auto record = record_of(link);
+  return {Errc::Internal,
+          options.expect ? fmt::format("{} is unreachable, so run {} has not heard of the stop", record.host, record.run_id)
+              : fmt::format("the stop has not been delivered, and run {0} may still run. {1} If that host is gone for good, use `palms stop --abandon {0}`", record.run_id,
+                    record.unreachable ? record.summary : record.host + " does not answer. PALMS stops the run when it does.")};
+}
+
 // Until every keeper has heard, which has a bound, and then until the trees are gone.
 Result<> await_stops(Session& session, const Links& links, const StopOptions& options) {
   const auto began = os::awake_now();
   const auto all = [&](const auto& holds) {
     return session.wait_ended() || std::ranges::all_of(links, [&](const auto& link) {
-             return holds(*link) || !link->unreachable().empty();
+             return holds(*link) || !link->unreachable().empty() || is_cut_off(*link);
            });
   };
   const bool hurried = !options.expect && options.timeout && *options.timeout < longest_stop_answer;
@@ -92,12 +117,15 @@ Result<> await_stops(Session& session, const Links& links, const StopOptions& op
   }
   for (const auto& link : links) {
     const auto& id = link->run().row.run_id;
+    const bool is_unheard = !link->answered() && !hurried && (!heard || options.expect);
+    if (is_cut_off(*link) || (is_unheard && store::is_remote_run(link->run().folder().path())))
+      return fail(undelivered_stop(*link, options));
     if (!link->over() && !link->unreachable().empty()) {
       return fail(Errc::Internal,
                   fmt::format("the keeper of run {} is out of reach, so the run goes on: {}", id,
                               link->unreachable()));
     }
-    if (!link->answered() && !hurried && (!heard || options.expect)) {
+    if (is_unheard) {
       return fail(
           Errc::Internal,
           fmt::format(
@@ -119,17 +147,22 @@ Result<Reply> stop_runs(Session& session, const std::vector<Run>& runs,
       seen[run.row.run_id] = seen_lines(run.folder(), session.caller());
   }
   Links links;
-  for (const auto& run : runs)
+  for (const auto& run : runs) {
+    try_to_reach(run);
     send_stop(session, *links.emplace_back(std::make_unique<Link>(session.loop(), run)), options);
+  }
   PALMS_TRY(await_stops(session, links, options));
   Reply reply;
   for (const auto& link : links) {
     if (link->vanished()) continue;
     auto record = record_of(*link);
-    const bool remains = record.status == task::Status::Lost ||
-                         (record.ended() && link->run().folder().keeps_processes());
-    if (remains && !options.expect)
+    const bool keeps = record.host.empty() ? link->run().folder().keeps_processes()
+                                           : std::ranges::count(record.leftovers, false, &task::Leftover::killed) > 0;
+    const bool remains = record.status == task::Status::Lost || (record.ended() && keeps);
+    if (remains && !options.expect && record.host.empty())
       PALMS_TRY(end_remaining_tree(session, link->run(), options, record));
+    if (remains && !options.expect && !record.host.empty() && !options.abandon)
+      PALMS_TRY(end_remaining_on_host(session, link->run(), options, record));
     add_record(session, reply, link->run(), std::move(record));
     show_output_once(reply, link->run(), seen[link->run().row.run_id]);
   }

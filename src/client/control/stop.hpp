@@ -15,6 +15,8 @@ struct StopOptions {
   std::string reason;
   // Signals nothing: an end within 60 s that is neither a success nor a crash is TERMINATED.
   bool expect = false;
+  // Where its host is unreachable, the run ends as LOST here, whatever it does there.
+  bool abandon = false;
   task::Status status = task::Status::Terminated;
   std::optional<Millis> timeout;   // ends only the wait for the tree to go
   bool omits_seen_output = false;  // as for a wait

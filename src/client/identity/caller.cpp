@@ -46,11 +46,16 @@ std::string process_key(os::ProcessId id) {
   return fmt::format("{} {} {}", id.pid, id.started, hash_of(os::pid_scope()).substr(0, 12));
 }
 
-bool key_is_running(std::string_view key) {
+std::optional<os::ProcessId> process_with_key(std::string_view key) {
   std::int64_t pid = 0;
   std::from_chars(key.data(), key.data() + key.size(), pid);
   const auto process = os::find_process(pid);
-  return process && process_key(process->id) == key;
+  if (!process || process_key(process->id) != key) return std::nullopt;
+  return process->id;
+}
+
+bool key_is_running(std::string_view key) {
+  return process_with_key(key).has_value();
 }
 
 }  // namespace palms::client

@@ -20,5 +20,6 @@ std::string identify_caller(const std::string& sent_id,
 // Names a process for as long as the machine stays up, and never another one.
 std::string process_key(os::ProcessId id);
 bool key_is_running(std::string_view key);
+std::optional<os::ProcessId> process_with_key(std::string_view key);
 
 }  // namespace palms::client

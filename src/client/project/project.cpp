@@ -23,7 +23,7 @@ using Names = std::set<std::string>;
 
 // An earlier task may be the one that makes the folder.
 Result<> check_folder(const task::Contract& contract) {
-  if (os::exists(contract.cwd) || !contract.after.empty()) return {};
+  if (os::exists(contract.cwd) || !contract.after.empty() || !contract.host.empty()) return {};
   return fail(Errc::BadInput, fmt::format("task {}: the folder {} (cwd) does not exist",
                                           contract.task_id, one_line(contract.cwd, 300)));
 }
@@ -119,6 +119,7 @@ Result<project::Tasks> load_tasks(Session& session) {
   if (!tasks)
     return fail(Errc::BadInput, fmt::format("{}: {}", one_line(path, 300), tasks.error().message));
   for (auto& task : *tasks) {
+    if (!task.contract.host.empty()) continue;
     auto& cwd = task.contract.cwd;
     cwd = cwd.empty() ? folder : os::join(folder, cwd);
     cwd = os::real_path(cwd).value_or(cwd);

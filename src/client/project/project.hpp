@@ -13,7 +13,7 @@
 
 namespace palms::client {
 
-// Each `cwd` is absolute. Errc::NotFound when the workspace has neither file.
+// Each `cwd` on this machine is absolute. Errc::NotFound when the workspace has neither file.
 Result<project::Tasks> load_tasks(Session& session);
 
 // Starts those tasks and what they need, or joins them. One whose definition has changed is

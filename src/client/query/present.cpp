@@ -62,10 +62,10 @@ task::Record present(Session& session, const Run& run, task::Record record, Fres
                                ? catch_up(session, run)
                                : guard::daemon::stored_changes(run.folder()).list;
   }
-  if (record.status == task::Status::Lost ||
+  if ((record.status == task::Status::Lost && record.host.empty()) ||
       (!record.leftovers.empty() && run.folder().keeps_processes()))
     add_survivors(session, run, record);
-  if (record.log.bytes > record.log.dropped_bytes && run.recorded() &&
+  if (record.log.bytes > record.log.dropped_bytes && run.recorded() && record.host.empty() &&
       !os::exists(record.log.path)) {
     record.warnings.emplace_back(
         "the log has been removed, to keep within the disk budget or by hand");

@@ -11,6 +11,7 @@
 #include "os/system.hpp"
 #include "os/takeover.hpp"
 #include "store/roles.hpp"
+#include "client/remote/gateway_call.hpp"
 
 namespace palms::client {
 namespace {
@@ -34,8 +35,12 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(os::Loop& loop,
   std::unique_ptr<WaitingKeeper> keeper(
       new WaitingKeeper(loop, {launch.home, launch.manifest.run_id}));
   const os::File none;
-  const auto lock = keeper->folder_.create(launch.manifest);
+  auto lock = keeper->folder_.create(launch.manifest);
   if (!standalone) PALMS_TRY(lock);
+  if (!launch.contract.host.empty()) {
+    keeper->lock_ = std::move(*lock);
+    return keeper;
+  }
   const auto endpoint = standalone ? os::File() : os::bind_endpoint(keeper->folder_.path());
   const auto make_pipe = [] { return os::Pipe::make(os::Pipe::Use::BothOurs); };
   auto inward = make_pipe();
@@ -60,6 +65,7 @@ Result<std::unique_ptr<WaitingKeeper>> WaitingKeeper::start(os::Loop& loop,
 }
 
 WaitingKeeper::~WaitingKeeper() {
+  lock_.close();
   if (launched_ || os::remove_tree(folder_.path()) || !channel_) return;
   // Windows keeps a folder while a file in it is open, so the keeper has to leave first.
   channel_.reset();
@@ -67,8 +73,9 @@ WaitingKeeper::~WaitingKeeper() {
   while (!os::remove_tree(folder_.path()) && os::awake_now() < deadline) os::pause_for(Millis(5));
 }
 
-std::unique_ptr<Link> WaitingKeeper::launch(const protocol::Launch& launch, store::RunRow row) {
+Result<std::unique_ptr<Link>> WaitingKeeper::launch(const protocol::Launch& launch, store::RunRow row) {
   launched_ = true;
+  if (!launch.contract.host.empty()) return launch_on_host(loop_, launch, std::move(row));
   if (caller_pipe_) hold_until_exit(folder_, std::move(caller_pipe_));
   channel_->send(to_json(launch));  // should the keeper be gone, the link finds that out
   return std::make_unique<Link>(loop_, Run{launch.home, std::move(row)}, std::move(channel_));

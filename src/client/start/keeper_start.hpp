@@ -20,7 +20,7 @@ class WaitingKeeper {
   // Unless it was launched, the keeper leaves and the folder is removed.
   ~WaitingKeeper();
 
-  std::unique_ptr<Link> launch(const protocol::Launch& launch, store::RunRow row);
+  Result<std::unique_ptr<Link>> launch(const protocol::Launch& launch, store::RunRow row);
 
  private:
   WaitingKeeper(os::Loop& loop, store::RunFolder folder)
@@ -30,6 +30,7 @@ class WaitingKeeper {
   store::RunFolder folder_;
   std::unique_ptr<protocol::Channel> channel_;
   os::File caller_pipe_;
+  os::File lock_;  // of a run for another machine, whose gateway takes the keeper's place
   bool launched_ = false;
 };
 

@@ -29,17 +29,18 @@ namespace palms::client {
 namespace {
 
 protocol::Launch describe(Session& session, task::Contract contract, const LaunchOptions& options) {
-  const bool here = contract.cwd.empty();
-  contract.cwd = here ? session.folder() : os::join(session.folder(), contract.cwd);
+  const bool here = contract.cwd.empty() || !contract.host.empty();
+  if (contract.host.empty())
+    contract.cwd = here ? session.folder() : os::join(session.folder(), contract.cwd);
   if (!here) contract.cwd = os::real_path(contract.cwd).value_or(contract.cwd);
   auto recorded = contract;
   if (!options.recorded_script.empty()) {
     recorded.command.clear();
     recorded.script = options.recorded_script;
   }
-  auto [shown, masked_fields] = store::masked(std::move(recorded), store::secrets_of(contract));
+  auto [shown, masked_fields] = store::masked(std::move(recorded), store::secrets_of(contract, options.secrets));
   store::Manifest manifest{
-      .run_id = store::new_run_id(),
+      .run_id = options.run_id.empty() ? store::new_run_id() : options.run_id,
       .task_id = contract.task_id,
       .request_id = contract.request_id,
       .queue = contract.queue,
@@ -55,7 +56,7 @@ protocol::Launch describe(Session& session, task::Contract contract, const Launc
     manifest.started_from = session.workspace();
   manifest.hash = store::contract_hash(contract, manifest.run_id);
   return {
-      .manifest = std::move(manifest), .contract = std::move(contract), .policy = options.policy};
+      .manifest = std::move(manifest), .contract = std::move(contract), .policy = options.policy, .secrets = options.secrets};
 }
 
 Error refusal(Session& session, const protocol::Launch& launch, const Reservation& reservation) {
@@ -146,7 +147,7 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   launch.home = (*state)->home();
   if (launch.contract.guard.mode == task::GuardMode::Stage)
     PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
-  if (options.outdated.empty()) PALMS_TRY(refuse_stale_join(session, **state, launch));
+  if (options.outdated.empty() && options.run_id.empty()) PALMS_TRY(refuse_stale_join(session, **state, launch));
   PALMS_TRY(resolve_after(session, launch));
   if (options.waits_for_end) nest_in_enclosing_run(launch, launch.home);
   // The keeper starts up while the name is being reserved.
@@ -156,7 +157,7 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   for (std::string replaced;; replaced = reservation.run.run_id) {
     const auto& waiter = session.token();
     PALMS_TRY((*state)->write_lasting([&](store::Sqlite& database) {
-      reservation = reserve(database, launch, waiter, replaced, options.outdated);
+      reservation = options.run_id.empty() ? reserve(database, launch, waiter, replaced, options.outdated) : reserve_id(database, launch.manifest, waiter);
     }));
     if (reservation.kind != Reservation::Kind::Replace) break;
     PALMS_TRY(check_prerequisites(session, launch.contract, launch.manifest.workspace));
@@ -164,12 +165,14 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   }
   Launched launched{.joined = reservation.kind == Reservation::Kind::Join};
   if (reservation.kind == Reservation::Kind::New) {
-    if (!launch.contract.port.empty()) PALMS_TRY(give_port(launch));
+    if (!launch.contract.port.empty() && launch.contract.host.empty()) PALMS_TRY(give_port(launch));
     auto& warnings = launch.warnings;
     if (!(*state)->repair_note().empty()) warnings.push_back((*state)->repair_note());
     if (auto warning = ask_to_watch(session, launch)) warnings.push_back(std::move(*warning));
     if (options.before_handover) options.before_handover();
-    launched.link = (*keeper)->launch(launch, reservation.run);
+    auto link = (*keeper)->launch(launch, reservation.run);
+    PALMS_TRY(link);
+    launched.link = std::move(*link);
   } else if (launched.joined) {
     launched.link = std::make_unique<Link>(session.loop(), Run{launch.home, reservation.run});
     launched.link->send(request::Join{session.caller(), launch.contract.request_id});
@@ -190,12 +193,14 @@ Result<Launched> launch_standalone(Session& session, protocol::Launch launch, co
   launch.warnings.push_back("ran standalone, so nothing was recorded: " + cause.message);
   const auto keeper = WaitingKeeper::start(session.loop(), launch, true);
   if (!keeper) return fail(keeper.error());
-  return Launched{.link = (*keeper)->launch(launch, {.run_id = launch.manifest.run_id}),
-                  .standalone = true};
+  auto link = (*keeper)->launch(launch, {.run_id = launch.manifest.run_id});
+  PALMS_TRY(link);
+  return Launched{.link = std::move(*link), .standalone = true};
 }
 
 std::string_view needs_shared_state(const task::Contract& contract, const LaunchOptions& options) {
   if (!contract.request_id.empty()) return "request_id";
+  if (!contract.host.empty()) return "host";
   if (!contract.queue.empty()) return "queue";
   if (!contract.after.empty()) return "after";
   if (contract.replace) return "replace";
@@ -224,8 +229,8 @@ Result<> check_prerequisites(Session& session, const task::Contract& contract,
 }
 
 Result<Launched> launch(Session& session, task::Contract contract, const LaunchOptions& options) {
-  PALMS_TRY(os::check_stop_signal(contract.stop_signal));
-  if (contract.login && !contract.command.empty())
+  if (contract.host.empty()) PALMS_TRY(os::check_stop_signal(contract.stop_signal));
+  if (contract.host.empty() && contract.login && !contract.command.empty())
     PALMS_TRY(os::check_login_arguments(contract.shell));
   const auto config = session.config();
   if (!config) return fail(config.error());

@@ -15,6 +15,10 @@ struct LaunchOptions {
   bool waits_for_end = false;  // such a run may be standalone, and is a part of a run around it
   std::string workspace;       // in which its name counts; by default that of its folder
   std::string outdated;        // the one run of that name to replace; a newer one is joined
+  // For a relay: the id that the other machine has chosen, where the run's name is reserved too,
+  // and the secrets that it knows of.
+  std::string run_id;
+  std::vector<std::string> secrets;
   // For the shell prefix, which also gives the agent's own command to record the run under.
   protocol::Policy policy;
   std::string recorded_script;

@@ -27,4 +27,7 @@ Reservation reserve(store::Sqlite& database, const protocol::Launch& launch,
                     const std::string& waiter, const std::string& ignored,
                     const std::string& outdated);
 
+// For a run whose name another machine keeps.
+Reservation reserve_id(store::Sqlite& database, const store::Manifest& manifest, const std::string& waiter);
+
 }  // namespace palms::client

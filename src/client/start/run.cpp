@@ -52,7 +52,7 @@ Result<Reply> run(Session& session, const task::Contract& contract, const WaitOp
     auto& record = reply->runs.front();
     if (attached) remark_on_joining(record);
     if (launched->standalone) clear_away(home, record);
-    if (!record.ended() && !launched->joined && os::confined_to_call()) {
+    if (!record.ended() && !launched->joined && contract.host.empty() && os::confined_to_call()) {
       record.warnings.emplace_back(
           "this call is inside a PID namespace or job that may end with it, so the run "
           "may not outlive the call; wait for it in the same call. Under an MCP server, it "

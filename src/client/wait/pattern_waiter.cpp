@@ -8,7 +8,7 @@
 #include "client/wait/seen_output.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
-#include "store/log/lines.hpp"
+#include "client/query/line_reader.hpp"
 
 namespace palms::client {
 
@@ -62,14 +62,14 @@ bool PatternWaiter::was_shown(std::uint64_t number, std::string_view line) const
 
 void PatternWaiter::search_log(std::uint64_t last_line) {
   if (last_line <= searched_) return;
-  store::LogLines lines({searched_ + 1, last_line, *output::Pattern::compile(pattern_)},
+  // The search is made again when the link to its host is back.
+  if (link_.record() && link_.record()->unreachable && !link_.record()->host.empty()) return;
+  const auto reader = LineReader::of(link_.run(), {searched_ + 1, last_line, pattern_},
                         [&](const store::LogLine& line) {
                           if (line.kind == store::LogLine::Kind::Whole) add(line.number, line.text);
                           return true;
                         });
-  const auto log = store::LogReader::open(link_.run().folder().path());
-  if (log && lines.read(*log)) lines.finish(link_.ended());
-  searched_ = last_line;
+  if (reader->read(link_.ended() ? LastLine::Whole : LastLine::Open)) searched_ = last_line;
 }
 
 void PatternWaiter::report(Reply& reply, std::uint64_t last_line) {

@@ -6,6 +6,7 @@
 #include "output/pattern.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
+#include "client/remote/gateway_call.hpp"
 
 namespace palms::client {
 namespace {
@@ -39,6 +40,7 @@ Result<Reply> wait(Session& session, const std::vector<std::string>& ids,
   PALMS_TRY(runs);
   become_waiter(session, *runs);
   for (auto& run : *runs) {
+    try_to_reach(run);
     // Whoever waits for a server that is starting up wants to hear that it is ready.
     const auto manifest = run.folder().manifest();
     const bool starting =

@@ -73,7 +73,7 @@ std::optional<RunSpan> RunList::read_span(const store::RunRow& row) {
                  start->at,
                  is_live(row) ? WallTime::max() : end_of(folder),
                  contract.guard.mode,
-                 may_write_files(task::commands_of(contract)),
+                 contract.host.empty() && may_write_files(task::commands_of(contract)),
                  row.from_prefix ? contract.cwd.size() + 1 : 0};
 }
 

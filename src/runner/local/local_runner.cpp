@@ -18,7 +18,7 @@ namespace palms::runner {
 LocalRunner::LocalRunner(os::Loop& loop, const protocol::Launch& launch)
     : loop_(loop),
       launch_(launch),
-      secrets_(store::secrets_of(launch.contract)),
+      secrets_(store::secrets_of(launch.contract, launch.secrets)),
       tree_(loop,
             [this] {
               if (command_) command_->killer->look_again();

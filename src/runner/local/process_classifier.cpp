@@ -50,7 +50,7 @@ ClassifiedProcesses ProcessClassifier::take(const std::vector<os::Process>& memb
     if (process.in_background) background.insert(process.id.pid);
     if (role == store::keeper_role) {
       spare(process, describe_inner_run(process, arguments.back(), members));
-    } else if (role == store::daemon_role) {
+    } else if (role == store::daemon_role || role == store::gateway_role) {
       spare(process, std::nullopt);
     } else if (!arguments.empty() && detached && !was_signalled(process.id) &&
                is_helper(process, arguments)) {

@@ -1,0 +1,174 @@
+"""A link that is lost changes no run's status. HOST_CUTS sets the number of seeded cuts."""
+
+import os
+import random
+import signal
+
+import pytest
+from support import alive, assert_event, eventually, gone, told
+
+HOST = ("--host", "far")
+CUTS = int(os.environ.get("HOST_CUTS", "20"))
+CUTS_OF_A_TEST = 10
+
+
+def unreachable(palms, run):
+    return eventually(lambda: (record := palms.show(run)).get("unreachable") and record)
+
+
+def test_an_end_in_an_outage_is_told_once_afterwards(palms, far):
+    run = palms.hold(*HOST, then=("exit", 255))
+    eventually(lambda: palms.show(run.id)["status"] == "RUNNING")
+    far.wire.cut()
+    assert unreachable(palms, run.id)["status"] == "RUNNING"
+    assert [record["unreachable"] for record in palms.list()] == [True]
+    run.gate.open()
+    gone(run.command)
+    reply = palms.wait(run.id, "--timeout", "0")
+    assert (reply.code, reply.record["status"], palms.events()) == (75, "RUNNING", [])
+    assert "unreachable" in palms("log", run.id).err
+    far.wire.mend()
+    assert told(eventually(palms.events)) == [("ended", run.id)]
+    assert_event(palms.show(run.id), "FAILURE", exit_code=255, unreachable=None)
+    assert palms.events() == []
+
+
+def test_a_line_from_the_outage_ends_a_wait_for_it(palms, far):
+    first, second = palms.gate(), palms.gate()
+    run = palms.start(f"{first.script}; echo converged; {second.script}", *HOST)
+    waiter = palms.background("wait", "--json", run, "--pattern", "converged")
+    waiter.until_it_waits()
+    far.wire.cut()
+    first.open()
+    second.reached()
+    far.wire.mend()
+    assert waiter.finish().record["notices"][0]["lines"] == ["converged"]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_stop_that_cannot_be_delivered_says_so_and_comes_later(palms, far, restarts):
+    run = palms.hold(*HOST)
+    far.wire.cut()
+    assert "has not been delivered" in palms.stop(run.id, caller="boss").error["message"]
+    assert alive(run.command)
+    if restarts:
+        far.restart_near_machine()
+        assert palms.list()[0]["unreachable"]
+    far.wire.mend()
+    gone(run.command)
+    assert palms.ended(run.id)["stop"]["by"] == "boss"
+
+
+def test_an_exit_that_came_before_the_stop_stands(palms, far):
+    run = palms.hold(*HOST)
+    far.wire.cut()
+    assert palms.stop(run.id).code == 125
+    run.gate.open()
+    gone(run.command)
+    far.wire.mend()
+    assert_event(palms.ended(run.id), "SUCCESS")
+
+
+def test_a_link_that_goes_silent_is_given_up_and_made_again(palms, far):
+    run = palms.hold(*HOST)
+    far.wire.hold()
+    assert "has not been delivered" in palms.stop(run.id).error["message"]
+    far.wire.mend()
+    assert_event(palms.ended(run.id), "TERMINATED")
+
+
+def test_a_run_outlives_all_that_palms_runs_here(palms, far):
+    run = palms.hold(*HOST)
+    far.restart_near_machine()
+    run.gate.open()
+    assert told(eventually(palms.events)) == [("ended", run.id)]
+    assert_event(palms.show(run.id), "SUCCESS")
+
+
+def test_a_start_that_was_withdrawn_does_not_run_when_it_arrives_after_all(palms, far):
+    palms.run("true", *HOST)
+    (relay,) = far.relays()
+    palms.track(relay).suspend()
+    before = far.wire.bytes
+    call = palms.begin("start", "touch ran", *HOST, "--task-id", "late")
+    eventually(lambda: far.wire.bytes > before + 100)
+    far.restart_near_machine()
+    call.finish()
+    assert_event(palms.ended("late"), "START_ERROR")
+    relay.send_signal(signal.SIGCONT)
+    gone(relay)
+    assert len(far.there.list("--all")) == 1 and not (far.home / "ran").exists()
+
+
+def test_a_run_whose_turn_comes_in_an_outage_waits_for_the_link(palms, far):
+    palms.run("true", *HOST)
+    first = palms.hold()
+    run = palms.start("true", *HOST, "--after", first.id)
+    far.wire.cut()
+    first.gate.open()
+    assert unreachable(palms, run)["status"] == "QUEUED"
+    far.wire.mend()
+    assert_event(palms.ended(run), "SUCCESS")
+
+
+def test_only_an_unreachable_run_is_abandoned(palms, far):
+    reached, cut_off = palms.hold(*HOST), palms.hold(*HOST)
+    assert_event(palms.stop(reached.id, "--abandon").record, "TERMINATED")
+    far.wire.cut()
+    unreachable(palms, cut_off.id)
+    assert_event(palms.stop(cut_off.id, "--abandon").record, "LOST")
+    far.wire.mend()
+    assert alive(cut_off.command) and palms.stop(cut_off.id).code == 0
+    gone(cut_off.command)
+
+
+def cut_one_run(palms, far, dice, name):
+    """Cuts the link after some byte of the login, the start, the run, a stop or the end."""
+    stage = dice.choice(["login", "start", "start", "run", "stop", "end"])
+    code, restarts = dice.choice([0, 1, 255]), dice.random() < 0.3
+    gate, starts, cuts = palms.gate(), far.home / name, far.wire.cuts
+    if stage == "login":
+        far.restart_near_machine()
+        far.wire.cut_after(dice.randrange(7000))
+    else:
+        assert palms.run("true", *HOST).code == 0
+    if stage == "start":
+        far.wire.cut_after(dice.randrange(1200))
+    script = f"echo >>{name}; {gate.script}; exit {code}"
+    started = palms.begin("start", script, *HOST, "--task-id", name).finish().record
+    if stage in ("stop", "end"):
+        far.wire.cut_after(dice.randrange(1500))
+    if stage == "stop":
+        stop = palms.stop(name, caller="boss")
+        assert stop.code == 125 or stop.record["status"] == "TERMINATED"
+    elif stage == "end" or dice.random() < 0.5:
+        gate.open()
+    if far.wire.cuts == cuts:
+        far.wire.cut()
+    if restarts:
+        far.restart_near_machine()
+    far.wire.mend()
+    if stage != "stop":
+        gate.open()
+    record = palms.ended(name)
+    times = len(starts.read_text()) if starts.exists() else 0
+    if record["status"] == "START_ERROR":
+        assert times == 0 and stage in ("login", "start"), record
+        assert started["status"] == "START_ERROR" or restarts, record
+    elif stage == "stop":
+        assert_event(record, "TERMINATED")
+        assert times <= 1 and record["stop"]["by"] == "boss"
+    else:
+        assert_event(record, "FAILURE" if code else "SUCCESS", exit_code=code)
+        assert times == 1
+    told_at_start = started["state"] not in ("PENDING", "RUNNING")
+    assert told(palms.events()) == ([] if told_at_start else [("ended", record["run_id"])])
+    return starts, times
+
+
+@pytest.mark.parametrize("first_seed", range(0, CUTS, CUTS_OF_A_TEST))
+def test_a_cut_at_any_stage_gives_one_start_and_one_true_event(palms, far, first_seed):
+    seeds = range(first_seed, first_seed + CUTS_OF_A_TEST)
+    results = [cut_one_run(palms, far, random.Random(seed), f"seed-{seed}") for seed in seeds]
+    for starts, times in results:
+        assert (len(starts.read_text()) if starts.exists() else 0) == times
