@@ -13,11 +13,11 @@
 #include "mcp/server.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
-#include "runner/local/pipe_helper.hpp"
-#include "store/roles.hpp"
 #include "protocol/host_messages.hpp"
 #include "remote/gateway.hpp"
 #include "remote/relay.hpp"
+#include "runner/local/pipe_helper.hpp"
+#include "store/roles.hpp"
 
 namespace palms {
 namespace {
@@ -26,7 +26,8 @@ int play_role(const std::string& program, std::span<const std::string> words) {
   if (program == store::keeper_role) return keeper::run_keeper();
   if (program == store::daemon_role) return guard::daemon::run_daemon();
   if (program == store::gateway_role) return remote::run_gateway(words);
-  if (!words.empty() && words[0] == protocol::relay_flag) return remote::run_relay(words.subspan(1));
+  if (!words.empty() && words[0] == protocol::relay_flag)
+    return remote::run_relay(words.subspan(1));
   if (const auto name = os::file_name_of(program); agents::is_shell_link(name))
     return agents::run_as_shell(name, words);
   if (!words.empty() && words[0] == "--shell") return agents::run_prefix(words.subspan(1));

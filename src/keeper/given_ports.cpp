@@ -28,7 +28,8 @@ task::Contract with_given_ports(task::Contract contract, const protocol::Launch&
     contract.env["PORT"] = contract.port = std::to_string(port);
     if (contract.ready.on_given_port) contract.ready.port = port;
   }
-  for (const auto& [name, port] : ports_of_prerequisites(launch)) contract.env.try_emplace(name, port);
+  for (const auto& [name, port] : ports_of_prerequisites(launch))
+    contract.env.try_emplace(name, port);
   return contract;
 }
 

@@ -71,7 +71,8 @@ std::string StartGate::obstacle_in(const protocol::Link& link, std::vector<std::
     const bool only_has_to_run =
         record && record->status == task::Status::Running && record->until_stopped &&
         !folder.manifest().value_or(store::Manifest()).contract.ready.any();
-    if (!record || record->unreachable || (!only_has_to_run && record->status != task::Status::Ready))
+    if (!record || record->unreachable ||
+        (!only_has_to_run && record->status != task::Status::Ready))
       unmet.push_back(name);
     return {};
   }

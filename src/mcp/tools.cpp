@@ -76,7 +76,8 @@ RpcResult<Json> call_tool(Call& call) {
   const auto arguments =
       Arguments::read(member(request.params, "arguments"), tool.parameters, tool.starts_run);
   if (!arguments) return refuse(arguments.error());
-  if (tool.starts_run && !arguments->given("rerun") && text_of(arguments->contract(), "host").empty() &&
+  if (tool.starts_run && !arguments->given("rerun") &&
+      text_of(arguments->contract(), "host").empty() &&
       !os::is_absolute(text_of(arguments->contract(), "cwd"))) {
     if (const auto known = call.require_known_folder(); !known) return refuse(known.error());
   }

@@ -18,7 +18,7 @@ Json to_json(const Launch& launch) {
           {"ignored_signals", policy.ignored_signals},
           {"shared_helpers", launch.shared_helpers},
           {"warnings", launch.warnings},
-{"secrets", launch.secrets}};
+          {"secrets", launch.secrets}};
 }
 
 std::optional<Launch> launch_from(const Json& json) {
@@ -35,7 +35,7 @@ std::optional<Launch> launch_from(const Json& json) {
                            .ignored_signals = texts_of(json, "ignored_signals")},
                 .shared_helpers = texts_of(json, "shared_helpers"),
                 .warnings = texts_of(json, "warnings"),
-.secrets = texts_of(json, "secrets")};
+                .secrets = texts_of(json, "secrets")};
 }
 
 }  // namespace palms::protocol

@@ -57,7 +57,8 @@ void Connection::send(const protocol::HostMessage& message) {
   // A long message takes its time on a slow link, and nothing comes back meanwhile.
   const bool may_be_long = message.body.contains("contract");
   if (message.kind != Kind::Ping) session_->send({.kind = Kind::Ping});
-  expect_a_sign(may_be_long ? longest_silence + Millis(pack(message.body).size() / 16) : longest_silence);
+  expect_a_sign(may_be_long ? longest_silence + Millis(pack(message.body).size() / 16)
+                            : longest_silence);
 }
 
 void Connection::on_progress() {
@@ -80,7 +81,8 @@ void Connection::take(const protocol::HostMessage& message) {
   state_ = State::Open;
   opened_at_ = loop_.now();
   machine_ = text_of(message.body, "machine");
-  clock_offset_ = os::wall_now() - parse_iso_time(text_of(message.body, "now")).value_or(os::wall_now());
+  clock_offset_ =
+      os::wall_now() - parse_iso_time(text_of(message.body, "now")).value_or(os::wall_now());
   if (std::chrono::abs(clock_offset_) < least_clock_offset) clock_offset_ = {};
   on_progress();
   handlers_.on_open();

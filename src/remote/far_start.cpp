@@ -12,12 +12,13 @@
 namespace palms::remote {
 namespace {
 
-Result<std::unique_ptr<client::Link>> start_here(client::Session& session, const std::string& run_id,
-                                                 const Json& body) {
+Result<std::unique_ptr<client::Link>> start_here(client::Session& session,
+                                                 const std::string& run_id, const Json& body) {
   if (!body.contains("contract")) return fail(Errc::NotFound, "");
   auto contract = task::parse_contract(member(body, "contract"));
   if (!contract) {
-    return fail(Errc::BadInput, "its PALMS " PALMS_VERSION " refuses the contract: " + contract.error().message);
+    return fail(Errc::BadInput,
+                "its PALMS " PALMS_VERSION " refuses the contract: " + contract.error().message);
   }
   // No shell has read it, and the session's folder is the home folder.
   if (contract->cwd == "~" || contract->cwd.starts_with("~/")) contract->cwd.replace(0, 1, ".");
@@ -50,7 +51,8 @@ Result<std::unique_ptr<client::Link>> find_or_start(client::Session& session,
   while (!folder.was_taken_over() && folder.is_live()) os::pause_for(Millis(5));
   if (folder.was_taken_over()) return found();
   const auto refusal = os::join(withdrawn, run_id);
-  if (const auto cause = os::read_file(refusal, max_request_bytes)) return fail(Errc::NotFound, *cause);
+  if (const auto cause = os::read_file(refusal, max_request_bytes))
+    return fail(Errc::NotFound, *cause);
   if (os::exists(folder.path())) PALMS_TRY(folder.remove());
   auto link = start_here(session, run_id, body);
   if (!link) (void)os::write_file(refusal, link.error().message);

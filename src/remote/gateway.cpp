@@ -28,7 +28,8 @@ class Gateway {
                     {.on_open = [this] { on_open(); },
                      .on_message = std::bind_front(&Gateway::on_message, this),
                      .on_down = [this] { on_down(); }}),
-        listener_(loop_, folder_.path(), std::move(endpoint), std::bind_front(&Gateway::admit, this)) {}
+        listener_(loop_, folder_.path(), std::move(endpoint),
+                  std::bind_front(&Gateway::admit, this)) {}
 
   void run() {
     for (const auto& run_id : folder_.runs()) {
@@ -62,7 +63,8 @@ class Gateway {
     }
     if (!has_idled_ && !idle_.active()) {
       const bool open = connection_.state() == Connection::State::Open;
-      idle_.start(open ? longest_idle_connection : longest_wait_for_first_caller, [this] { has_idled_ = true; });
+      idle_.start(open ? longest_idle_connection : longest_wait_for_first_caller,
+                  [this] { has_idled_ = true; });
     }
     return has_idled_;
   }
@@ -123,7 +125,8 @@ class Gateway {
     if (const auto proxy = proxies_.find(message.run_id); proxy != proxies_.end())
       return proxy->second->on_message(message);
     const auto caller = callers_.find(message.number);
-    const bool answers = message.kind == Message::Kind::Answer || message.kind == Message::Kind::Failure;
+    const bool answers =
+        message.kind == Message::Kind::Answer || message.kind == Message::Kind::Failure;
     if (answers && caller != callers_.end() && std::exchange(caller->second.question, {}))
       caller->second.channel->send(to_json(message));
   }
@@ -166,7 +169,8 @@ int run_gateway(std::span<const std::string> words) {
   if (!lock || !endpoint || words.size() != 2) return 125;
   os::set_own_name(store::gateway_role);
   os::raise_open_file_limit();
-  for (const auto* name : {"SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGPIPE"}) os::ignore_signal(name);
+  for (const auto* name : {"SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGPIPE"})
+    os::ignore_signal(name);
   Gateway(words[0], words[1], std::move(endpoint)).run();
   return 0;
 }

@@ -66,7 +66,8 @@ void Mirror::note_sent(const std::string& machine) {
 
 void Mirror::note_record(const task::Record& record) {
   if (run_.record.unreachable && !record.unreachable) events_.note("reachable", "");
-  const bool has_run = record.ended() ? record.exit_code.has_value() : record.status != task::Status::Queued;
+  const bool has_run =
+      record.ended() ? record.exit_code.has_value() : record.status != task::Status::Queued;
   if (has_run && !std::exchange(has_started_, true))
     events_.started_elsewhere("on " + run_.host, record.started_at);
   if (record.ended()) return;
@@ -83,7 +84,8 @@ void Mirror::note_record(const task::Record& record) {
 void Mirror::note_unreachable(const std::string& cause) {
   auto known = record();
   if (!std::exchange(known.unreachable, true)) events_.note("unreachable", cause);
-  known.summary = task::summarise_unreachable(manifest_.contract, known, cause, run_.stop.has_value());
+  known.summary =
+      task::summarise_unreachable(manifest_.contract, known, cause, run_.stop.has_value());
   if (run_.record.unreachable && known.summary == run_.record.summary) return;
   run_.record = std::move(known);
   store();
@@ -101,7 +103,8 @@ std::vector<task::Notice::Kind> Mirror::note_notices(const std::string& text) {
   const auto notices = store::parse_live_notices(text);
   (void)folder_.store_live_notices(notices);
   std::vector<task::Notice::Kind> kinds;
-  for (const auto& notice : store::notices_after(notices, before.empty() ? 0 : before.back().number))
+  for (const auto& notice :
+       store::notices_after(notices, before.empty() ? 0 : before.back().number))
     kinds.push_back(notice.kind);
   return kinds;
 }

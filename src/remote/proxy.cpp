@@ -32,7 +32,8 @@ std::int64_t next_peer_number() {
 // Its name, its place in a queue and its caller are matters of this machine. The contract stays
 // JSON, since a newer caller may have fields that this gateway does not know.
 Json start_for(const protocol::Launch& launch, Json contract) {
-  for (const auto* field : {"host", "replace", "request_id", "queue", "queue_slots", "after", "lifetime"})
+  for (const auto* field :
+       {"host", "replace", "request_id", "queue", "queue_slots", "after", "lifetime"})
     contract.erase(field);
   return {{"contract", std::move(contract)},
           {"secrets", launch.secrets},
@@ -58,7 +59,8 @@ Result<std::unique_ptr<Proxy>> Proxy::launch(os::Loop& loop, Connection& connect
                        .owner = text_of(body, "owner"),
                        .record = store::record_outline(manifest)};
   run.record.status = task::Status::Queued;
-  run.record.summary = task::summarise_live(manifest.contract, run.record, "It is being sent to " + run.host + ".");
+  run.record.summary =
+      task::summarise_live(manifest.contract, run.record, "It is being sent to " + run.host + ".");
   PALMS_TRY(store::HostFolder(launch->home, run.host).add_run(manifest.run_id));
   PALMS_TRY(store::store_remote_run(launch->home.run(manifest.run_id), run));
   std::unique_ptr<Proxy> proxy(new Proxy(loop, connection, launch->home, manifest, std::move(run)));
@@ -140,9 +142,12 @@ void Proxy::follow() {
   const auto& run = mirror_.run();
   auto body = start_;
   body["machine"] = run.machine;
-  if (run.stop) body["stop"] = protocol::to_json(request::Stop{run.stop->status, run.stop->by, run.stop->reason});
+  if (run.stop)
+    body["stop"] =
+        protocol::to_json(request::Stop{run.stop->status, run.stop->by, run.stop->reason});
   may_have_started_ = is_followed_ = true;
-  connection_.send({.kind = HostMessage::Kind::Follow, .run_id = far_id(), .body = std::move(body)});
+  connection_.send(
+      {.kind = HostMessage::Kind::Follow, .run_id = far_id(), .body = std::move(body)});
 }
 
 // A run whose turn has come in an outage waits for the link. A new one tells its caller at once.
@@ -171,7 +176,8 @@ void Proxy::tell_unreachable(const std::string& cause) {
 
 void Proxy::admit(os::File socket) {
   const auto place = peers_.insert(
-      peers_.end(), {next_peer_number(), std::make_unique<protocol::Channel>(loop_, std::move(socket))});
+      peers_.end(),
+      {next_peer_number(), std::make_unique<protocol::Channel>(loop_, std::move(socket))});
   place->channel->listen([this, place](const Json& message) { serve(*place, message); },
                          [this, place] {
                            if (place->is_known_there && !outcome_)
@@ -184,13 +190,15 @@ void Proxy::serve(Peer& peer, const Json& message) {
   if (outcome_) return peer.channel->send(protocol::to_json(reply::Ended{*outcome_}));
   const auto asked = protocol::request_from(message);
   if (!asked)
-    return peer.channel->send(protocol::to_json(reply::Unknown{clip(protocol::name_of_message(message), 100)}));
+    return peer.channel->send(
+        protocol::to_json(reply::Unknown{clip(protocol::name_of_message(message), 100)}));
   if (const auto* wanted = std::get_if<request::Stop>(&*asked)) return stop(*wanted);
   if (const auto* join = std::get_if<request::Join>(&*asked))
     return mirror_.note_join({join->caller, join->request_id});
   // A kill command here cannot hit a process there, and neither writes the other's files.
   const auto* kill = std::get_if<request::ExpectKill>(&*asked);
-  if ((kill != nullptr && kill->aim) || std::holds_alternative<request::ShortenExpectedKill>(*asked))
+  if ((kill != nullptr && kill->aim) ||
+      std::holds_alternative<request::ShortenExpectedKill>(*asked))
     return peer.channel->send(protocol::to_json(reply::Answer{mirror_.record()}));
   if (std::holds_alternative<request::CountWrites>(*asked))
     return peer.channel->send(protocol::to_json(reply::WritesCounted{}));
@@ -204,7 +212,8 @@ void Proxy::serve(Peer& peer, const Json& message) {
 
 // During an attempt to connect, the answer waits for its result.
 void Proxy::answer_here(Peer& peer, const protocol::Request& request) {
-  const bool waits = is_gated() ? !has_waited_ : connection_.state() == Connection::State::Connecting;
+  const bool waits =
+      is_gated() ? !has_waited_ : connection_.state() == Connection::State::Connecting;
   if (std::holds_alternative<request::Watch>(request) && !waits)
     peer.channel->send(protocol::to_json(reply::Changed{mirror_.record()}));
   if (!protocol::gets_answer(request)) return;
@@ -219,15 +228,16 @@ void Proxy::stop(const request::Stop& stop) {
   if (outcome_ || (!abandons && task::state_of(stop.status) != task::State::Killed)) return;
   const auto secrets = launch_ ? launch_->secrets : std::vector<std::string>();
   // Should this not be stored, it still holds for as long as this process lives.
-  (void)mirror_.note_stop({abandons ? task::Status::Terminated : stop.status,
-                           clip(stop.by, most_stop_text_bytes),
-                           clip(output::mask(stop.reason, secrets), most_stop_text_bytes), os::wall_now()});
+  (void)mirror_.note_stop(
+      {abandons ? task::Status::Terminated : stop.status, clip(stop.by, most_stop_text_bytes),
+       clip(output::mask(stop.reason, secrets), most_stop_text_bytes), os::wall_now()});
   start_ = nullptr;
   if (!may_have_started_) return end(mirror_.unstarted(task::Status::Terminated, ""));
   if (is_followed_) return follow();
   if (abandons) {
-    return end(mirror_.lost(fmt::format("{} gave it up while {} was unreachable, and it may still run there",
-                                        one_line(stop.by, 80), connection_.host())));
+    return end(mirror_.lost(
+        fmt::format("{} gave it up while {} was unreachable, and it may still run there",
+                    one_line(stop.by, 80), connection_.host())));
   }
   if (connection_.state() == Connection::State::Open) follow();
   connection_.connect();
@@ -245,8 +255,9 @@ void Proxy::on_message(const HostMessage& message) {
   if (mirror_.run().confirmed) return end(mirror_.lost(host + " no longer has a record of it"));
   const auto cause = text_of(message.body, "cause");
   end(mirror_.unstarted(task::Status::StartError,
-                        cause.empty() ? "PALMS was ended here before it had sent the command to " + host
-                                      : fmt::format("{}: {}", host, one_line(cause, 600))));
+                        cause.empty()
+                            ? "PALMS was ended here before it had sent the command to " + host
+                            : fmt::format("{}: {}", host, one_line(cause, 600))));
 }
 
 void Proxy::take_reply(const HostMessage& message) {
@@ -257,7 +268,8 @@ void Proxy::take_reply(const HostMessage& message) {
   auto told = protocol::reply_from(member(message.body, "reply"));
   if (!told) return;
   auto* record = protocol::record_in(*told);
-  if (record != nullptr) *record = mirror_.localised(std::move(*record), connection_.clock_offset());
+  if (record != nullptr)
+    *record = mirror_.localised(std::move(*record), connection_.clock_offset());
   if (message.kind == HostMessage::Kind::News) {
     if (record == nullptr) return;
     start_ = nullptr;
@@ -267,9 +279,11 @@ void Proxy::take_reply(const HostMessage& message) {
   const auto peer = std::ranges::find(peers_, message.number, &Peer::number);
   if (peer == peers_.end()) return;
   // It came by another socket than the news, and may have overtaken it or been overtaken.
-  if (record != nullptr && record->status != mirror_.run().record.status) *record = mirror_.record();
+  if (record != nullptr && record->status != mirror_.run().record.status)
+    *record = mirror_.record();
   if (protocol::is_answer(*told)) --peer->unanswered;
-  if (peer->channel->queued() < most_queued_for_caller) peer->channel->send(protocol::to_json(*told));
+  if (peer->channel->queued() < most_queued_for_caller)
+    peer->channel->send(protocol::to_json(*told));
 }
 
 void Proxy::tell_all(const protocol::Reply& reply) {
@@ -298,11 +312,13 @@ void Proxy::store_outcome() {
 }
 
 void Proxy::leave_if_removed() {
-  if (!outcome_ && !os::exists(mirror_.folder().path())) end(mirror_.lost("its folder here was removed"));
+  if (!outcome_ && !os::exists(mirror_.folder().path()))
+    end(mirror_.lost("its folder here was removed"));
 }
 
 bool Proxy::is_finished() const {
-  return stored_ && std::ranges::all_of(peers_, [](const Peer& peer) { return peer.channel->queued() == 0; });
+  return stored_ &&
+         std::ranges::all_of(peers_, [](const Peer& peer) { return peer.channel->queued() == 0; });
 }
 
 }  // namespace palms::remote

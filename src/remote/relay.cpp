@@ -10,11 +10,11 @@
 #include "client/query/log_page.hpp"
 #include "client/wait/run_waiter.hpp"
 #include "os/detach.hpp"
+#include "os/endpoint.hpp"
 #include "os/fs.hpp"
 #include "os/signals.hpp"
 #include "protocol/host_messages.hpp"
 #include "remote/far_start.hpp"
-#include "os/endpoint.hpp"
 
 namespace palms::remote {
 namespace {
@@ -75,14 +75,14 @@ class Relay {
       case Kind::Leave:
         if (followed != runs_.end()) followed->second.callers.erase(message->number);
         return;
-      case Kind::Done:
-        runs_.erase(message->run_id);
-        return acknowledge(message->run_id);
+      case Kind::Done: runs_.erase(message->run_id); return acknowledge(message->run_id);
       case Kind::ReadLog:
         return send(protocol::answer_with(
-            message->number, client::read_log_page({store::Home::locate(), message->run_id}, message->body)));
+            message->number,
+            client::read_log_page({store::Home::locate(), message->run_id}, message->body)));
       case Kind::EndRemaining:
-        return send(protocol::answer_with(message->number, end_remaining(message->run_id, message->body)));
+        return send(
+            protocol::answer_with(message->number, end_remaining(message->run_id, message->body)));
       default: return;
     }
   }
@@ -111,7 +111,9 @@ class Relay {
     }
     auto link = find_or_start(session_, message.run_id, message.body);
     if (!link) {
-      send({.kind = Kind::Absent, .run_id = message.run_id, .body = {{"cause", link.error().message}}});
+      send({.kind = Kind::Absent,
+            .run_id = message.run_id,
+            .body = {{"cause", link.error().message}}});
       return false;
     }
     auto& followed = runs_[message.run_id] = {.link = std::move(*link)};
@@ -141,8 +143,9 @@ class Relay {
       link = std::make_unique<client::Link>(session_.loop(), followed.link->run());
       link->on_reply = [this, &followed, number = message.number](const protocol::Reply& reply) {
         using namespace protocol::reply;
-        const bool is_news = std::holds_alternative<Ended>(reply) || std::holds_alternative<Notice>(reply) ||
-                             std::holds_alternative<NeverReady>(reply) || std::holds_alternative<Stuck>(reply);
+        const bool is_news =
+            std::holds_alternative<Ended>(reply) || std::holds_alternative<Notice>(reply) ||
+            std::holds_alternative<NeverReady>(reply) || std::holds_alternative<Stuck>(reply);
         if (!is_news) tell(followed, Kind::Reply, number, reply);
       };
     }
@@ -155,10 +158,12 @@ class Relay {
     const bool is_output = std::holds_alternative<protocol::reply::Output>(reply) ||
                            std::holds_alternative<protocol::reply::Progress>(reply);
     if (is_output && gateway_.queued() > most_queued_for_gateway) return;
-    if (record != nullptr && (record->status == task::Status::Ready || (record->until_stopped && number != 0)))
+    if (record != nullptr &&
+        (record->status == task::Status::Ready || (record->until_stopped && number != 0)))
       client::PortFinder().add_ports(folder, *record);
     Json body{{"reply", protocol::to_json(reply)}};
-    if (const auto notices = is_output ? std::vector<store::LiveNotice>() : folder.live_notices(); !notices.empty()) {
+    if (const auto notices = is_output ? std::vector<store::LiveNotice>() : folder.live_notices();
+        !notices.empty()) {
       auto text = store::dump_live_notices(notices);
       if (text != followed.notices) body["notices"] = followed.notices = std::move(text);
     }
@@ -171,10 +176,11 @@ class Relay {
     auto outcome = run ? run->folder().look().outcome : std::nullopt;
     if (!outcome) return;
     const auto notices = run->folder().live_notices();
-    client::acknowledge(session_, {.runs = {std::move(*outcome)},
-                                   .receipts = {{.run_id = run_id,
-                                                 .end = true,
-                                                 .notices = notices.empty() ? 0 : notices.back().number}}});
+    client::acknowledge(session_,
+                        {.runs = {std::move(*outcome)},
+                         .receipts = {{.run_id = run_id,
+                                       .end = true,
+                                       .notices = notices.empty() ? 0 : notices.back().number}}});
   }
 
   client::Session session_{far_session()};

@@ -21,12 +21,20 @@ constexpr std::size_t most_complaint_bytes = 400;
 // The far login shell may be fish or csh, so all that it gets to read is `sh`. Host keys are
 // checked as the user's config says. A master connection of theirs is used, and none is made.
 std::vector<std::string> ssh_arguments(const std::string& host) {
-  return {"ssh", "-T", "-x",
-          "-o",  "BatchMode=yes",
-          "-o",  "ClearAllForwardings=yes",
-          "-o",  "ControlMaster=no",
-          "-o",  "RemoteCommand=none",
-          "--",  host, "sh"};
+  return {"ssh",
+          "-T",
+          "-x",
+          "-o",
+          "BatchMode=yes",
+          "-o",
+          "ClearAllForwardings=yes",
+          "-o",
+          "ControlMaster=no",
+          "-o",
+          "RemoteCommand=none",
+          "--",
+          host,
+          "sh"};
 }
 
 void keep_the_end(std::string& text) {
@@ -132,8 +140,8 @@ void SshSession::on_exit(const os::Exit& exit) {
   output_->drain();
   errors_->drain();
   const auto said = complaint();
-  std::exchange(handlers_.on_end, {})(
-      said.empty() ? fmt::format("ssh ended with exit code {}", exit.code) : said);
+  std::exchange(handlers_.on_end,
+                {})(said.empty() ? fmt::format("ssh ended with exit code {}", exit.code) : said);
 }
 
 }  // namespace palms::remote

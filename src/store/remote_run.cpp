@@ -1,7 +1,7 @@
 #include "store/remote_run.hpp"
 
-#include <utility>
 #include <algorithm>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "base/json.hpp"

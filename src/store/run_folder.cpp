@@ -15,8 +15,8 @@
 #include "store/kept_processes.hpp"
 #include "store/log/layout.hpp"
 #include "store/log/lost_output.hpp"
-#include "task/summary.hpp"
 #include "store/remote_run.hpp"
+#include "task/summary.hpp"
 
 namespace palms::store {
 namespace {
@@ -213,13 +213,15 @@ task::Record RunFolder::live_record() const {
     auto record = as_of_now(known.contract, std::move(remote->record));
     if (!record.unreachable && !os::connect_endpoint(path_)) {
       record.unreachable = true;
-      record.summary = task::summarise_unreachable(known.contract, record, "it is being connected to", remote->stop.has_value());
+      record.summary = task::summarise_unreachable(
+          known.contract, record, "it is being connected to", remote->stop.has_value());
     }
     return record;
   }
   const auto seen = events();
   auto record = record_outline(known);
-  const bool waits = !known.queue.empty() || !known.contract.after.empty() || !known.contract.host.empty();
+  const bool waits =
+      !known.queue.empty() || !known.contract.after.empty() || !known.contract.host.empty();
   if (seen.start) {
     record.status = seen.ready ? task::Status::Ready : task::Status::Running;
     record.started_at = seen.start->at;

@@ -154,7 +154,8 @@ void mask_arguments(task::Contract& contract) {
 
 }  // namespace
 
-std::vector<std::string> secrets_of(const task::Contract& contract, std::vector<std::string> known) {
+std::vector<std::string> secrets_of(const task::Contract& contract,
+                                    std::vector<std::string> known) {
   auto secrets = std::move(known);
   const auto add = [&](const Variables& variables) {
     std::ranges::move(output::secrets_in(variables), std::back_inserter(secrets));

@@ -11,7 +11,8 @@ namespace palms::store {
 
 // From this process's environment and from the contract: its variables, its command line, and the
 // files of variables that its command names or that lie in its folder.
-std::vector<std::string> secrets_of(const task::Contract& contract, std::vector<std::string> known = {});
+std::vector<std::string> secrets_of(const task::Contract& contract,
+                                    std::vector<std::string> known = {});
 
 struct MaskedContract {
   task::Contract contract;

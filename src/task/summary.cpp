@@ -212,7 +212,8 @@ std::string summarise_live(const Contract& contract, const Record& record,
 std::string summarise_unreachable(const Contract& contract, const Record& record,
                                   const std::string& cause, bool stop_is_pending) {
   return fmt::format("{} was last known as {}; {} is unreachable: {}. PALMS keeps trying{}.",
-                     label_of(contract), name_of(record.status), contract.host, sentence_ending(cause),
+                     label_of(contract), name_of(record.status), contract.host,
+                     sentence_ending(cause),
                      stop_is_pending ? ", and stops the run when the link is back" : "");
 }
 

@@ -39,7 +39,7 @@ Result<int> perform_stop(const Arguments& arguments) {
   PALMS_TRY(timeout);
   const client::StopOptions options{.reason = arguments.value("reason").value_or(""),
                                     .expect = arguments.on("expect"),
-.abandon = arguments.on("abandon"),
+                                    .abandon = arguments.on("abandon"),
                                     .timeout = *timeout,
                                     .omits_seen_output = !arguments.json()};
   client::Session session;

@@ -8,11 +8,11 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "client/query/line_reader.hpp"
 #include "client/wait/link.hpp"
 #include "client/wait/pending.hpp"
 #include "client/wait/run_waiter.hpp"
 #include "os/system.hpp"
-#include "client/query/line_reader.hpp"
 #include "task/keys.hpp"
 
 namespace palms::client {

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "client/remote/gateway_call.hpp"
 #include "client/start/nesting.hpp"
 #include "client/wait/link.hpp"
 #include "client/wait/run_waiter.hpp"
@@ -16,7 +17,6 @@
 #include "output/masker.hpp"
 #include "runner/local/remaining_tree.hpp"
 #include "store/index/state.hpp"
-#include "client/remote/gateway_call.hpp"
 #include "store/remote_run.hpp"
 
 namespace palms::client {
@@ -26,14 +26,16 @@ constexpr Millis expected_end_window{60000};
 constexpr Millis longest_stop_answer{10000};
 
 std::string reason_of(const StopOptions& options) {
-  return options.reason.empty() ? "no reason given" : output::mask(options.reason, store::secrets_of({}));
+  return options.reason.empty() ? "no reason given"
+                                : output::mask(options.reason, store::secrets_of({}));
 }
 
 void send_stop(Session& session, Link& link, const StopOptions& options) {
   const auto reason = reason_of(options);
   if (!options.expect) {
     const bool abandons = options.abandon && store::is_remote_run(link.run().folder().path());
-    link.send(request::Stop{abandons ? task::Status::Lost : options.status, session.author(), reason});
+    link.send(
+        request::Stop{abandons ? task::Status::Lost : options.status, session.author(), reason});
     return link.send(request::Status{});
   }
   link.send(request::ExpectKill{.id = os::random_name(8),
@@ -77,25 +79,36 @@ Result<> end_remaining_tree(Session& session, const Run& run, const StopOptions&
 }
 
 // The same, for a run on another machine.
-Result<> end_remaining_on_host(Session& session, const Run& run, const StopOptions& options, task::Record& record) {
+Result<> end_remaining_on_host(Session& session, const Run& run, const StopOptions& options,
+                               task::Record& record) {
   const auto answer = ask_host(run, protocol::HostMessage::Kind::EndRemaining,
                                {{"by", session.author()}, {"reason", reason_of(options)}});
   if (!answer && answer.error().code == Errc::NotFound) return {};
-  if (!answer) return fail(Errc::Internal, answer.error().message + ", so what it has left there was not stopped");
+  if (!answer)
+    return fail(Errc::Internal,
+                answer.error().message + ", so what it has left there was not stopped");
   if (auto far = task::record_from(*answer)) record.leftovers = std::move(far->leftovers);
   return {};
 }
 
 bool is_cut_off(const Link& link) {
-  return !link.over() && link.answered() && link.record() && link.record()->unreachable && !link.record()->host.empty();
+  return !link.over() && link.answered() && link.record() && link.record()->unreachable &&
+         !link.record()->host.empty();
 }
 
 Error undelivered_stop(const Link& link, const StopOptions& options) {
   const auto record = record_of(link);
-  return {Errc::Internal,
-          options.expect ? fmt::format("{} is unreachable, so run {} has not heard of the stop", record.host, record.run_id)
-              : fmt::format("the stop has not been delivered, and run {0} may still run. {1} If that host is gone for good, use `palms stop --abandon {0}`", record.run_id,
-                    record.unreachable ? record.summary : record.host + " does not answer. PALMS stops the run when it does.")};
+  return {
+      Errc::Internal,
+      options.expect
+          ? fmt::format("{} is unreachable, so run {} has not heard of the stop", record.host,
+                        record.run_id)
+          : fmt::format("the stop has not been delivered, and run {0} may still run. {1} If that "
+                        "host is gone for good, use `palms stop --abandon {0}`",
+                        record.run_id,
+                        record.unreachable
+                            ? record.summary
+                            : record.host + " does not answer. PALMS stops the run when it does.")};
 }
 
 // Until every keeper has heard, which has a bound, and then until the trees are gone.
@@ -157,7 +170,8 @@ Result<Reply> stop_runs(Session& session, const std::vector<Run>& runs,
     if (link->vanished()) continue;
     auto record = record_of(*link);
     const bool keeps = record.host.empty() ? link->run().folder().keeps_processes()
-                                           : std::ranges::count(record.leftovers, false, &task::Leftover::killed) > 0;
+                                           : std::ranges::count(record.leftovers, false,
+                                                                &task::Leftover::killed) > 0;
     const bool remains = record.status == task::Status::Lost || (record.ended() && keeps);
     if (remains && !options.expect && record.host.empty())
       PALMS_TRY(end_remaining_tree(session, link->run(), options, record));

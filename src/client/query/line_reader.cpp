@@ -99,8 +99,9 @@ std::unique_ptr<LineReader> LineReader::in_folder(const std::string& folder, Lin
 std::unique_ptr<LineReader> LineReader::of(const store::Run& run, LineQuery query,
                                            store::LogLines::OnLine on_line) {
   const auto folder = run.folder().path();
-  return store::is_remote_run(folder) ? remote_line_reader(run, std::move(query), std::move(on_line))
-                                      : in_folder(folder, std::move(query), std::move(on_line));
+  return store::is_remote_run(folder)
+             ? remote_line_reader(run, std::move(query), std::move(on_line))
+             : in_folder(folder, std::move(query), std::move(on_line));
 }
 
 }  // namespace palms::client

@@ -30,7 +30,8 @@ struct LogRound {
 
 class LineReader {
  public:
-  static std::unique_ptr<LineReader> of(const store::Run& run, LineQuery query, store::LogLines::OnLine on_line);
+  static std::unique_ptr<LineReader> of(const store::Run& run, LineQuery query,
+                                        store::LogLines::OnLine on_line);
   static std::unique_ptr<LineReader> in_folder(const std::string& folder, LineQuery query,
                                                store::LogLines::OnLine on_line);
   virtual ~LineReader() = default;

@@ -8,13 +8,13 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "client/query/line_reader.hpp"
+#include "client/query/log_page.hpp"
 #include "client/query/lookup.hpp"
 #include "client/query/match_context.hpp"
 #include "client/wait/link.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
-#include "client/query/line_reader.hpp"
-#include "client/query/log_page.hpp"
 #include "store/remote_run.hpp"
 
 namespace palms::client {
@@ -80,8 +80,9 @@ Result<Reply> read_in_rounds(Session& session, const Run& run, const Follow& fol
     // One who follows waits for the link to come back.
     const bool is_cut_off = !round && link && live && folder.live_record().unreachable;
     if (!round && !is_cut_off) return fail(round.error());
-    Reply reply{.receipts = {{.run_id = run.row.run_id,
-                              .read_lines = static_cast<std::int64_t>(round ? round->lines_read : 0)}}};
+    Reply reply{
+        .receipts = {{.run_id = run.row.run_id,
+                      .read_lines = static_cast<std::int64_t>(round ? round->lines_read : 0)}}};
     if (!follow || !live || (round && !round->wants_more) || session.wait_ended()) return reply;
     PALMS_TRY(follow(reply));
     run_until(session.loop(), {}, [&] { return news || link->over() || session.wait_ended(); });

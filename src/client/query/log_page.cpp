@@ -32,8 +32,8 @@ Result<Json> page_of_bytes(const store::RunFolder& folder, std::uint64_t offset)
 }
 
 Result<Json> page_of_lines(const store::RunFolder& folder, const Json& question) {
-  LineQuery query{count_in(question, "first"), count_in(question, "last"), text_of(question, "grep"),
-                  count_in(question, "context")};
+  LineQuery query{count_in(question, "first"), count_in(question, "last"),
+                  text_of(question, "grep"), count_in(question, "context")};
   if (question.contains("tail")) query.tail = count_in(question, "tail");
   const auto room = std::min(count_in(question, "page_bytes"), largest_page_bytes);
   auto lines = Json::array();
@@ -42,7 +42,8 @@ Result<Json> page_of_lines(const store::RunFolder& folder, const Json& question)
   const auto reader = LineReader::in_folder(folder.path(), query, [&](const store::LogLine& line) {
     if (full_after > 0) return false;
     if (line.number <= count_in(question, "given")) return true;
-    lines.push_back({{"kind", static_cast<int>(line.kind)}, {"number", line.number}, {"text", line.text}});
+    lines.push_back(
+        {{"kind", static_cast<int>(line.kind)}, {"number", line.number}, {"text", line.text}});
     if (line.dropped_bytes > 0) lines.back()["dropped_bytes"] = line.dropped_bytes;
     size += line.text.size() + bytes_around_a_line;
     if (size >= room && line.kind == store::LogLine::Kind::Whole) full_after = line.number;
@@ -60,7 +61,8 @@ bool may_have_a_log(const store::Run& run) {
   const auto remote = store::read_remote_run(run.folder().path());
   if (!remote) return true;
   const auto outcome = run.folder().look().outcome;
-  return outcome ? outcome->log.bytes > 0 || (remote->confirmed && outcome->status == task::Status::Lost)
+  return outcome ? outcome->log.bytes > 0 ||
+                       (remote->confirmed && outcome->status == task::Status::Lost)
                  : remote->confirmed;
 }
 
@@ -87,13 +89,14 @@ class RemoteLineReader final : public LineReader {
  private:
   // It begins early enough to see the matches whose context is yet to come.
   Json question(LastLine last_line) const {
-    Json json{{"first", std::max(query_.first, lines_read_ + 1 - std::min(lines_read_, query_.context))},
-              {"last", query_.last},
-              {"given", given_},
-              {"grep", query_.grep},
-              {"context", query_.context},
-              {"last_line", static_cast<int>(last_line)},
-              {"page_bytes", page_bytes_}};
+    Json json{
+        {"first", std::max(query_.first, lines_read_ + 1 - std::min(lines_read_, query_.context))},
+        {"last", query_.last},
+        {"given", given_},
+        {"grep", query_.grep},
+        {"context", query_.context},
+        {"last_line", static_cast<int>(last_line)},
+        {"page_bytes", page_bytes_}};
     if (query_.tail) json["tail"] = *query_.tail;
     return json;
   }
@@ -103,7 +106,8 @@ class RemoteLineReader final : public LineReader {
     const store::LogLine line{static_cast<store::LogLine::Kind>(number_of(item, "kind")),
                               count_in(item, "number"), text, count_in(item, "dropped_bytes")};
     if (line.kind == store::LogLine::Kind::Whole) given_ = line.number;
-    const bool repeats_gap = line.kind == store::LogLine::Kind::Gap && std::exchange(last_gap_, line.number) == line.number;
+    const bool repeats_gap = line.kind == store::LogLine::Kind::Gap &&
+                             std::exchange(last_gap_, line.number) == line.number;
     return repeats_gap || on_line_(line);
   }
 

@@ -61,15 +61,19 @@ Result<std::unique_ptr<Link>> launch_on_host(os::Loop& loop, protocol::Launch la
   // The far machine cannot know which parts of the contract are secrets here. It gets no others.
   const auto sent = pack(task::to_json(launch.contract));
   launch.secrets = store::secrets_of(launch.contract);
-  std::erase_if(launch.secrets, [&](const std::string& secret) { return sent.find(secret) == std::string::npos; });
+  std::erase_if(launch.secrets,
+                [&](const std::string& secret) { return sent.find(secret) == std::string::npos; });
   auto body = to_json(launch);
-  if (launch.contract.lifetime == task::Lifetime::Caller) body["owner"] = process_key(os::own_process().id);
+  if (launch.contract.lifetime == task::Lifetime::Caller)
+    body["owner"] = process_key(os::own_process().id);
   const auto was_taken = [&] { return store::is_remote_run(run.folder().path()); };
-  const auto taken = ask_gateway({run.home, host}, {.kind = HostMessage::Kind::Launch, .body = std::move(body)},
-                                 longest_gateway_start, was_taken);
+  const auto taken =
+      ask_gateway({run.home, host}, {.kind = HostMessage::Kind::Launch, .body = std::move(body)},
+                  longest_gateway_start, was_taken);
   // Without its folder, a gateway that comes to the launch later cannot take it.
   if (!taken && !was_taken() && run.folder().remove())
-    return fail(Errc::BadInput, fmt::format("nothing was run on {}: {}", host, taken.error().message));
+    return fail(Errc::BadInput,
+                fmt::format("nothing was run on {}: {}", host, taken.error().message));
   auto link = std::make_unique<Link>(loop, std::move(run));
   link->send(request::Watch{});
   return link;
@@ -79,10 +83,12 @@ Result<Json> ask_host(const Run& run, HostMessage::Kind kind, Json body) {
   const auto remote = store::read_remote_run(run.folder().path());
   if (!remote)
     return fail(Errc::Damaged, fmt::format("run {} has no record of its host", run.row.run_id));
-  return ask_gateway({run.home, remote->host}, {.kind = kind, .run_id = remote->far_id, .body = std::move(body)},
+  return ask_gateway({run.home, remote->host},
+                     {.kind = kind, .run_id = remote->far_id, .body = std::move(body)},
                      longest_gateway_answer)
       .map_error([&](const Error& error) {
-        return Error{error.code, fmt::format("run {} is on {}, and {}", run.row.run_id, remote->host, error.message)};
+        return Error{error.code, fmt::format("run {} is on {}, and {}", run.row.run_id,
+                                             remote->host, error.message)};
       });
 }
 

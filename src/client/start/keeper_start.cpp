@@ -5,13 +5,13 @@
 #include <utility>
 
 #include "base/json.hpp"
+#include "client/remote/gateway_call.hpp"
 #include "os/detach.hpp"
 #include "os/endpoint.hpp"
 #include "os/fs.hpp"
 #include "os/system.hpp"
 #include "os/takeover.hpp"
 #include "store/roles.hpp"
-#include "client/remote/gateway_call.hpp"
 
 namespace palms::client {
 namespace {
@@ -73,7 +73,8 @@ WaitingKeeper::~WaitingKeeper() {
   while (!os::remove_tree(folder_.path()) && os::awake_now() < deadline) os::pause_for(Millis(5));
 }
 
-Result<std::unique_ptr<Link>> WaitingKeeper::launch(const protocol::Launch& launch, store::RunRow row) {
+Result<std::unique_ptr<Link>> WaitingKeeper::launch(const protocol::Launch& launch,
+                                                    store::RunRow row) {
   launched_ = true;
   if (!launch.contract.host.empty()) return launch_on_host(loop_, launch, std::move(row));
   if (caller_pipe_) hold_until_exit(folder_, std::move(caller_pipe_));

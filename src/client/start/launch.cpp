@@ -38,7 +38,8 @@ protocol::Launch describe(Session& session, task::Contract contract, const Launc
     recorded.command.clear();
     recorded.script = options.recorded_script;
   }
-  auto [shown, masked_fields] = store::masked(std::move(recorded), store::secrets_of(contract, options.secrets));
+  auto [shown, masked_fields] =
+      store::masked(std::move(recorded), store::secrets_of(contract, options.secrets));
   store::Manifest manifest{
       .run_id = options.run_id.empty() ? store::new_run_id() : options.run_id,
       .task_id = contract.task_id,
@@ -55,8 +56,10 @@ protocol::Launch describe(Session& session, task::Contract contract, const Launc
   if (!here && manifest.workspace != session.workspace())
     manifest.started_from = session.workspace();
   manifest.hash = store::contract_hash(contract, manifest.run_id);
-  return {
-      .manifest = std::move(manifest), .contract = std::move(contract), .policy = options.policy, .secrets = options.secrets};
+  return {.manifest = std::move(manifest),
+          .contract = std::move(contract),
+          .policy = options.policy,
+          .secrets = options.secrets};
 }
 
 Error refusal(Session& session, const protocol::Launch& launch, const Reservation& reservation) {
@@ -147,7 +150,8 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   launch.home = (*state)->home();
   if (launch.contract.guard.mode == task::GuardMode::Stage)
     PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
-  if (options.outdated.empty() && options.run_id.empty()) PALMS_TRY(refuse_stale_join(session, **state, launch));
+  if (options.outdated.empty() && options.run_id.empty())
+    PALMS_TRY(refuse_stale_join(session, **state, launch));
   PALMS_TRY(resolve_after(session, launch));
   if (options.waits_for_end) nest_in_enclosing_run(launch, launch.home);
   // The keeper starts up while the name is being reserved.
@@ -157,7 +161,9 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   for (std::string replaced;; replaced = reservation.run.run_id) {
     const auto& waiter = session.token();
     PALMS_TRY((*state)->write_lasting([&](store::Sqlite& database) {
-      reservation = options.run_id.empty() ? reserve(database, launch, waiter, replaced, options.outdated) : reserve_id(database, launch.manifest, waiter);
+      reservation = options.run_id.empty()
+                        ? reserve(database, launch, waiter, replaced, options.outdated)
+                        : reserve_id(database, launch.manifest, waiter);
     }));
     if (reservation.kind != Reservation::Kind::Replace) break;
     PALMS_TRY(check_prerequisites(session, launch.contract, launch.manifest.workspace));

@@ -67,7 +67,8 @@ Reservation reserve(store::Sqlite& database, const protocol::Launch& launch,
   return *found;
 }
 
-Reservation reserve_id(store::Sqlite& database, const store::Manifest& manifest, const std::string& waiter) {
+Reservation reserve_id(store::Sqlite& database, const store::Manifest& manifest,
+                       const std::string& waiter) {
   Reservation reservation{Reservation::Kind::New, store::add_run(database, manifest)};
   store::subscribe(database, reservation.run.seq, manifest.caller, waiter);
   return reservation;

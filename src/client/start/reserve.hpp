@@ -28,6 +28,7 @@ Reservation reserve(store::Sqlite& database, const protocol::Launch& launch,
                     const std::string& outdated);
 
 // For a run whose name another machine keeps.
-Reservation reserve_id(store::Sqlite& database, const store::Manifest& manifest, const std::string& waiter);
+Reservation reserve_id(store::Sqlite& database, const store::Manifest& manifest,
+                       const std::string& waiter);
 
 }  // namespace palms::client

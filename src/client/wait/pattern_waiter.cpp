@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "client/query/line_reader.hpp"
 #include "client/wait/seen_output.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
-#include "client/query/line_reader.hpp"
 
 namespace palms::client {
 
@@ -65,10 +65,11 @@ void PatternWaiter::search_log(std::uint64_t last_line) {
   // The search is made again when the link to its host is back.
   if (link_.record() && link_.record()->unreachable && !link_.record()->host.empty()) return;
   const auto reader = LineReader::of(link_.run(), {searched_ + 1, last_line, pattern_},
-                        [&](const store::LogLine& line) {
-                          if (line.kind == store::LogLine::Kind::Whole) add(line.number, line.text);
-                          return true;
-                        });
+                                     [&](const store::LogLine& line) {
+                                       if (line.kind == store::LogLine::Kind::Whole)
+                                         add(line.number, line.text);
+                                       return true;
+                                     });
   if (reader->read(link_.ended() ? LastLine::Whole : LastLine::Open)) searched_ = last_line;
 }
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "client/remote/gateway_call.hpp"
 #include "client/wait/run_waiter.hpp"
 #include "output/pattern.hpp"
 #include "store/index/state.hpp"
 #include "store/index/subscriptions.hpp"
-#include "client/remote/gateway_call.hpp"
 
 namespace palms::client {
 namespace {

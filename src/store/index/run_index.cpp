@@ -86,7 +86,9 @@ void note_end(Sqlite& database, const RunRow& run, const task::Record& record) {
   if (run.index_state != IndexState::Live) return;
   const bool hidden = is_hidden(run, record);
   const auto bytes = static_cast<std::int64_t>(
-      (record.host.empty() ? record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes) : 0) + bare_run_bytes);
+      (record.host.empty() ? record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes)
+                           : 0) +
+      bare_run_bytes);
   database.run(end_run, static_cast<std::int64_t>(hidden ? IndexState::Hidden : IndexState::Ended),
                (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id);
   if (database.changed_a_row()) add_to_total(database, bytes);
