@@ -17,7 +17,7 @@ std::string user_data_folder();
 // "palms", with the ending that a program needs here.
 std::string_view program_file_name();
 
-// Whether the shape of the scripts that Claude Code gives to its shell prefix is known here.
+// Whether clients' shells are this system's own bash or zsh, which a link can stand in for.
 bool supports_shell_prefix();
 
 // A line for the shell in which clients run their hooks. Every word stays text.

@@ -266,16 +266,25 @@ def test_a_hooked_edit_is_claimed_and_a_stale_write_is_repaired(palms):
     assert file.read_bytes() == edited.replace(b"line 7", b"LINE 7")
 
 
-def test_setup_writes_hooks_and_no_shell_prefix(palms):
-    settings = palms.home / "claude"
-    settings.mkdir()
+def test_setup_writes_hooks_and_a_start_up_file_and_removal_gives_the_bytes_back(palms):
+    settings, original = palms.home / "claude/settings.json", b'{"env": {"BASH_ENV": "mine"}}\r\n'
+    settings.parent.mkdir()
+    settings.write_bytes(original)
     program = Path(shutil.copy(palms.program, palms.home))
-    reply = palms.spawn([program, "setup", "claude", "--yes"],
-                        env={"CLAUDE_CONFIG_DIR": native(settings)}).finish()
-    assert reply.code == 0, reply
-    text = (settings / "settings.json").read_text(encoding="utf-8")
+
+    def set_up(*flags):
+        reply = palms.spawn([program, "setup", "claude", "--yes", *flags],
+                            env={"CLAUDE_CONFIG_DIR": native(settings.parent)}).finish()
+        assert reply.code == 0, reply
+
+    set_up()
+    text = settings.read_text(encoding="utf-8")
     assert "palms.exe hook claude" in text.replace("'", "") and "PowerShell" in text
-    assert "SHELL_PREFIX" not in text
+    variables = json.loads(text)["env"]
+    assert variables.pop("BASH_ENV").endswith("/palms/prefix/git-bash/bash_env")
+    assert variables == {"PALMS_SET_BASH_ENV": "mine"}
+    set_up("--remove")
+    assert settings.read_bytes() == original
 
 
 def test_the_daemon_starts_answers_and_stops(palms):

@@ -14,7 +14,9 @@
 #include "agents/setup/rewrite.hpp"
 #include "agents/setup/startup_files.hpp"
 #include "base/text.hpp"
+#include "os/fs.hpp"
 #include "os/path.hpp"
+#include "os/shell.hpp"
 
 namespace palms::agents::doctor {
 namespace {
@@ -77,16 +79,23 @@ Result<> gather_links(const setup::ConfigFile& file, Links& links) {
   if (links.server) links.programs.insert(links.server->program);
   if (file.prefix) links.prefix = setup::configured_prefix(*config);
   if (links.prefix) links.programs.insert(*links.prefix);
-  if (file.startup_files) links.startup = setup::configured_startup(*config);
+  if (file.startup) links.startup = setup::configured_startup(*config, *file.startup);
   if (!file.hooks_of.empty()) gather_hooks(*config, file, links);
   gather_switches(*config, links);
   return {};
 }
 
+constexpr const char* prefix_success = "passes bytes and exit code";
+
+// Empty where there is neither.
 std::string users_bash_or_zsh() {
   const auto chosen = os::variable("SHELL");
-  return os::find_program(os::file_name_of(chosen) == "zsh" ? chosen : "bash",
-                          os::variable("PATH"));
+  const auto name = os::file_name_of(chosen) == "zsh" ? chosen : "bash";
+  // On Windows this finds Git Bash, which is rarely on PATH.
+  const auto shell = os::shell_arguments(name, false, "", os::environment()).front();
+  return os::is_absolute(shell) && os::exists(shell)
+             ? shell
+             : os::find_program(shell, os::variable("PATH"));
 }
 
 class ClientCheck {
@@ -102,6 +111,7 @@ class ClientCheck {
       check_server();
       check_hooks();
       check_prefix();
+      for (const auto& file : client_.files) check_startup(file);
       if (auto finding = check_client_sandbox(client_)) findings_.push_back(std::move(*finding));
     }
     return std::move(findings_);
@@ -197,20 +207,24 @@ class ClientCheck {
   }
 
   void check_prefix() {
-    const std::string success = "passes bytes and exit code";
-    if (links_.prefix) judge("prefix", try_prefix(sandbox_, *links_.prefix), success);
+    if (links_.prefix) judge("prefix", try_prefix(sandbox_, *links_.prefix), prefix_success);
     const auto shell = users_bash_or_zsh();
-    if (shell.empty()) return;
-    if (links_.uses_shell_link) {
+    if (links_.uses_shell_link && !shell.empty()) {
       judge("prefix", try_shell_link(sandbox_, setup::shell_link(os::file_name_of(shell))),
-            success);
+            prefix_success);
     }
-    if (links_.startup.empty()) return;
-    if (!setup::startup_files_are_current()) {
+  }
+
+  void check_startup(const setup::ConfigFile& file) {
+    if (!file.startup || links_.startup.empty()) return;
+    // On Windows a hook may spell the path in another way.
+    const auto program = links_.server ? links_.server->program : program_in(file);
+    if (!setup::startup_files_are_current(*file.startup, program)) {
       return note("prefix", Health::Broken, "its start-up files are missing or out of date",
                   set_up_);
     }
-    judge("prefix", try_startup_file(sandbox_, shell, links_.startup), success);
+    if (const auto shell = users_bash_or_zsh(); !shell.empty())
+      judge("prefix", try_startup_file(sandbox_, shell, links_.startup), prefix_success);
   }
 
   Sandbox& sandbox_;

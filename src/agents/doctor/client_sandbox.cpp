@@ -51,7 +51,7 @@ std::optional<Finding> codex_sandbox(const setup::ConfigFile& file) {
 
 std::optional<Finding> check_client_sandbox(const setup::Client& client) {
   for (const auto& file : client.files) {
-    if (file.startup_files) return codex_sandbox(file);
+    if (file.startup == setup::Startup::Codex) return codex_sandbox(file);
     if (file.prefix && !file.plugin) return claude_sandbox(file);
   }
   return std::nullopt;

@@ -28,6 +28,11 @@ std::string trial_command() {
   return R"(printf 'a\377\000\r\n'; printf aside >&2; exit 7 # )" + os::random_name(8);
 }
 
+std::string claude_script(const Sandbox& sandbox, std::string_view command) {
+  return fmt::format("eval {} < /dev/null && pwd -P >| {}", shell_quote(command),
+                     shell_quote(os::join(sandbox.workspace(), "cwd")));
+}
+
 Result<> try_shell_call(Sandbox& sandbox, const Invocation& invocation, std::string_view command) {
   using namespace std::string_view_literals;
   const auto outcome = sandbox.run(invocation);
@@ -111,8 +116,7 @@ Result<> try_hook(Sandbox& sandbox, const std::vector<std::string>& arguments,
 
 Result<> try_prefix(Sandbox& sandbox, const std::string& program) {
   const auto command = trial_command();
-  const auto script = fmt::format("eval {} < /dev/null && pwd -P >| {}", shell_quote(command),
-                                  shell_quote(os::join(sandbox.workspace(), "cwd")));
+  const auto script = claude_script(sandbox, command);
   PALMS_TRY(try_shell_call(sandbox, {{program, "--shell", script}}, command));
   // To start an MCP server, anyone's, Claude Code takes the whole prefix for one path.
   const auto as_one_path = sandbox.run({{program + " --shell", "exit 7"}});
@@ -133,7 +137,9 @@ Result<> try_startup_file(Sandbox& sandbox, const std::string& shell, os::Enviro
   variables["CODEX_THREAD_ID"] = "doctor";
   // Bash skips BASH_ENV where it takes itself for the first shell of an ssh login.
   variables["SHLVL"] = "1";
-  return try_shell_call(sandbox, {{shell, "-c", command}, "", std::move(variables)}, command);
+  // Codex's start-up files take any script, and Git Bash's only one of this shape.
+  const auto script = claude_script(sandbox, command);
+  return try_shell_call(sandbox, {{shell, "-c", script}, "", std::move(variables)}, command);
 }
 
 }  // namespace palms::agents::doctor

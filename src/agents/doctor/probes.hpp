@@ -25,7 +25,7 @@ Result<> try_hook(Sandbox& sandbox, const std::vector<std::string>& arguments,
 
 // A shell call becomes a run, and its bytes and exit code pass unchanged. MCP servers start.
 Result<> try_prefix(Sandbox& sandbox, const std::string& program);
-// The same in opencode's way, and in Codex's with the variables from its config.
+// The same in opencode's way, and with the variables that name a start-up file.
 Result<> try_shell_link(Sandbox& sandbox, const std::string& link);
 Result<> try_startup_file(Sandbox& sandbox, const std::string& shell, os::Environment variables);
 

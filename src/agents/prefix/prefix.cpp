@@ -10,6 +10,7 @@
 
 #include "agents/off_switch.hpp"
 #include "agents/prefix/codex_call.hpp"
+#include "agents/prefix/git_bash_call.hpp"
 #include "agents/prefix/shell_call.hpp"
 #include "agents/prefix/shell_link.hpp"
 #include "agents/prefix/tool_call.hpp"
@@ -55,6 +56,8 @@ int serve(const ClientCall& asked) {
 
 int run_prefix(std::span<const std::string> words) {
   if (words.size() == 4 && words[0] == codex_flag) return serve(call_from_codex(words.subspan(1)));
+  if (words.size() == 3 && words[0] == git_bash_flag && words[2].starts_with(git_bash_script_flag))
+    return serve(call_from_git_bash(words[1], words[2].substr(git_bash_script_flag.size())));
   if (words.size() != 1) {
     return give_up_on_call(2, "--shell takes one argument, the script: palms --shell 'make test'");
   }

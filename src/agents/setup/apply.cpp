@@ -80,7 +80,8 @@ Result<> carry_out(const Plan& plan, InstallRecord& installed) {
     installed.made.insert(plan.program.path);
   }
   if (plan.links_prefix) PALMS_TRY(write_prefix_links(plan.program.path, installed));
-  if (plan.writes_startup_files) PALMS_TRY(write_startup_files(installed));
+  if (plan.writes_startup)
+    PALMS_TRY(write_startup_files(*plan.writes_startup, plan.program.path, installed));
   for (const auto& change : plan.changes) PALMS_TRY(apply_change(change, plan, installed));
   return {};
 }
@@ -91,7 +92,9 @@ void remove_unused_copy(std::span<const Client> clients, InstallRecord& installe
   for (const auto& client : clients) {
     for (const auto& file : client.files) configs.insert(file.path);
   }
-  if (!any_names(configs, "palms/prefix/codex")) remove_startup_files(installed);
+  for (const auto kind : {Startup::Codex, Startup::GitBash}) {
+    if (!any_names(configs, startup_folder_name(kind))) remove_startup_files(kind, installed);
+  }
   if (!any_names(configs, "palms/prefix/")) remove_prefix_links(installed);
   if (any_names(configs, "palms/bin/palms")) return;
   if (os::remove_file(copy) || !os::exists(copy)) installed.made.erase(copy);

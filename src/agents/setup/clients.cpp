@@ -52,7 +52,9 @@ Client claude_code() {
                     {.path = os::join(folder, "settings.json"),
                      .hooks_of = "claude",
                      .prefix = os::supports_shell_prefix(),
-                     .inherited_prefix = os::variable(prefix_variable)}},
+                     .inherited_prefix = os::variable(prefix_variable),
+                     .startup = os::supports_shell_prefix() ? std::nullopt
+                                                            : std::optional(Startup::GitBash)}},
           .expansions = {"${"}};
 }
 
@@ -71,7 +73,8 @@ Client codex() {
                                           .timeout = "tool_timeout_sec",
                                           .timeout_unit = Millis(1000),
                                           .extras = extras},
-                     .startup_files = os::supports_shell_prefix()},
+                     .startup = os::supports_shell_prefix() ? std::optional(Startup::Codex)
+                                                            : std::nullopt},
                     {.path = os::join(folder, "hooks.json"), .hooks_of = "codex"}},
           .advice =
               "Codex skips hooks until you trust them: open /hooks in Codex and trust the "

@@ -28,6 +28,9 @@ struct ServerForm {
   Json extras = Json::object();               // a list is added to what the user has there
 };
 
+// The start-up files through which the prefix gets into a shell.
+enum class Startup { Codex, GitBash };
+
 struct ConfigFile {
   std::string path;
   config_edit::Syntax syntax = config_edit::Syntax::Json;
@@ -38,8 +41,8 @@ struct ConfigFile {
   int hooks_version = 0;     // that the file must state; 0 for none
   bool prefix = false;
   std::string inherited_prefix;  // from the environment, which a setting would override
-  bool startup_files = false;    // the prefix gets in through the shell's start-up files
-  bool plugin = false;           // the whole file is the opencode plugin
+  std::optional<Startup> startup;
+  bool plugin = false;  // the whole file is the opencode plugin
 };
 
 struct Client {

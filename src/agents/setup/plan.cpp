@@ -86,15 +86,17 @@ Plan plan_for(const Client& client, Goal goal, const InstallRecord& installed) {
       continue;
     }
     if (!change->note.empty()) plan.notes.push_back(change->note);
-    const bool gets_prefix =
-        goal == Goal::Install && (file.prefix || file.startup_files) && change->note.empty();
+    const bool gets_prefix = goal == Goal::Install &&
+                             (file.prefix || file.startup == Startup::Codex) &&
+                             change->note.empty();
     if (gets_prefix && !prefix_links_lead_to(plan.program.path)) {
       plan.links_prefix = true;
       plan.notes.push_back(
           fmt::format("The shell prefix is a set of links to {}.", plan.program.path));
     }
-    if (gets_prefix && file.startup_files && !startup_files_are_current()) {
-      plan.writes_startup_files = true;
+    if (goal == Goal::Install && file.startup &&
+        !startup_files_are_current(*file.startup, plan.program.path)) {
+      plan.writes_startup = file.startup;
       plan.notes.emplace_back("The shell gets a start-up file, which goes on to read your own.");
     }
     if (change->before != change->after) plan.changes.push_back(std::move(*change));

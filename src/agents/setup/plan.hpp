@@ -30,13 +30,13 @@ struct Plan {
   Program program;
   bool copies_program = false;
   bool links_prefix = false;
-  bool writes_startup_files = false;
+  std::optional<Startup> writes_startup;
   std::vector<FileChange> changes;  // only of files that would differ
   std::vector<std::string> notes;
   std::optional<Error> error;
 
   bool has_work() const {
-    return copies_program || links_prefix || writes_startup_files || !changes.empty();
+    return copies_program || links_prefix || writes_startup || !changes.empty();
   }
 };
 

@@ -50,7 +50,7 @@ Result<> take_entries(config_edit::Document& config, const ConfigFile& file) {
     PALMS_TRY(config.require(prefix_path(), Json::value_t::string));
     PALMS_TRY(config.erase(prefix_path()));
   }
-  if (file.startup_files) PALMS_TRY(take_startup(config));
+  if (file.startup) PALMS_TRY(take_startup(config, *file.startup));
   if (!file.hooks_of.empty()) PALMS_TRY(take_hooks(config, file));
   return file.server ? take_server(config, *file.server) : Result<>();
 }
@@ -59,7 +59,7 @@ bool has_entries(const config_edit::Document& config, const ConfigFile& file) {
   return (file.server && configured_server(config, *file.server)) ||
          (!file.hooks_of.empty() && !configured_hooks(config, file).empty()) ||
          (file.prefix && configured_prefix(config)) ||
-         (file.startup_files && !configured_startup(config).empty());
+         (file.startup && !configured_startup(config, *file.startup).empty());
 }
 
 Result<config_edit::Document> stripped(const ConfigFile& file, const std::string& text,
@@ -110,7 +110,7 @@ Result<Rewrite> with_palms(const ConfigFile& file, const std::string& text,
   const bool had_palms = has_entries(*config, file);
   if (file.server) PALMS_TRY(put_server(*config, *file.server, program));
   if (!file.hooks_of.empty()) PALMS_TRY(put_hooks(*config, file, program));
-  if (file.startup_files) PALMS_TRY(put_startup(*config));
+  if (file.startup) PALMS_TRY(put_startup(*config, *file.startup));
   const auto note = file.prefix ? put_prefix(*config, file) : "";
   PALMS_TRY(note);
   return Rewrite{config->text(), config->edits(), *note, had_palms};
