@@ -9,6 +9,7 @@
 #include "agents/hooks/wake.hpp"
 #include "agents/prefix/prefix.hpp"
 #include "guard/daemon/main.hpp"
+#include "keeper/job_wrapper.hpp"
 #include "keeper/keeper.hpp"
 #include "mcp/server.hpp"
 #include "os/path.hpp"
@@ -17,6 +18,7 @@
 #include "remote/gateway.hpp"
 #include "remote/relay.hpp"
 #include "runner/local/pipe_helper.hpp"
+#include "runner/slurm/job_launch.hpp"
 #include "store/roles.hpp"
 
 namespace palms {
@@ -34,6 +36,7 @@ int play_role(const std::string& program, std::span<const std::string> words) {
   if (os::file_name_of(program) == agents::prefix_link_name) return agents::run_prefix(words);
   if (!words.empty() && words[0] == runner::pipe_helper_flag)
     return runner::run_pipe_helper(words.subspan(1));
+  if (words.size() == 1 && words[0] == runner::slurm::job_flag) return keeper::run_job_wrapper();
   if (words.size() == 1 && words[0] == "mcp") return mcp::serve();
   if (program == agents::hooks::codex_waiter_role) return agents::hooks::run_codex_waiter(words);
   if (words.size() > 1 && words[0] == "hook" && words.back() != "--help" && words.back() != "-h")

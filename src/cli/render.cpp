@@ -175,6 +175,7 @@ std::string render_list(std::span<const task::Record> records, WallTime now, con
          {describe_duration(record.duration)},
          {describe_age(now - record.started_at)},
          {describe_ports(record)},
+         {record.job_id},
          {folder_within(workspace, record)},
          {record.command}});
   }
@@ -185,6 +186,7 @@ std::string render_list(std::span<const task::Record> records, WallTime now, con
                        {"TIME"},
                        {"STARTED"},
                        {"PORT"},
+                       {"JOB"},
                        {"FOLDER", true},
                        {"COMMAND", true}},
                       std::move(rows), style);

@@ -105,9 +105,17 @@ void Capture::take_copy(std::string_view raw) {
   on_output_({}, false);
 }
 
+void Capture::take_fetched(std::string_view raw) {
+  if (finished_) return;
+  if (!fetched_masker_) fetched_masker_.emplace(secrets_);
+  take(*fetched_masker_, raw);
+  on_output_(raw, false);
+}
+
 void Capture::store(std::string_view masked) {
   if (masked.empty()) return;
   log_.append(masked);
+  if (log_copy_) log_copy_(masked);
   digest_.feed(masked);
   if (retry_digest_) retry_digest_->feed(masked);
 }
@@ -151,6 +159,7 @@ void Capture::finish() {
   if (const auto held = tail_.finish(digest_.lines() + 1); !held.empty())
     store(output::mask(held, secrets_));
   if (copy_masker_) store(copy_masker_->finish());
+  if (fetched_masker_) store(fetched_masker_->finish());
   for (auto& source : sources_) store(source.masker.finish());
   for (auto& file : files_) store(file.masker.finish());
   last_open_line_ = digest_.open_line();
@@ -168,6 +177,8 @@ void Capture::finish() {
 void Capture::begin_next_attempt() {
   catch_up();
   for (auto& source : sources_) store(source.masker.finish());
+  if (fetched_masker_) store(fetched_masker_->finish());
+  fetched_masker_.reset();
   sources_.remove_if([](const Source& source) { return !source.open; });
   if (!digest_.open_line().empty()) {
     if (unmasked_) unmasked_->feed("\n");

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "keeper/tail_output.hpp"
@@ -42,6 +43,10 @@ class Capture {
   // What goes into a closing `| tail`. It is logged and searched, and is not the command's output.
   // An empty piece ends it.
   void take_copy(std::string_view raw);
+  // Output that the runner has fetched by itself.
+  void take_fetched(std::string_view raw);
+  // `copy` gets all that goes to the log, masked and before any cap.
+  void copy_log_to(std::function<void(std::string_view)> copy) { log_copy_ = std::move(copy); }
   void set_paused(bool paused);
   // Closes that stream, whose writers then find their reader gone.
   void hang_up(bool errors);
@@ -115,6 +120,8 @@ class Capture {
   std::list<Source> sources_;
   TailOutput tail_;
   std::optional<output::Masker> copy_masker_;
+  std::optional<output::Masker> fetched_masker_;
+  std::function<void(std::string_view)> log_copy_;
   std::string last_open_line_;
   std::uint64_t printed_bytes_ = 0;
   bool paused_ = false;

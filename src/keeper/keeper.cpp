@@ -11,6 +11,7 @@
 #include "os/own_scope.hpp"
 #include "os/signals.hpp"
 #include "runner/local/local_runner.hpp"
+#include "runner/slurm/slurm_runner.hpp"
 #include "store/roles.hpp"
 
 namespace palms::keeper {
@@ -61,7 +62,11 @@ class Keeper {
   }
 
   void begin() {
-    runner_ = std::make_unique<runner::LocalRunner>(loop_, *launch_);
+    if (launch_->contract.slurm) {
+      runner_ = std::make_unique<runner::SlurmRunner>(loop_, *launch_);
+    } else {
+      runner_ = std::make_unique<runner::LocalRunner>(loop_, *launch_);
+    }
     supervisor_ = std::make_unique<Supervisor>(loop_, *launch_, *runner_, peers_,
                                                std::move(inherited_.streams));
     if (inherited_.endpoint) {

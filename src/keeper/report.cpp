@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "base/text.hpp"
 #include "os/signals.hpp"
 #include "task/hints.hpp"
 #include "task/summary.hpp"
@@ -19,8 +20,8 @@ constexpr std::string_view watch_mode_remark =
     "for one run.";
 
 // Nothing where there is no telling which process holds the others up.
-std::string describe_hang(const Attempt& attempt) {
-  const auto& processes = attempt.processes_at_deadline();
+std::string describe_hang(const Attempt& attempt,
+                          const std::vector<task::ProcessState>& processes) {
   if (attempt.is_in_watch_mode()) return " " + std::string(watch_mode_remark);
   for (const auto& process : processes) {
     if (!process.test.empty()) return fmt::format(" It was {} in {}.", process.state, process.test);
@@ -36,6 +37,11 @@ void add_attempt(task::Record& record, const Attempt& attempt, const runner::Rep
   std::ranges::copy(report.warnings, std::back_inserter(record.warnings));
   if (const auto taken = attempt.readiness().port_taken(); !taken.empty())
     record.warnings.push_back(taken);
+  if (const auto& job = report.job) {
+    record.job_id = job->id;
+    record.started_at = job->started_at.value_or(record.started_at);
+    record.duration = job->running_time;
+  }
   if (!attempt.started_at()) return;
   record.started_at = *attempt.started_at();
   record.duration = attempt.duration();
@@ -52,7 +58,8 @@ void add_advice(task::Record& record, const RunContext& run, const task::RunHist
   // The stop_command runs for a stop, and not for a kill that was only expected.
   const bool far_end_untouched = contract.stop_command.empty() || !history.stop;
   if (!record.stop || !far_end_untouched || !run.launch.policy.advises_on_fields) return;
-  if (const auto remote = task::remote_program(contract, report.stopped_names); !remote.empty()) {
+  const auto remote = task::remote_program(contract, report.stopped_names);
+  if (!remote.empty() && (!contract.slurm || remote != "srun")) {
     record.warnings.push_back(
         fmt::format("the far end of {} may still run; a stop_command can end remote work", remote));
   }
@@ -66,6 +73,19 @@ bool missed_input(const RunContext& run, task::Status status) {
          task::missed_input(run.capture.last_open_line(), last_line);
 }
 
+void add_job_end(task::Record& record, task::Circumstances& circumstances, const task::JobEnd& end,
+                 const runner::JobReport& job) {
+  if (end.status == task::Status::StartError) circumstances.cause = end.cause;
+  circumstances.job_cause = end.cause;
+  if (job.program_missing) record.start_error_code = 127;
+  if (!job.matches) return;
+  // The keeper's own match has the line's number in the whole log.
+  auto& own = circumstances.matches;
+  own.success = job.matches->success;
+  if (!own.failure || !job.matches->failure || own.failure->line != job.matches->failure->line)
+    own.failure = job.matches->failure;
+}
+
 }  // namespace
 
 task::Record live_record(const RunContext& run, task::Record outline, const Attempt* attempt,
@@ -73,7 +93,12 @@ task::Record live_record(const RunContext& run, task::Record outline, const Atte
   auto record = std::move(outline);
   const bool not_ready = attempt != nullptr && attempt->readiness().awaited();
   if (attempt != nullptr) {
-    add_attempt(record, *attempt, run.runner.report());
+    const auto report = run.runner.report();
+    add_attempt(record, *attempt, report);
+    if (const auto& job = report.job) {
+      if (!job->waiting.empty()) record.status = task::Status::Queued;
+      if (remark.empty()) remark = trim(job->waiting + " " + job->remark);
+    }
     record.prompt = attempt->prompts().prompt();
     if (remark.empty() && attempt->is_in_watch_mode()) remark = watch_mode_remark;
     if (remark.empty())
@@ -97,6 +122,7 @@ task::Record final_record(const RunContext& run, task::Record outline,
     circumstances.cause = attempt->readiness().port_taken();
     if (attempt->program_missing()) record.start_error_code = 127;
   }
+  if (history.job_end) add_job_end(record, circumstances, *history.job_end, *report.job);
   const auto verdict = task::judge(run.launch.contract, history, circumstances.matches);
   circumstances.unmet = verdict.unmet;
   record.status = verdict.status;
@@ -122,12 +148,14 @@ task::Record final_record(const RunContext& run, task::Record outline,
       circumstances.code_signal = os::signal_name(static_cast<int>(exit->code - 128));
     circumstances.missed_input = missed_input(run, verdict.status);
     add_advice(record, run, history, report);
+  } else if (history.job_end) {
+    run.capture.report(record, true);
   }
   // The masked contract, since its words get stored.
   record.summary = task::summarise_end(run.launch.manifest.contract, record, circumstances);
   if (attempt != nullptr && verdict.status == task::Status::Timeout) {
-    record.processes = attempt->processes_at_deadline();
-    record.summary += describe_hang(*attempt);
+    record.processes = report.job ? report.job->processes : attempt->processes_at_deadline();
+    record.summary += describe_hang(*attempt, record.processes);
   }
   return record;
 }

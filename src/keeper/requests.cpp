@@ -23,8 +23,9 @@ struct RequestHandler {
   void operator()(const request::Watch& watch) const {
     confirm_prompt();
     peer.wants_progress = watch.progress;
-    // This ends a `start`, whose caller may then edit: not before the stage has its copy.
-    if (!supervisor.copies_stage()) peer.send(reply::Changed{supervisor.record()});
+    // This ends a `start`, whose caller may then edit: not before the stage has its copy. And it
+    // must learn whether sbatch takes the job.
+    if (!supervisor.is_starting()) peer.send(reply::Changed{supervisor.record()});
     if (watch.progress) supervisor.progress().on_watcher();
   }
 

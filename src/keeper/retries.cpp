@@ -49,7 +49,10 @@ void Retries::complete(task::Record& record) const {
   record.attempts = earlier_;
   if (!between_ && record.ended())
     record.attempts.push_back({record.status, record.exit_code, record.duration});
+  const auto latest = between_ ? Millis(0) : record.duration;
   record.duration = (between_ ? last_end_ : record.started_at + record.duration) - first_start_;
+  // The wait in Slurm's queue is no running time.
+  if (contract_.slurm) record.duration = running_time_ + latest;
   record.started_at = first_start_;
   const auto last = describe_attempt(earlier_.back());
   if (between_) {

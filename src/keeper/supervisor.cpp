@@ -89,7 +89,14 @@ void Supervisor::start_attempt() {
           .on_event = std::bind_front(&Supervisor::on_attempt_event, this),
           .ask_stop = std::bind_front(&Supervisor::stop, this),
           .on_never_ready = [this] { peers_.tell_all(protocol::reply::NeverReady{record()}); },
-          .on_stuck = [this] { peers_.tell_all(protocol::reply::Stuck{record()}); }});
+          .on_stuck = [this] { peers_.tell_all(protocol::reply::Stuck{record()}); },
+          .on_job_changed = [this] { on_job_changed(); },
+          .on_job_started =
+              [this] {
+                events_.started_elsewhere("as Slurm job " + run_.runner.report().job->id,
+                                          os::wall_now());
+                on_job_changed();
+              }});
   attempt_->start(std::move(caller_));
 }
 
@@ -152,7 +159,20 @@ void Supervisor::apply(const task::Event& event) {
   }
 }
 
+void Supervisor::on_job_changed() {
+  const auto waiting = run_.runner.report().job->waiting;
+  if (std::exchange(job_waiting_, waiting) != waiting && !waiting.empty())
+    events_.note("queued", waiting);
+  announce();
+}
+
+bool Supervisor::is_starting() const {
+  const auto job = launch_.contract.slurm ? run_.runner.report().job : std::nullopt;
+  return staging_.copying() || (job && job->is_being_submitted);
+}
+
 void Supervisor::announce() {
+  if (launch_.contract.slurm && is_starting()) return;
   peers_.tell_all(protocol::reply::Changed{record()});
 }
 

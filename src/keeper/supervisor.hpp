@@ -51,7 +51,8 @@ class Supervisor {
   // Waits until the outcome of a long run would survive a power cut.
   void sync() const;
   bool stuck() const { return run_.runner.report().stuck; }
-  bool copies_stage() const { return staging_.copying(); }
+  // Its stage is being copied, or sbatch has yet to take its job.
+  bool is_starting() const;
 
   const task::Lifecycle& lifecycle() const { return lifecycle_; }
   Attempt* attempt() { return attempt_.get(); }  // null before the first
@@ -67,6 +68,7 @@ class Supervisor {
   bool retry();
   void apply(const task::Event& event);
   void on_output(std::string_view raw, bool errors);
+  void on_job_changed();
   void announce();
   void finish_after_nested_runs();
   void finish();
@@ -96,6 +98,7 @@ class Supervisor {
   Retries retries_{launch_.contract};
   os::Timer backoff_{run_.loop};
   bool crash_is_told_ = false;
+  std::string job_waiting_;  // as last written down
   NestedRuns nested_;
 
   store::OutcomeWriter outcome_writer_;

@@ -17,6 +17,7 @@
 #include "task/lifecycle.hpp"
 #include "task/record.hpp"
 #include "task/step_judge.hpp"
+#include "task/verdict.hpp"
 
 namespace palms::runner {
 
@@ -26,6 +27,20 @@ struct Streams {
   const os::File* output = nullptr;
   const os::File* errors = nullptr;
   const os::Pty* terminal = nullptr;  // in place of all three
+};
+
+// Of a command that a scheduler starts later and elsewhere.
+struct JobReport {
+  std::string id;
+  bool is_being_submitted = false;
+  std::string waiting;  // a sentence on why, while it is queued
+  std::string remark;
+  std::optional<WallTime> started_at;
+  Millis running_time{};
+  // From its outcome. The patterns there have seen all of the last start's output, and unmasked.
+  std::optional<task::PatternMatches> matches;
+  std::vector<task::ProcessState> processes;  // at its deadline
+  bool program_missing = false;
 };
 
 // What a runner knows of the latest command, besides its exit.
@@ -39,6 +54,7 @@ struct Report {
   std::optional<std::int64_t> shell_exit_code;  // where `on_exit` got a step's code in its place
   bool stuck = false;                           // a stop cannot end the command
   bool out_of_memory = false;  // the system killed something for lack of memory while it ran
+  std::optional<JobReport> job;
 };
 
 enum class StopManner {
@@ -62,6 +78,13 @@ class Runner {
   struct Handlers {
     std::function<void(os::ProcessId)> on_forked;  // the command runs once this has returned
     std::function<void(const task::Exit&)> on_exit;
+    // A job has these in place of those two, and of its streams.
+    std::function<void()> on_job_changed;  // in its report
+    std::function<void()> on_job_started;
+    std::function<void()> on_job_requeued;
+    std::function<void(std::string_view)> on_job_output;
+    std::function<void(const task::JobEnd&)> on_job_end;
+
     std::function<void()> before_ending_leftovers;
     std::function<void()> on_stuck;
     std::function<void()> on_gone;  // after clean_up(): the rest of the tree is dealt with

@@ -16,6 +16,7 @@
 #include "store/log/layout.hpp"
 #include "store/log/lost_output.hpp"
 #include "store/remote_run.hpp"
+#include "store/slurm_job.hpp"
 #include "task/summary.hpp"
 
 namespace palms::store {
@@ -140,7 +141,9 @@ bool RunFolder::keeps_processes() const {
 }
 
 bool RunFolder::has_processes() const {
-  return is_live() || keeps_processes() || living_child();
+  if (is_live() || keeps_processes() || living_child()) return true;
+  const auto job = read_slurm_job(path_);
+  return job && job->may_run();
 }
 
 RunProbe RunFolder::look() const {
@@ -229,13 +232,19 @@ task::Record RunFolder::live_record() const {
   } else if (waits) {
     record.status = task::Status::Queued;
   }
+  const auto job = known.contract.slurm ? read_slurm_job(path_) : std::nullopt;
+  if (job) record.job_id = job->id;
+  if (job ? !job->waiting.empty() : known.contract.slurm) {
+    record.status = task::Status::Queued;
+    record.duration = {};
+  }
   if (known.contract.interactive != task::Interactive::No) {
     for (const auto& notice : notices_after(live_notices(), 0)) {
       if (notice.kind == task::Notice::Kind::Prompt && !notice.lines.empty())
         record.prompt = notice.lines[0];
     }
   }
-  record.summary = task::summarise_live(known.contract, record, "");
+  record.summary = task::summarise_live(known.contract, record, job ? job->waiting : "");
   return record;
 }
 
@@ -244,6 +253,7 @@ task::Record RunFolder::lost_record() const {
   const auto seen = events();
   auto record = record_outline(known);
   record.status = task::Status::Lost;
+  if (const auto job = read_slurm_job(path_)) record.job_id = job->id;
   if (seen.start) {
     // How long it is known to have run: up to its last sign of life.
     auto last = seen.history.back().at;

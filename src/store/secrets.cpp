@@ -170,6 +170,7 @@ std::vector<std::string> secrets_of(const task::Contract& contract,
   for (const auto* text : {&contract.script, &contract.ready.command, &contract.stop_command})
     add_text(*text);
   std::ranges::for_each(contract.command, add_text);
+  std::ranges::for_each(contract.sbatch_args, add_text);
   const auto outer = task::commands_of(contract);
   for (const auto& command : outer) {
     if (command.words.size() == 2 && command.words[0] == "eval") add_text(command.words[1]);
@@ -203,6 +204,8 @@ MaskedContract masked(task::Contract contract, const std::vector<std::string>& s
   contract.script = output::mask(contract.script, secrets);
   if (contract.command != given.command) fields.emplace_back("command");
   if (contract.script != given.script) fields.emplace_back("script");
+  for (auto& word : contract.sbatch_args) word = output::mask(word, secrets);
+  if (contract.sbatch_args != given.sbatch_args) fields.emplace_back("sbatch_args");
   for (auto& [name, value] : contract.env) {
     if (!value) continue;
     *value = output::holds_secret(name, *value) ? std::string(output::mask_mark)

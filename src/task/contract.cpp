@@ -12,6 +12,7 @@
 #include "output/pattern.hpp"
 #include "task/field_io.hpp"
 #include "task/ready_url.hpp"
+#include "task/slurm_options.hpp"
 #include "task/values.hpp"
 
 namespace palms::task {
@@ -202,6 +203,7 @@ Result<> check_whole(Contract& contract) {
   }
   PALMS_TRY(check_host(contract));
   contract.slurm = contract.slurm || !contract.sbatch_args.empty();
+  if (contract.slurm) PALMS_TRY(check_slurm(contract));
   PALMS_TRY(check_ports(contract));
   imply_readiness(contract);
   if (contract.ready.any() || !contract.exit_criteria.stop_pattern.empty()) {

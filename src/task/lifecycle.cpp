@@ -25,14 +25,14 @@ constexpr std::array<Row, 7> transitions = [] {
   constexpr Cell no;
   // clang-format off
   return std::array<Row, 7>{{
-      //                  Started                NotStarted         BecameReady          BecameUnready          StopAsked                      KillExpected       Exited                   TreeGone           Retrying
-      /* Pending    */ {{to(Running, Announce), to(Ended, Finish), no,                  no,                    to(Ended, StopQueued),         to(Pending, Note), no,                      no,                no}},
-      /* Running    */ {{no,                    no,                to(Ready, Announce), no,                    to(Stopping, StopTree),        to(Running, Note), to(CleaningUp, CleanUp), no,                no}},
-      /* Ready      */ {{no,                    no,                no,                  to(Running, Announce), to(Stopping, StopTree),        to(Ready, Note),   to(CleaningUp, CleanUp), no,                no}},
-      /* Stopping   */ {{no,                    no,                no,                  no,                    no,                            no,                to(CleaningUp, CleanUp), no,                no}},
-      /* CleaningUp */ {{no,                    no,                no,                  no,                    to(CleaningUp, StopLeftovers), no,                no,                      to(Ended, Finish), to(BackingOff, BackOff)}},
-      /* BackingOff */ {{to(Running, Announce), to(Ended, Finish), no,                  no,                    to(Ended, StopQueued),         no,                no,                      no,                no}},
-      /* Ended      */ {{no,                    no,                no,                  no,                    no,                            no,                no,                      no,                no}},
+      //                  Started                NotStarted         BecameReady          BecameUnready          StopAsked                      KillExpected       Exited                   TreeGone           Retrying                 JobEnded
+      /* Pending    */ {{to(Running, Announce), to(Ended, Finish), no,                  no,                    to(Ended, StopQueued),         to(Pending, Note), no,                      no,                no,                      no}},
+      /* Running    */ {{no,                    no,                to(Ready, Announce), no,                    to(Stopping, StopTree),        to(Running, Note), to(CleaningUp, CleanUp), no,                no,                      to(CleaningUp, CleanUp)}},
+      /* Ready      */ {{no,                    no,                no,                  to(Running, Announce), to(Stopping, StopTree),        to(Ready, Note),   to(CleaningUp, CleanUp), no,                no,                      to(CleaningUp, CleanUp)}},
+      /* Stopping   */ {{no,                    no,                no,                  no,                    no,                            no,                to(CleaningUp, CleanUp), no,                no,                      to(CleaningUp, CleanUp)}},
+      /* CleaningUp */ {{no,                    no,                no,                  no,                    to(CleaningUp, StopLeftovers), no,                no,                      to(Ended, Finish), to(BackingOff, BackOff), no}},
+      /* BackingOff */ {{to(Running, Announce), to(Ended, Finish), no,                  no,                    to(Ended, StopQueued),         no,                no,                      no,                no,                      no}},
+      /* Ended      */ {{no,                    no,                no,                  no,                    no,                            no,                no,                      no,                no,                      no}},
   }};
   // clang-format on
 }();
@@ -90,6 +90,12 @@ void Lifecycle::remember(const Event& event) {
     for (const auto& kill : expected_kills_) {  // the newest one names the author
       if (covers(kill, *exited)) history_.expected_kill = kill.stop;
     }
+  } else if (const auto* ended = std::get_if<event::JobEnded>(&event)) {
+    const auto& end = history_.job_end.emplace(ended->end);
+    if (!end.follows_stop) history_.stop.reset();
+    if (end.exit) remember(event::Exited{*end.exit, ended->at});
+    if (end.status != Status::Terminated) return;
+    history_.expected_kill = expected_kill_at(ended->at, "SIGTERM");
   }
 }
 

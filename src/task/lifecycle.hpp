@@ -37,6 +37,17 @@ struct ExpectedKill {
   std::vector<std::string> signals;  // empty when they are not known
 };
 
+// How a job ended that a scheduler ran elsewhere. News of it comes late, so it also says whether a
+// stop was its cause.
+struct JobEnd {
+  std::optional<Exit> exit;      // absent where nobody saw one
+  std::optional<Status> status;  // absent where the exit decides
+  std::string by;                // the author, for a status whose state is Killed
+  std::string cause;
+  WallTime at;
+  bool follows_stop = false;
+};
+
 enum class Phase { Pending, Running, Ready, Stopping, CleaningUp, BackingOff, Ended };
 
 namespace event {
@@ -60,11 +71,16 @@ struct Exited {
 struct TreeGone {};
 // The same, for a failed attempt that another is to follow.
 struct Retrying {};
+// In place of Exited.
+struct JobEnded {
+  JobEnd end;
+  Millis at;
+};
 }  // namespace event
 
 using Event = std::variant<event::Started, event::NotStarted, event::BecameReady,
                            event::BecameUnready, event::StopAsked, event::KillExpected,
-                           event::Exited, event::TreeGone, event::Retrying>;
+                           event::Exited, event::TreeGone, event::Retrying, event::JobEnded>;
 
 enum class Effect {
   None,
@@ -85,6 +101,7 @@ struct RunHistory {
   std::optional<Stop> stop;           // the first one, and only if it came before the exit
   std::optional<Stop> expected_kill;  // of an expected kill that covers the exit
   std::optional<Exit> exit;
+  std::optional<JobEnd> job_end;
 };
 
 class Lifecycle {

@@ -64,8 +64,8 @@ std::string describe_failure(const Contract& contract, const Record& record,
 }
 
 std::string describe_stop(const Record& record) {
-  const auto when =
-      record.exit_code ? "after " + describe_duration(record.duration) : "before it started";
+  const bool has_run = record.exit_code || (!record.job_id.empty() && record.duration > Millis(0));
+  const auto when = has_run ? "after " + describe_duration(record.duration) : "before it started";
   const auto by = one_line(record.stop->by, 80);
   const auto reason = sentence_ending(record.stop->reason);
   if (record.status == Status::Timeout)
@@ -89,6 +89,8 @@ std::string describe_end(const Contract& contract, const Record& record,
       return fmt::format("succeeded in {}", took);
     case Status::Failure: return describe_failure(contract, record, circumstances);
     case Status::Signaled:
+      if (!circumstances.job_cause.empty())
+        return fmt::format("was ended after {}: {}", took, circumstances.job_cause);
       return fmt::format("was ended by {} after {}; nobody asked PALMS for that{}", record.signal,
                          took,
                          circumstances.out_of_memory
@@ -98,6 +100,8 @@ std::string describe_end(const Contract& contract, const Record& record,
     case Status::StartError: return fmt::format("could not start: {}", circumstances.cause);
     case Status::Skipped: return fmt::format("was skipped: {}", circumstances.cause);
     case Status::Lost:
+      if (!circumstances.job_cause.empty())
+        return fmt::format("is lost: {}, so nobody saw how it ended", circumstances.job_cause);
       return "is lost: its keeper died or the machine restarted, so nobody saw how it ended";
     default: return describe_stop(record);
   }

@@ -16,6 +16,7 @@ struct Circumstances {
   Verdict::Unmet unmet = Verdict::Unmet::Nothing;
   PatternMatches matches;
   std::string cause;        // why it did not start or was never ready, or the fault of a crash
+  std::string job_cause;    // what ended its Slurm job, or why that end is not known
   std::string code_signal;  // the name of signal n, where the exit code is 128 + n
   std::string counts;       // a sentence on errors, warnings or tests
   StepVerdict steps;

@@ -21,6 +21,12 @@ Verdict::Unmet first_unmet(const Contract& contract, const RunHistory& history,
 
 Verdict judge(const Contract& contract, const RunHistory& history, const PatternMatches& matches) {
   if (history.stop) return {.status = history.stop->status, .stop = history.stop};
+  if (const auto& end = history.job_end; end && end->status) {
+    if (state_of(*end->status) != State::Killed) return {.status = *end->status};
+    if (end->status == Status::Terminated && history.expected_kill)
+      return {.status = Status::Terminated, .stop = history.expected_kill};
+    return {.status = *end->status, .stop = Stop{*end->status, end->by, end->cause, end->at}};
+  }
   if (history.not_started) return {.status = history.not_started->status};
   if (!history.exit) return {.status = Status::Lost};
   if (!history.exit->crash.empty()) return {.status = Status::Crashed};

@@ -16,7 +16,7 @@ from stage_support import TEXT, write
 
 # An example's PATH has only these, so it can reach no other tool and no agent client.
 REAL_TOOLS = "bash sh cat cp cut dirname echo false git grep head sed seq sleep tail true".split()
-STAND_INS = "cargo docker gofmt make npm postgres pytest python python3 sbatch scancel".split()
+STAND_INS = "cargo docker gofmt make npm postgres pytest python python3".split()
 SERVE = ("import signal, socket, sys; port = socket.create_server(('127.0.0.1', int(sys.argv[1])));"
          "print('page reload', flush=True); signal.pause()")
 STAND_IN = f"""[ -z "$PORT" ] || exec {shlex.join([sys.executable, "-c", SERVE])} "$PORT"

@@ -16,6 +16,7 @@
 #include "os/system.hpp"
 #include "output/masker.hpp"
 #include "runner/local/remaining_tree.hpp"
+#include "runner/slurm/lost_job.hpp"
 #include "store/index/state.hpp"
 #include "store/remote_run.hpp"
 
@@ -51,9 +52,13 @@ Result<> end_remaining_tree(Session& session, const Run& run, const StopOptions&
   const auto config = session.config();
   PALMS_TRY(config);
   const auto folder = run.folder();
+  const auto job_id = runner::slurm::cancel_lost_job(folder.path());
+  PALMS_TRY(job_id);
+  if (!job_id->empty())
+    record.summary += fmt::format(" This stop cancelled Slurm job {}.", *job_id);
   runner::RemainingTree tree(run.home, folder, (*config)->shared_helpers);
   auto ended = tree.survivors();
-  if (!ended.empty()) {
+  if (!ended.empty() || !job_id->empty()) {
     const auto reason = reason_of(options);
     store::EventWriter(folder.events_path())
         .stop({options.status, session.author(), clip(reason, 1000), os::wall_now()});

@@ -30,7 +30,9 @@ struct Claimant {
 
 // A run that still waits for its turn has read nothing that could go stale.
 bool waits_for_its_turn(const store::RunFolder& folder, const store::Manifest& manifest) {
-  return (!manifest.queue.empty() || !manifest.contract.after.empty()) && !folder.events().start;
+  const auto& contract = manifest.contract;
+  return (!manifest.queue.empty() || !contract.after.empty() || contract.slurm) &&
+         !folder.events().start;
 }
 
 // The edit is the run's own write: that very shell call, or an agent that the run started.

@@ -12,6 +12,7 @@
 #include "guard/daemon/protocol.hpp"
 #include "os/fs.hpp"
 #include "runner/local/remaining_tree.hpp"
+#include "store/slurm_job.hpp"
 
 namespace palms::client {
 namespace {
@@ -23,6 +24,10 @@ std::string call_to_send(const Session& session, const std::string& run_id) {
 }
 
 void add_survivors(Session& session, const Run& run, task::Record& record) {
+  if (const auto job = store::read_slurm_job(run.folder().path()); job && job->may_run()) {
+    record.summary += " Its Slurm job may still run, until it ends or is stopped.";
+    record.next = call_to_stop(session, record.run_id);
+  }
   const auto config = session.config();
   if (!config) return;
   auto survivors =

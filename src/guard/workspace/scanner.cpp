@@ -9,6 +9,7 @@
 #include "guard/workspace/user_file.hpp"
 #include "os/path.hpp"
 #include "os/places.hpp"
+#include "store/slurm_job.hpp"
 
 namespace palms::guard {
 namespace {
@@ -63,7 +64,8 @@ void Scanner::set_outer_rules(const std::string& top, std::string_view text) {
 }
 
 bool Scanner::rules_ignore(const std::string& path, bool is_folder) {
-  if (os::file_name_of(path) == ".git") return true;
+  const auto name = os::file_name_of(path);
+  if (name == ".git" || name.starts_with(store::job_folder_prefix)) return true;
   for (auto folder = path; !folder.empty();) {
     folder = folder_of(folder);
     const auto below = std::string_view(path).substr(folder.empty() ? 0 : folder.size() + 1);

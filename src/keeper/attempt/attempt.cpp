@@ -37,13 +37,16 @@ void Attempt::start(CallerStreams caller) {
 
 void Attempt::start_command() {
   const auto started = streams_.connect(std::move(caller_), [&](const runner::Streams& streams) {
-    return run_.runner.start(contract_, streams, runner_handlers());
+    auto handlers = runner_handlers();
+    add_job_handlers(handlers);
+    return run_.runner.start(contract_, streams, std::move(handlers));
   });
   if (!started) {
     program_missing_ = started.error().code == Errc::NotFound;
     return handlers_.on_event(task::event::NotStarted{
         task::Status::StartError, output::mask(started.error().message, run_.secrets)});
   }
+  if (contract_.slurm) return handlers_.on_event(task::event::Started{});
   criteria_.start_clocks();
   memory_.start();
   readiness_.start_probes();
@@ -74,6 +77,25 @@ runner::Runner::Handlers Attempt::runner_handlers() {
               }};
 }
 
+// A job's clocks run only while it does.
+void Attempt::add_job_handlers(runner::Runner::Handlers& handlers) {
+  handlers.on_job_changed = handlers_.on_job_changed;
+  handlers.on_job_started = [this] {
+    if (watching_) criteria_.start_clocks();
+    handlers_.on_job_started();
+  };
+  handlers.on_job_requeued = [this] {
+    criteria_.stop_clocks();
+    readiness_.await_pattern_again();
+  };
+  handlers.on_job_output = [this](std::string_view raw) { run_.capture.take_fetched(raw); };
+  handlers.on_job_end = [this](const task::JobEnd& end) {
+    exited_ = run_.loop.now();
+    readiness_.on_exit();
+    handlers_.on_event(task::event::JobEnded{end, *exited_});
+  };
+}
+
 void Attempt::stop(task::Status status) {
   using enum runner::StopManner;
   stop_watching();
@@ -89,6 +111,7 @@ void Attempt::clean_up() {
 }
 
 void Attempt::stop_watching() {
+  watching_ = false;
   criteria_.stop_clocks();
   readiness_.stop();
   errors_.stop();

@@ -29,6 +29,8 @@ class Attempt {
     Criteria::AskStop ask_stop;
     std::function<void()> on_never_ready;
     std::function<void()> on_stuck;
+    std::function<void()> on_job_changed;
+    std::function<void()> on_job_started;
   };
 
   // `contract` is the run's, in its stage if it has one.
@@ -63,6 +65,7 @@ class Attempt {
  private:
   void start_command();
   runner::Runner::Handlers runner_handlers();
+  void add_job_handlers(runner::Runner::Handlers& handlers);
   void stop_watching();
 
   RunContext run_;
@@ -82,6 +85,7 @@ class Attempt {
   std::optional<Millis> exited_;
   std::vector<task::ProcessState> at_deadline_;
   bool program_missing_ = false;
+  bool watching_ = true;
 };
 
 }  // namespace palms::keeper

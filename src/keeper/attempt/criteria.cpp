@@ -7,11 +7,20 @@
 #include "base/text.hpp"
 
 namespace palms::keeper {
+namespace {
+
+// A Slurm job keeps its deadline on its node. The clock here is for a node that has gone silent.
+constexpr Millis longest_news_from_node{90000};
+
+}  // namespace
 
 Criteria::Criteria(const RunContext& run, const task::Contract& contract, AskStop ask_stop)
     : loop_(run.loop),
       criteria_(contract.exit_criteria),
       runs_deadline_(run.launch.contract.exit_criteria.max_duration),
+      deadline_slack_(contract.slurm && criteria_.kill_on_timeout
+                          ? criteria_.stop_grace + longest_news_from_node
+                          : Millis(0)),
       runner_(run.runner),
       capture_(run.capture),
       notices_(run.notices),
@@ -41,7 +50,8 @@ Criteria::Criteria(const RunContext& run, const task::Contract& contract, AskSto
 
 void Criteria::start_clocks() {
   last_output_ = loop_.now();
-  if (criteria_.max_duration) deadline_.start(*criteria_.max_duration, [this] { on_deadline(); });
+  if (criteria_.max_duration)
+    deadline_.start(*criteria_.max_duration + deadline_slack_, [this] { on_deadline(); });
   if (criteria_.max_silence) check_silence();
 }
 

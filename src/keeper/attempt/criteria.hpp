@@ -38,6 +38,7 @@ class Criteria {
   os::Loop& loop_;
   const task::ExitCriteria& criteria_;
   std::optional<Millis> runs_deadline_;  // of all attempts together
+  Millis deadline_slack_;
   const runner::Runner& runner_;
   Capture& capture_;
   NoticePublisher& notices_;

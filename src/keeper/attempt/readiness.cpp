@@ -46,7 +46,11 @@ Readiness::Readiness(const RunContext& run, const task::Contract& contract, Hand
       block_timer_(run.loop) {
   if (ready_.port != 0) port_.emplace(run, contract, static_cast<std::uint16_t>(ready_.port));
   if (!ready_.url.empty()) url_.emplace(run, contract);
-  watch_ = run.capture.watch(ready_.pattern, [this](std::uint64_t, std::string_view) {
+  watch_pattern();
+}
+
+void Readiness::watch_pattern() {
+  watch_ = run_.capture.watch(ready_.pattern, [this](std::uint64_t, std::string_view) {
     matched_ = true;
     return false;
   });
@@ -95,6 +99,14 @@ void Readiness::on_exit() {
   if (!awaited()) return;
   run_.capture.catch_up();
   if (!was_ready_ && run_.capture.open_line_matches(ready_.pattern)) meet(&Met::pattern);
+}
+
+void Readiness::await_pattern_again() {
+  if (!std::exchange(was_ready_, false)) return;
+  passed_ = false;
+  met_ = {};
+  watch_pattern();
+  handlers_.on_unready();
 }
 
 void Readiness::meet(bool Met::* condition) {

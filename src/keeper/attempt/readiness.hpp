@@ -32,6 +32,8 @@ class Readiness {
   void on_output();
   // A line that came before the exit counts, read or not, and with or without its newline.
   void on_exit();
+  // The command is to start afresh within this attempt, as a requeued job does.
+  void await_pattern_again();
 
   bool awaited() const { return ready_.any() && !passed_; }
   // Names the stranger that has the port; else empty.
@@ -48,6 +50,7 @@ class Readiness {
     bool command = false;
   };
 
+  void watch_pattern();
   void stop_probes();
   void meet(bool Met::* condition);
   void pass();
