@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import json
 import os
 import threading
 
@@ -22,7 +23,7 @@ class Faults:
         self._weights = {self.kill_caller: 6, self.suspend_caller: 2, self.kill_keeper: 5,
                          self.suspend_keeper: 2, self.kill_daemon: 0.5, self.suspend_daemon: 0.5,
                          self.fill_disk: 0.5 * world.can_fill, self.damage_database: 0.5,
-                         self.damage_run_file: 2}
+                         self.damage_run_file: 2, self.cut_link: 0.2, self.kill_gateway: 0.1}
 
     def __enter__(self):
         self._thread.start()
@@ -75,12 +76,24 @@ class Faults:
 
     def kill_keeper(self):
         keeper = self._helper("palms-keeper")
-        self._world.killed_keepers.add(keeper.cmdline()[1])
-        self._world.jobs_with_killed_keepers.add(keeper.environ().get("CHAOS_JOB"))
+        run_id, job = keeper.cmdline()[1], keeper.environ().get("CHAOS_JOB")
+        if "SSH_CONNECTION" in keeper.environ():
+            manifest = self._world.far.there.state / "runs" / run_id / "run.json"
+            job = json.loads(manifest.read_text())["contract"]["env"]["CHAOS_JOB"]
+        self._world.killed_keepers.add(run_id)
+        self._world.jobs_with_killed_keepers.add(job)
         keeper.kill()
 
     def suspend_keeper(self):
         self._suspend(self._helper("palms-keeper"))
+
+    def cut_link(self):
+        self._world.far.wire.cut()
+        self._outage()
+        self._world.far.wire.mend()
+
+    def kill_gateway(self):
+        self._helper("palms-gateway").kill()
 
     def kill_daemon(self):
         self._helper("palms-daemon").kill()
@@ -90,11 +103,13 @@ class Faults:
 
     def fill_disk(self):
         ballast = self._world.disk / "ballast"
+        self._world.disk_fills += 1
         with open(ballast, "wb", buffering=0) as file, contextlib.suppress(OSError):
             while True:
                 file.write(bytes(1 << 20))
         self._outage()
         ballast.unlink()
+        self._world.disk_fills += 1
 
     def damage_database(self):
         self._damage(self._world.state / self._one_of(["palms.db", "palms.db-wal"]))

@@ -1,6 +1,7 @@
 """An agent that runs jobs, repeats a call that got no answer, and notes all that it is told."""
 
 import contextlib
+import fcntl
 import json
 import re
 import time
@@ -32,8 +33,12 @@ SCRIPTS = {
     # $2 is the program. The outer run holds the queue's one slot.
     "nested": '"$2" run --queue "$PALMS_CALLER" -- sh -c \'echo $$ >"$0.pid"; sleep 600\' "$0"; '
               "sleep 600",
+    # It reads a file, and writes its own version once the agent has edited that.
+    "stale": 'sed 1d file >"$0.copy"; echo $$ >"$0.pid"; flock "$0.gate" cp "$0.copy" file; ' + EXIT,
 }
-WEIGHTS = [8, 4, 1, 1, 1, 3, 1, 1, 1, 1, 1, 1]
+WEIGHTS = [8, 4, 1, 1, 1, 3, 1, 1, 1, 1, 1, 1, 1]
+ALSO_REMOTE = ("exit", "slow", "loud", "leftover", "crash", "stopped", "deadline", "flaky")
+REMOTE_SHARE = 0.15
 ENDED_BY_THE_AGENT = ("stopped", "killed", "dropped", "nested")
 
 
@@ -47,6 +52,8 @@ class Job:
     told: bool = False
     announced: bool = False  # its keeper is known to have heard of the kill
     signalled: bool = False
+    remote: bool = False
+    edit: str = ""  # what became of it: "repaired", "told", "unguarded" or "lost"
 
 
 class Agent:
@@ -62,6 +69,7 @@ class Agent:
         for number in numbers:
             kind, = self.random.choices(list(SCRIPTS), WEIGHTS)
             self.jobs.append(Job(number, kind, self.random.choice([0, 0, 1, 2, 101, 143])))
+            self.jobs[-1].remote = kind in ALSO_REMOTE and self.random.random() < REMOTE_SHARE
             self._do(self.jobs[-1], waits=self.random.random() < 0.6)
             if self.random.random() < 0.1:
                 self._read_notices()
@@ -80,10 +88,13 @@ class Agent:
         flags = ["--request-id", f"job-{job.number}", "--task-id", self.caller,
                  "--stop-grace", "1s", "--env", f"CHAOS_JOB={job.number}",
                  *(["--max-duration", "20ms"] if job.kind == "deadline" else []),
+                 *(["--host", "far"] if job.remote else []),
                  *(["--queue", self.caller] if job.kind == "nested" else []),
                  *(["--retry", "1", "--retry-backoff", "5ms"] if job.kind == "flaky" else [])]
         argv = ["sh", "-c", 'echo start >>"$0"; ' + SCRIPTS[job.kind],
                 str(self.world.ledgers / str(job.number)), str(job.code), self.world.palms]
+        if job.kind == "stale":
+            return self._edit_beside(job, flags, argv)
         verb = "run" if waits and job.kind not in ENDED_BY_THE_AGENT else "start"
         record = (self._up(job, argv) if job.kind == "task" else
                   self._insist(job, self.caller, verb, *flags, "--", *argv))
@@ -104,6 +115,37 @@ class Agent:
             record = self._insist(job, "bystander", "wait", record["run_id"])
         if record and record["status"] == "LOST":
             self._insist(job, "bystander", "stop", record["run_id"])
+
+    def _edit_beside(self, job, flags, argv):
+        world = self.world
+        path = world.repository_of(self.caller) / "file"
+        text = "".join(f"line {line} of job {job.number}\n" for line in range(10))
+        path.write_text(text)
+        with open(world.ledgers / f"{job.number}.gate", "w") as gate:
+            fcntl.flock(gate, fcntl.LOCK_EX)
+            faults = (world.killed_calls[self.caller], world.disk_fills)
+            record = self._insist(job, self.caller, "start", *flags, "--cwd", path.parent, "--", *argv)
+            edits = record and self._started(job, record)
+            if edits:
+                call = {"tool_name": "Edit", "tool_use_id": str(job.number), "cwd": str(path.parent),
+                        "tool_input": {"file_path": str(path)}}
+                world.hook(self.caller, "PreToolUse", **call)
+                path.write_text(text.replace("line 5", "the agent's edit"))
+                world.hook(self.caller, "PostToolUse", **call)
+        record = record and self._insist(job, self.caller, "wait", record["run_id"])
+        while record and record["state"] not in ENDED:  # a notice has ended the wait
+            record = self._insist(job, self.caller, "wait", record["run_id"])
+        if record and record["status"] == "LOST":
+            self._insist(job, "bystander", "stop", record["run_id"])
+        if not (edits and record):
+            return
+        said = json.dumps([record.get("conflicts"), record.get("warnings")])
+        # A hook that was killed, or had no room for a copy, has left the guard nothing to go on.
+        unguarded = (faults != (world.killed_calls[self.caller], world.disk_fills) or faults[1] % 2
+                     or record["status"] == "LOST" or record["run_id"] in world.damaged)
+        job.edit = ("repaired" if "the agent's edit" in path.read_text() else
+                    "told" if re.search("overwritten|an edit is gone|write guard", said) else
+                    "unguarded" if unguarded else "lost")
 
     def _up(self, job, argv):
         """`up` has no request id, so after a call with no answer it looks for the name."""

@@ -70,6 +70,8 @@ def play(world, arguments):
     jobs = [job for agent in agents for job in agent.jobs]
     statuses = collections.Counter(job.events[0]["status"] for job in jobs if job.events)
     print(f"seed {arguments.seed}, {len(jobs)} runs:", dict(statuses.most_common()))
+    print("remote runs:", sum(job.remote for job in jobs))
+    print("overwritten edits:", dict(collections.Counter(job.edit for job in jobs if job.edit)))
     print("faults:", dict(faults.counts.most_common()))
     return jobs, violations(world, jobs)
 

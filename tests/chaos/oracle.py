@@ -41,13 +41,19 @@ def violation(world, job, deeds):
         return "second outcome"
     if events and not is_true(world, job, deeds, events[0]):
         return "wrong status"
+    if job.edit == "lost":
+        return "lost edit"
     return None if job.told or forgettable else "lost notice"
 
 
 def is_true(world, job, deeds, event):
     told = (event["status"], event["exit_code"])
     if event["status"] == "LOST":
-        return event["run_id"] in world.killed_keepers and event["exit_code"] is None
+        killed = (str(job.number) in world.jobs_with_killed_keepers if job.remote else
+                  event["run_id"] in world.killed_keepers)
+        return killed and event["exit_code"] is None
+    if job.remote and event["status"] == "START_ERROR":  # the link was down
+        return not deeds
     if job.signalled:
         # A fault may have kept the announcement, or the note of it, from the keeper.
         right = {"TERMINATED"} if job.announced else {"TERMINATED", "FAILURE"}
@@ -65,6 +71,10 @@ def is_true(world, job, deeds, event):
     return told == (status, job.code) and deeds[-1:] == [f"exit {job.code}"]
 
 
+def serves_the_host(process):
+    return process.name() in ("palms-gateway", "ssh", "sshd") or "--relay" in process.cmdline()
+
+
 def strays(world, jobs):
     """What still runs, but for the daemon and the processes of LOST runs."""
     lost = {str(job.number) for job in jobs
@@ -76,7 +86,7 @@ def strays(world, jobs):
         for process in world.adopted(recursive=True):
             with contextlib.suppress(psutil.Error):
                 argv = process.cmdline()
-                if argv and argv[0] != "palms-daemon":
+                if argv and argv[0] != "palms-daemon" and not serves_the_host(process):
                     if process.environ().get("CHAOS_JOB") not in lost:
                         left.append((argv, process.environ().get("CHAOS_JOB")))
         if not left or time.monotonic() > deadline:

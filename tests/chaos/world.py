@@ -1,15 +1,21 @@
 """The scratch folders, the calls of PALMS, and what has been done to whom."""
 
+import collections
 import contextlib
 import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 from pathlib import Path
 
 import psutil
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "blackbox"))
+from support import Palms  # noqa: E402
+from support.far_end import FarEnd  # noqa: E402
 
 CALL_DEADLINE_SECONDS = 90
 DISK_SIZE = "64m"
@@ -37,6 +43,8 @@ class World:
         self.jobs_with_killed_keepers = set()  # of runs nested in a job
         self.damaged = {}  # run id: the names of its damaged files
         self.hangs = []
+        self.killed_calls = collections.Counter()  # by caller
+        self.disk_fills = 0  # odd while it is full
 
     def __enter__(self):
         for folder in (self.disk, self.ledgers, self.workspace):
@@ -47,9 +55,18 @@ class World:
         self.state.mkdir(mode=0o700)
         (self.state / "config.toml").write_text(CONFIG)
         subprocess.run(["git", "init", "-q", self.workspace], check=True, env=self.env)
+        os.environ["PALMS_BIN"] = self.palms
+        (self.root / "ssh").mkdir()
+        self._near = Palms(self.root / "ssh")
+        self.far = FarEnd(self._near)
+        self.far.there.state.mkdir(mode=0o700)
+        (self.far.there.state / "config.toml").write_text(CONFIG)
+        self.env["PATH"] = self._near.env["PATH"]
         return self
 
     def __exit__(self, *_):
+        self.far.wire.close()
+        self._near.close()
         for process in self.adopted(recursive=True):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -61,13 +78,21 @@ class World:
         if not self._keep:
             shutil.rmtree(self.root)
 
+    def repository_of(self, caller):
+        """For its edits. Another agent's run beside them would be a second possible writer."""
+        folder = self.root / caller
+        if not folder.exists():
+            subprocess.run(["git", "init", "-q", folder], check=True, env=self.env)
+        return folder
+
     def call(self, caller, verb, *arguments):
         """The whole objects that the call printed before it ended or was killed."""
         return self._call(caller, [*self._program, verb, "--json", *arguments])
 
     def hook(self, caller, event, **payload):
         """The same for a hook of Claude Code."""
-        payload.update(session_id=caller, cwd=str(self.workspace), hook_event_name=event)
+        payload = {"session_id": caller, "cwd": str(self.workspace), "hook_event_name": event,
+                   **payload}
         return self._call(caller, [self.palms, "hook", "claude"], json.dumps(payload).encode())
 
     def _call(self, caller, argv, given=b""):
@@ -85,6 +110,7 @@ class World:
             out, _ = process.communicate()
         with self._lock:
             self._calls.remove(handle)
+            self.killed_calls[caller] += process.returncode < 0
         return [json.loads(line) for line in out.split(b"\n")[:-1]]
 
     def callers(self):
