@@ -1,4 +1,4 @@
-foreach(name IN ITEMS output masker contract jsonrpc)
+foreach(name IN ITEMS output masker contract jsonrpc shell task_file messages)
   add_executable(fuzz_${name} ${name}.cpp)
   target_link_libraries(fuzz_${name} PRIVATE palms_core)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
