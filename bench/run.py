@@ -17,6 +17,7 @@ import mcp_call
 import notice
 import prefix
 import queue_drain
+import remote
 import round_trip
 import scale
 import script
@@ -39,6 +40,7 @@ MEASURES: dict[str, Callable[[Rig], list[Figure]]] = {
     "notice": notice.measure,
     "up": up.measure,
     "queue": queue_drain.measure,
+    "remote": remote.measure,
 }
 
 

@@ -1,7 +1,7 @@
 # ./dev bench
 
 dev_bench() {
-  need_packages git python3 task-spooler
+  need_packages git openssh-client openssh-server python3 task-spooler
   # In a subshell first: the measures go on without pueue where it cannot be had.
   if ! have pueue && have micromamba && (need_conda_program pueue 4.0.3); then
     need_conda_program pueue 4.0.3
