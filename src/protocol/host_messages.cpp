@@ -10,8 +10,8 @@ namespace {
 
 // In the order of the kinds.
 constexpr std::array<std::string_view, 17> host_message_names{
-    "launch", "connect",   "read_log", "end_remaining", "follow", "request",
-    "leave",  "done",      "ping",     "hello",         "news",   "reply",
+    "start", "connect",   "read_log", "end_remaining", "follow", "for_keeper",
+    "leave",  "done",      "ping",     "hello",         "news",   "for_caller",
     "absent", "elsewhere", "answer",   "failure",       "pong"};
 
 }  // namespace

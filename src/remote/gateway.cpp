@@ -88,7 +88,7 @@ class Gateway {
     };
     if (message.body.contains("environment")) use_environment(message.body);
     switch (message.kind) {
-      case Message::Kind::Launch: {
+      case Message::Kind::Start: {
         auto proxy = Proxy::launch(loop_, connection_, message.body);
         if (!proxy) return answer(fail(proxy.error()));
         add(std::move(*proxy));

@@ -207,7 +207,7 @@ void Proxy::serve(Peer& peer, const Json& message) {
   peer.has_sent_input = peer.has_sent_input || std::holds_alternative<request::Input>(*asked);
   peer.is_known_there = true;
   if (protocol::gets_answer(*asked)) ++peer.unanswered;
-  connection_.send({HostMessage::Kind::Request, far_id(), peer.number, message});
+  connection_.send({HostMessage::Kind::ForKeeper, far_id(), peer.number, message});
 }
 
 // During an attempt to connect, the answer waits for its result.

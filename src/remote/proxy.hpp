@@ -20,7 +20,7 @@ namespace palms::remote {
 
 class Proxy {
  public:
-  // For the body of a HostMessage::Kind::Launch.
+  // For the body of a HostMessage::Kind::Start.
   static Result<std::unique_ptr<Proxy>> launch(os::Loop& loop, Connection& connection,
                                                const Json& body);
   // For a run that an earlier gateway had. Null when it has ended or is gone.

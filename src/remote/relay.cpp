@@ -69,7 +69,7 @@ class Relay {
     const auto followed = runs_.find(message->run_id);
     switch (message->kind) {
       case Kind::Follow: return follow(*message);
-      case Kind::Request:
+      case Kind::ForKeeper:
         if (followed != runs_.end()) pass_on(followed->second, *message);
         return;
       case Kind::Leave:
@@ -146,7 +146,7 @@ class Relay {
         const bool is_news =
             std::holds_alternative<Ended>(reply) || std::holds_alternative<Notice>(reply) ||
             std::holds_alternative<NeverReady>(reply) || std::holds_alternative<Stuck>(reply);
-        if (!is_news) tell(followed, Kind::Reply, number, reply);
+        if (!is_news) tell(followed, Kind::ForCaller, number, reply);
       };
     }
     link->send_once(*request);

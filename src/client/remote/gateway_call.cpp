@@ -68,7 +68,7 @@ Result<std::unique_ptr<Link>> launch_on_host(os::Loop& loop, protocol::Launch la
     body["owner"] = process_key(os::own_process().id);
   const auto was_taken = [&] { return store::is_remote_run(run.folder().path()); };
   const auto taken =
-      ask_gateway({run.home, host}, {.kind = HostMessage::Kind::Launch, .body = std::move(body)},
+      ask_gateway({run.home, host}, {.kind = HostMessage::Kind::Start, .body = std::move(body)},
                   longest_gateway_start, was_taken);
   // Without its folder, a gateway that comes to the launch later cannot take it.
   if (!taken && !was_taken() && run.folder().remove())
