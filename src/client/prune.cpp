@@ -1,11 +1,14 @@
 #include "client/prune.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <optional>
 #include <set>
 #include <utility>
 
+#include "base/text.hpp"
 #include "client/guard/daemon_control.hpp"
 #include "client/guard/guard_session.hpp"
 #include "client/wait/ends.hpp"
@@ -76,8 +79,10 @@ Result<> drop_untold_logs(store::State& state, const Bounds& bounds) {
     for (const auto& run : store::oldest_ended_runs(database, false, bounds.batch)) {
       if (store::ended_disk_bytes(database) <= bounds.max_bytes) return;
       if (run.row.run_id == bounds.just_reported) continue;
-      store::RunFolder(state.home(), run.row.run_id).remove_log();
-      store::note_log_removed(database, run.row, run.bytes);
+      const store::RunFolder folder(state.home(), run.row.run_id);
+      folder.remove_log();
+      store::note_disk_bytes(database, run.row,
+                             store::bare_run_bytes + guard::stage_disk_bytes(folder));
     }
   });
 }
@@ -168,7 +173,8 @@ void remove_strays(const store::Home& home, Millis max_age) {
 
 bool prompts_pruning(const store::RunRow& run, const task::Record& record) {
   return run.index_state == store::IndexState::Live &&
-         (run.seq % runs_between_prunings == 0 || record.log.bytes >= large_log_bytes);
+         (run.seq % runs_between_prunings == 0 || record.log.bytes >= large_log_bytes ||
+          record.staged.count > 0);
 }
 
 void prune_a_batch(Session& session, const std::string& just_reported) {
@@ -178,6 +184,31 @@ void prune_a_batch(Session& session, const std::string& just_reported) {
   (void)prune(**state, session.guard(),
               {os::wall_now() - (*config)->max_age, (*config)->max_disk_bytes, pruning_batch,
                just_reported});
+}
+
+Result<> check_room_for_stage(Session& session) {
+  const auto state = session.state();
+  const auto config = session.config();
+  PALMS_TRY(state);
+  PALMS_TRY(config);
+  std::uint64_t used = 0;
+  PALMS_TRY(
+      (*state)->read([&](store::Sqlite& database) { used = store::ended_disk_bytes(database); }));
+  if (used <= (*config)->max_disk_bytes) return {};
+  const auto& home = (*state)->home();
+  std::uint64_t waiting = 0;
+  std::string some_run;
+  for (const auto& name : os::names_in(home.runs()).value_or(std::vector<std::string>())) {
+    const store::RunFolder folder(home, name);
+    if (!store::is_run_id(name) || !guard::has_stage(folder) || folder.is_live()) continue;
+    waiting += guard::stage_disk_bytes(folder);
+    some_run = name;
+  }
+  if (waiting <= (*config)->max_disk_bytes) return {};
+  return fail(Errc::Exists,
+              fmt::format("staged writes that wait take {}, which is over max_disk_mib, so no new "
+                          "stage is made; apply or discard them, starting with {}",
+                          describe_bytes(waiting), call_to_resolve(session, some_run, "diff")));
 }
 
 Result<Pruned> clean(Session& session, const CleanOptions& options) {

@@ -29,4 +29,7 @@ struct CleanOptions {
 // Removes every ended run of that age, whatever the budget.
 Result<Pruned> clean(Session& session, const CleanOptions& options);
 
+// Staged writes are never pruned, so this is what holds them to the disk budget.
+Result<> check_room_for_stage(Session& session);
+
 }  // namespace palms::client

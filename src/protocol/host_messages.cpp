@@ -10,7 +10,7 @@ namespace {
 
 // In the order of the kinds.
 constexpr std::array<std::string_view, 17> host_message_names{
-    "start", "connect",   "read_log", "end_remaining", "follow", "for_keeper",
+    "start",  "connect",   "read_log", "end_remaining", "follow", "for_keeper",
     "leave",  "done",      "ping",     "hello",         "news",   "for_caller",
     "absent", "elsewhere", "answer",   "failure",       "pong"};
 

@@ -21,23 +21,23 @@ constexpr std::string_view relay_mark = "\npalms-relay-follows\n";
 struct HostMessage {
   enum class Kind {
     // From a caller to the gateway. Each gets an Answer or a Failure.
-    Start,   // a Launch, and `owner`
+    Start,    // a Launch, and `owner`
     Connect,  // `environment`: run ssh with that, and do not wait for the back-off
     // The same, but passed on to the relay.
     ReadLog,       // see client/query/log_page.hpp
     EndRemaining,  // `by`, `reason`: stop what an ended run has left
 
     // From the gateway to the relay.
-    Follow,   // `machine`; `stop`, a Request; and to start it `contract`, `secrets`, `workspace`
+    Follow,     // `machine`; `stop`, a Request; and to start it `contract`, `secrets`, `workspace`
     ForKeeper,  // a Request of the caller with that `number`
-    Leave,    // that caller has gone
-    Done,     // the outcome is stored here
+    Leave,      // that caller has gone
+    Done,       // the outcome is stored here
     Ping,
 
     // From the relay.
     Hello,      // `machine`, `now`
     News,       // `reply`, for all callers; `notices` where they have changed
-    ForCaller,      // the same, for the caller with that `number`
+    ForCaller,  // the same, for the caller with that `number`
     Absent,     // there is no such run, and there never will be; `cause` if its start failed
     Elsewhere,  // it belongs to another machine with the same home folder
     Answer,

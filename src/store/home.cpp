@@ -33,18 +33,22 @@ std::string Home::config_file() const {
   return os::join(config, "config.toml");
 }
 
-Result<> Home::prepare() const {
-  if (state.empty()) return fail(Errc::NotFound, "there is no home folder; set HOME or PALMS_HOME");
-  const auto marker = os::join(state, "format");
-  const auto text = os::read_file(marker, 64).value_or("");
+long long Home::stored_format() const {
+  const auto text = os::read_file(os::join(state, "format"), 64).value_or("");
   long long found = 0;
   std::from_chars(text.data(), text.data() + text.size(), found);
+  return found;
+}
+
+Result<> Home::prepare() const {
+  if (state.empty()) return fail(Errc::NotFound, "there is no home folder; set HOME or PALMS_HOME");
+  const auto found = stored_format();
   if (found > state_format) return fail(newer_format(*this, found));
   if (found != state_format) PALMS_TRY(os::make_folders(state));
   PALMS_TRY(os::make_private(state));
   if (found == state_format) return {};
   PALMS_TRY(os::make_folders(runs()));
-  return os::replace_file(marker, fmt::format("{}\n", state_format));
+  return os::replace_file(os::join(state, "format"), fmt::format("{}\n", state_format));
 }
 
 Error newer_format(const Home& home, long long found) {

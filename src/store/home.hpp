@@ -23,6 +23,8 @@ struct Home {
   std::string database() const;
   std::string config_file() const;
 
+  // What its file `format` says, or 0.
+  long long stored_format() const;
   // Creates the state folder, private to this user. One from a later version is refused untouched.
   Result<> prepare() const;
 };

@@ -5,7 +5,7 @@
 namespace palms::store {
 
 OutcomeWriter::OutcomeWriter(const RunFolder& folder)
-    : path_(folder.outcome_path()), draft_path_(folder.outcome_draft_path()) {}
+    : folder_(folder), path_(folder.outcome_path()), draft_path_(folder.outcome_draft_path()) {}
 
 Result<> OutcomeWriter::write_whole(const task::Record& record) {
   if (!draft_ || !os::exists(draft_path_)) {
@@ -18,6 +18,12 @@ Result<> OutcomeWriter::write_whole(const task::Record& record) {
 }
 
 Result<> OutcomeWriter::write(task::Record& record) {
+  // A reader that could not see this process has called the run LOST, and may have told that.
+  if (auto told = os::exists(path_) ? folder_.look().outcome : std::nullopt) {
+    EventWriter(folder_.events_path()).note("seen to end", record.summary);
+    record = std::move(*told);
+    return {};
+  }
   auto written = write_whole(record);
   if (written || written.error().code != Errc::NoSpace || record.output.empty()) return written;
   auto smaller = record;

@@ -13,6 +13,7 @@ class OutcomeWriter {
  public:
   explicit OutcomeWriter(const RunFolder& folder);
 
+  // Where an outcome is there already, that one stands, and `record` becomes it.
   // Where `record` does not fit on the disk, it loses its `output` and says so.
   Result<> write(task::Record& record);
   // Waits until what was written would survive a power cut.
@@ -21,6 +22,7 @@ class OutcomeWriter {
  private:
   Result<> write_whole(const task::Record& record);
 
+  RunFolder folder_;
   std::string path_;
   std::string draft_path_;
   os::File draft_;

@@ -16,6 +16,7 @@
 #include "store/log/layout.hpp"
 #include "store/log/lost_output.hpp"
 #include "store/remote_run.hpp"
+#include "store/roles.hpp"
 #include "store/slurm_job.hpp"
 #include "task/summary.hpp"
 
@@ -116,12 +117,24 @@ std::optional<task::Record> RunFolder::read_outcome() const {
   return record;
 }
 
+// Its lock and its socket may both have been removed. This reads the list of all processes.
+bool RunFolder::keeper_runs() const {
+  if (const auto start = events().start; start && start->realm != os::pid_scope()) return false;
+  const auto own_name = os::own_process().name;
+  const std::vector command_line{std::string(keeper_role), run_id_};
+  return std::ranges::any_of(os::all_processes(), [&](const os::Process& process) {
+    return (process.name == keeper_role || process.name == own_name) &&
+           os::arguments_of(process.id.pid) == command_line;
+  });
+}
+
 bool RunFolder::is_held() const {
   // Should the file have been removed or replaced, a keeper that still answers says the same.
   if (os::is_locked(file("lock")).value_or(true) || os::connect_endpoint(path_)) return true;
   // A run on another machine outlives its gateway, so whoever misses that starts a new one.
   const auto remote = read_remote_run(path_);
-  if (!remote || os::exists(outcome_path())) return false;
+  if (os::exists(outcome_path())) return false;
+  if (!remote) return was_taken_over() && keeper_runs();
   const HostFolder host({.state = std::string(os::parent_of(os::parent_of(path_)))}, remote->host);
   (void)host.add_run(run_id_).and_then([&] { return host.start_gateway(); });
   return true;

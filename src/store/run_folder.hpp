@@ -80,6 +80,7 @@ class RunFolder {
  private:
   std::string file(std::string_view name) const;
   bool is_held() const;
+  bool keeper_runs() const;
   std::optional<task::Record> read_outcome() const;
   task::Record lost_record() const;
 

@@ -106,3 +106,9 @@ def test_a_job_that_began_before_an_edit_is_not_joined(palms, editor):
     eventually(lambda: again().code == 125)
     assert "a.py" in again().error["message"] and alive(run.command)
     assert again("--replace").record["run_id"] != run.id
+
+
+def test_list_has_a_live_run_that_was_started_here_in_another_folder(palms):
+    run = palms.hold("--cwd", palms.scratch)
+    assert [record["run_id"] for record in palms.list()] == [run.id]
+    assert palms.list(cwd=palms.home) == []

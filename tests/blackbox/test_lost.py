@@ -147,3 +147,31 @@ def test_a_run_is_not_lost_with_its_lock_file(palms, replaced):
         lock.touch()
     assert palms.show(run.id)["status"] == "RUNNING"
     assert_event(palms.stop(run.id).record, "TERMINATED")
+
+
+def remove_lock_and_socket(palms, run):
+    for name in ("lock", "socket"):
+        (palms.state / "runs" / run.id / name).unlink()
+
+
+def test_a_run_whose_keeper_runs_is_not_lost_for_want_of_its_lock_and_socket(palms):
+    run = palms.hold()
+    remove_lock_and_socket(palms, run)
+    assert [record["status"] for record in palms.list()] == ["RUNNING"]
+    run.gate.open()
+    assert_event(palms.wait(run.id).record, "SUCCESS")
+
+
+def test_a_lost_outcome_that_was_told_is_never_overwritten(palms):
+    if subprocess.run([*NAMESPACE, "true"], capture_output=True).returncode != 0:
+        pytest.skip("PID namespaces are refused here")
+    run = palms.hold()
+    keeper = palms.keeper_of(run.command)
+    remove_lock_and_socket(palms, run)
+    blind = palms.spawn([*NAMESPACE, palms.program, "show", "--json", run.id]).finish()
+    assert_event(blind.record, "LOST")
+    run.gate.open()
+    gone(keeper)
+    record = palms.show(run.id)
+    assert_event(record, "LOST")
+    assert any("succeeded" in entry.get("detail", "") for entry in record["history"])

@@ -103,3 +103,15 @@ def test_a_bad_config_is_refused_before_anything_starts(palms, text, named):
     message = palms.run("touch ran").error["message"]
     assert all(word in message for word in ["config.toml", *named]), message
     assert not (palms.workspace / "ran").exists()
+
+
+def test_stages_count_against_the_budget_and_none_is_dropped_for_it(palms):
+    configure(palms, "max_disk_mib = 1")
+    older = palms.run("true").record["run_id"]
+    stage = {"script": "head -c 2M /dev/zero >big", "guard": {"mode": "stage"}}
+    waiting = palms.run(stage).record["run_id"]
+    assert [record["run_id"] for record in palms.list()] == [waiting]
+    assert palms.json("show", older).error["code"] == "not_found"
+    assert f"palms resolve {waiting}" in palms.run(stage).error["message"]
+    assert palms("resolve", waiting, "discard").code == 0
+    assert palms.run(stage).code == 0

@@ -67,11 +67,9 @@ REFUSED = {
     "run": ["--", "touch", "ran"], "start": ["--", "touch", "ran"], "wait": ["job"],
     "stop": ["job"], "list": [], "show": ["job"], "log": ["job"], "send": ["job", "x"],
     "attach": ["job"], "top": [], "events": [], "resolve": ["job", "merge"], "clean": [],
-    "restart": ["job"], "up": ["job"], "down": [], "tasks": [],
+    "restart": ["job"], "up": ["job"], "down": [], "tasks": [], "history": ["a.py"],
+    "daemon": ["start"], "setup": ["cursor", "--yes"],
 }
-# These never open palms.db, so only the format file can stop them.
-WITHOUT_DATABASE = {"history": ["a.py"], "daemon": ["start"]}
-BY_FORMAT = pytest.mark.parametrize("newer", ["format"], indirect=True)
 
 
 def set_user_version(database, version):
@@ -105,23 +103,12 @@ def newer(palms, request):
 
 def test_every_verb_refuses_newer_state(newer):
     verbs = re.findall(r"^  (\w+)  ", newer("--help").out, re.MULTILINE)
-    assert set(verbs) == {*REFUSED, *WITHOUT_DATABASE, "setup", "doctor", "hook", "mcp"}
+    assert set(verbs) == {*REFUSED, "doctor", "hook", "mcp"}
     (newer.workspace / "palms.toml").write_text('[tasks.job]\nscript = "touch ran"')
     for verb, arguments in REFUSED.items():
         error = newer.json(verb, *arguments).error
         assert error["code"] == "newer_format" and "Upgrade PALMS" in error["message"], verb
-    assert not (newer.workspace / "ran").exists()
-
-
-@BY_FORMAT
-def test_verbs_without_the_database_refuse_a_newer_format(newer):
-    for verb, arguments in WITHOUT_DATABASE.items():
-        assert newer.json(verb, *arguments).error["code"] == "newer_format", verb
-
-
-@BY_FORMAT
-def test_setup_does_its_work_and_keeps_no_note_in_a_newer_format(newer):
-    assert newer.json("setup", "cursor", "--yes").records[0]["status"] == "changed"
+    assert not (newer.workspace / "ran").exists() and not (newer.home / ".cursor").exists()
 
 
 def test_a_newer_journal_is_refused_and_kept(palms):

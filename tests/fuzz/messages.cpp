@@ -21,7 +21,8 @@ void check_round_trip(const Json& json, auto read) {
   if (!message) return;
   const auto written = protocol::to_json(*message);
   const auto again = read(written);
-  require(again && pack(protocol::to_json(*again)) == pack(written), "a message reads back the same");
+  require(again && pack(protocol::to_json(*again)) == pack(written),
+          "a message reads back the same");
 }
 
 void take(const Json& json) {
@@ -41,6 +42,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   frames.take(bytes.substr(0, size / 2), take);
   frames.take(bytes.substr(size / 2), take);
   if (const auto json = unpack(bytes)) take(*json);
-  if (const auto json = parse_json(bytes)) protocol::FrameReader().take(protocol::frame_of(*json), take);
+  if (const auto json = parse_json(bytes))
+    protocol::FrameReader().take(protocol::frame_of(*json), take);
   return 0;
 }

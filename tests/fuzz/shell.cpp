@@ -27,7 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   const std::vector<std::string> words{"echo", std::string(script)};
   const auto quoted = simple_commands(palms::shell_join(words));
-  require(script.find('\0') != std::string_view::npos || (quoted.size() == 1 && quoted[0].words == words),
+  require(script.find('\0') != std::string_view::npos ||
+              (quoted.size() == 1 && quoted[0].words == words),
           "a quoted word stays one word");
   return 0;
 }

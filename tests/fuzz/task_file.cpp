@@ -1,4 +1,5 @@
-// Any palms.toml or Procfile is either refused with a reason, or gives tasks in an order that works.
+// Any palms.toml or Procfile is either refused with a reason, or gives tasks in an order that
+// works.
 #include "project/task_file.hpp"
 
 #include <cstddef>

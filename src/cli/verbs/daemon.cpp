@@ -6,6 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/verbs.hpp"
 #include "client/guard/daemon_control.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::cli {
 namespace {
@@ -46,6 +47,7 @@ std::string daemon_text(const std::optional<client::DaemonStatus>& status) {
 
 Result<int> perform_daemon(const Arguments& arguments) {
   const auto& action = arguments.operands.front();
+  PALMS_TRY(store::refuse_newer_format(store::Home::locate()));
   client::Session session;
   if (action == "stop") {
     const auto stopped = client::stop_daemon(session);

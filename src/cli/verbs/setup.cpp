@@ -13,6 +13,7 @@
 #include "os/fs.hpp"
 #include "os/system.hpp"
 #include "os/terminal.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::cli {
 namespace {
@@ -177,6 +178,7 @@ Result<bool> report_plans(std::span<const setup::Plan> plans, bool applied, bool
 }
 
 Result<int> perform_setup(const Arguments& arguments) {
+  PALMS_TRY(store::refuse_newer_format(store::Home::locate()));
   const auto all = setup::known_clients();
   PALMS_TRY(all);
   const auto clients = chosen_clients(*all, arguments);

@@ -7,11 +7,13 @@
 #include "base/text.hpp"
 #include "client/guard/guard_session.hpp"
 #include "guard/workspace/paths.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::client {
 
 Result<std::vector<store::journal::Version>> file_history(Session& session,
                                                           const std::string& path) {
+  PALMS_TRY(store::refuse_newer_format(store::Home::locate()));
   PALMS_TRY(session.state());
   session.guard().recheck();
   std::vector<store::journal::Version> versions;

@@ -14,6 +14,7 @@
 #include "guard/workspace/paths.hpp"
 #include "os/fs.hpp"
 #include "os/path.hpp"
+#include "store/index/state.hpp"
 
 namespace palms::client {
 namespace {
@@ -207,7 +208,13 @@ Result<> resolve_stage(Session& session, const Run& run, ResolveAction action,
   auto selection = select_staged(session, run, stage, paths);
   PALMS_TRY(selection);
   if (action == ResolveAction::Discard) (void)guard::note_writes_discarded(run.folder());
-  return act_on_stage(session, stage, action, std::move(*selection), resolution);
+  auto done = act_on_stage(session, stage, action, std::move(*selection), resolution);
+  const auto bytes = store::disk_bytes_of(run.folder().look().outcome.value_or(task::Record())) +
+                     guard::stage_disk_bytes(run.folder());
+  if (const auto state = session.state())
+    (void)(*state)->write(
+        [&](store::Sqlite& database) { store::note_disk_bytes(database, run.row, bytes); });
+  return done;
 }
 
 }  // namespace palms::client

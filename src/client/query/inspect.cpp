@@ -42,6 +42,23 @@ class Listing {
     return {};
   }
 
+  // The caller's own, to which it has given a `cwd` outside this workspace.
+  Result<> add_started_from(const std::string& workspace) {
+    const auto& caller = session_.caller();
+    std::vector<store::RunRow> rows;
+    PALMS_TRY(state_.read([&](store::Sqlite& database) {
+      rows = store::live_runs_elsewhere(database, caller, workspace, wanted());
+    }));
+    std::erase_if(rows, [&](const store::RunRow& row) {
+      return store::RunFolder(state_.home(), row.run_id)
+                 .manifest()
+                 .value_or(store::Manifest())
+                 .started_from != workspace;
+    });
+    add_or_settle(rows);
+    return {};
+  }
+
   // However old they are, and however short.
   void add_conflicted() {
     for (const auto& run_id : session_.guard().runs_in_conflict(options_.all)) {
@@ -132,6 +149,7 @@ Result<Reply> list(Session& session, const ListOptions& options) {
   const auto workspace = options.all ? std::string() : session.workspace();
   Listing listing(session, **state, options);
   PALMS_TRY(listing.add_live(workspace));
+  if (!options.all && !listing.full()) PALMS_TRY(listing.add_started_from(workspace));
   if (!options.live_only) listing.add_conflicted();
   if (!options.live_only || options.failed_only) PALMS_TRY(listing.add_ended(workspace));
   return listing.finish();

@@ -9,6 +9,7 @@
 #include "client/control/stop.hpp"
 #include "client/guard/daemon_watch.hpp"
 #include "client/guard/guard_session.hpp"
+#include "client/prune.hpp"
 #include "client/query/present.hpp"
 #include "client/reply.hpp"
 #include "client/start/keeper_start.hpp"
@@ -148,8 +149,10 @@ Result<Launched> launch_recorded(Session& session, protocol::Launch launch,
   const auto state = session.state();
   if (!state) return fail(state.error());
   launch.home = (*state)->home();
-  if (launch.contract.guard.mode == task::GuardMode::Stage)
+  if (launch.contract.guard.mode == task::GuardMode::Stage) {
     PALMS_TRY(guard::check_stageable(launch.home, launch.manifest.workspace, launch.contract));
+    PALMS_TRY(check_room_for_stage(session));
+  }
   if (options.outdated.empty() && options.run_id.empty())
     PALMS_TRY(refuse_stale_join(session, **state, launch));
   PALMS_TRY(resolve_after(session, launch));

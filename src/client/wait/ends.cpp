@@ -1,5 +1,7 @@
 #include "client/wait/ends.hpp"
 
+#include "guard/stage/folder.hpp"
+
 namespace palms::client {
 
 bool needs_settling(const Run& run, const store::RunProbe& probe) {
@@ -11,7 +13,9 @@ bool needs_settling(const Run& run, const store::RunProbe& probe) {
 
 void settle(store::Sqlite& database, const Run& run, const store::RunProbe& probe) {
   if (!needs_settling(run, probe)) return;
-  if (probe.outcome) return store::note_end(database, run.row, *probe.outcome);
+  if (probe.outcome)
+    return store::note_end(database, run.row, *probe.outcome,
+                           guard::stage_disk_bytes(run.folder()));
   store::forget_run(database, run.row);
 }
 

@@ -39,6 +39,21 @@ bool has_stage(const store::RunFolder& run) {
   return os::exists(os::join(run.path(), "stage/origin"));
 }
 
+std::uint64_t stage_disk_bytes(const store::RunFolder& run) {
+  const StageFolder stage(run, "");
+  std::uint64_t bytes = 0;
+  for (std::vector paths{stage.path(), stage.replaced()}; !paths.empty();) {
+    const auto path = std::move(paths.back());
+    paths.pop_back();
+    const auto info = os::link_info_of(path).value_or(os::FileInfo());
+    bytes += info.size;
+    if (info.kind != os::FileInfo::Kind::Folder) continue;
+    for (const auto& name : os::names_in(path).value_or(std::vector<std::string>()))
+      paths.push_back(os::join(path, name));
+  }
+  return bytes;
+}
+
 bool had_writes_discarded(const store::RunFolder& run) {
   return os::exists(os::join(run.path(), "discarded"));
 }

@@ -7,6 +7,7 @@
 //   replaced/                       what applying replaced; it outlasts the stage
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -26,6 +27,9 @@ struct StageOrigin {
 
 // Whether the run has a complete copy, or writes from one that still wait.
 bool has_stage(const store::RunFolder& run);
+
+// What its stage takes, with the files that applying it has replaced.
+std::uint64_t stage_disk_bytes(const store::RunFolder& run);
 
 // Whether any of its writes were dropped on request, which the runs after it must know.
 bool had_writes_discarded(const store::RunFolder& run);

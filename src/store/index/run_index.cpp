@@ -82,13 +82,17 @@ bool is_hidden(const RunRow& run, const task::Record& record) {
          record.duration < shortest_listed_prefix_run;
 }
 
-void note_end(Sqlite& database, const RunRow& run, const task::Record& record) {
+std::uint64_t disk_bytes_of(const task::Record& record) {
+  const auto& log = record.log;
+  return bare_run_bytes +
+         (record.host.empty() ? log.bytes - std::min(log.bytes, log.dropped_bytes) : 0);
+}
+
+void note_end(Sqlite& database, const RunRow& run, const task::Record& record,
+              std::uint64_t stage_bytes) {
   if (run.index_state != IndexState::Live) return;
   const bool hidden = is_hidden(run, record);
-  const auto bytes = static_cast<std::int64_t>(
-      (record.host.empty() ? record.log.bytes - std::min(record.log.bytes, record.log.dropped_bytes)
-                           : 0) +
-      bare_run_bytes);
+  const auto bytes = static_cast<std::int64_t>(disk_bytes_of(record) + stage_bytes);
   database.run(end_run, static_cast<std::int64_t>(hidden ? IndexState::Hidden : IndexState::Ended),
                (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id);
   if (database.changed_a_row()) add_to_total(database, bytes);
@@ -98,10 +102,16 @@ void prepare_to_note_end(Sqlite& database) {
   database.prepare({end_run, add_bytes});
 }
 
-void note_log_removed(Sqlite& database, const RunRow& run, std::uint64_t bytes_before) {
-  constexpr auto bare = static_cast<std::int64_t>(bare_run_bytes);
-  database.run("UPDATE runs SET disk_bytes = ? WHERE seq = ?", bare, run.seq);
-  add_to_total(database, bare - static_cast<std::int64_t>(bytes_before));
+void note_disk_bytes(Sqlite& database, const RunRow& run, std::uint64_t bytes) {
+  const auto now = static_cast<std::int64_t>(bytes);
+  std::optional<std::int64_t> before;
+  if (auto rows = database.query("SELECT disk_bytes FROM runs WHERE run_id = ? AND standing > 0",
+                                 run.run_id);
+      rows.next())
+    before = rows.number(0);
+  if (!before) return;
+  database.run("UPDATE runs SET disk_bytes = ? WHERE run_id = ?", now, run.run_id);
+  add_to_total(database, now - *before);
 }
 
 std::optional<RunRow> run_by_id(Sqlite& database, std::string_view run_id) {
@@ -141,6 +151,14 @@ std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace, Page
                                  " FROM runs INDEXED BY runs_by_workspace WHERE workspace = ? AND "
                                  "standing = 0 AND seq < ? ORDER BY seq DESC LIMIT ?",
                                  workspace, page.before, page.limit));
+}
+
+std::vector<RunRow> live_runs_elsewhere(Sqlite& database, std::string_view caller,
+                                        std::string_view workspace, std::int64_t limit) {
+  return run_rows(database.query("SELECT " PALMS_RUN_COLUMNS
+                                 " FROM runs INDEXED BY runs_live WHERE standing = 0 AND caller = "
+                                 "? AND workspace != ? ORDER BY seq DESC LIMIT ?",
+                                 caller, workspace, limit));
 }
 
 std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std::int64_t limit) {

@@ -35,9 +35,11 @@ void change_caller(Sqlite& database, std::int64_t seq, std::string_view from, st
 void forget_run(Sqlite& database, const RunRow& run);
 // A short run of the shell prefix, which a plain list leaves out.
 bool is_hidden(const RunRow& run, const task::Record& record);
-void note_end(Sqlite& database, const RunRow& run, const task::Record& record);
+void note_end(Sqlite& database, const RunRow& run, const task::Record& record,
+              std::uint64_t stage_bytes);
 void prepare_to_note_end(Sqlite& database);
-void note_log_removed(Sqlite& database, const RunRow& run, std::uint64_t bytes_before);
+// For a run whose end has been noted, and whose files have changed since.
+void note_disk_bytes(Sqlite& database, const RunRow& run, std::uint64_t bytes);
 
 std::optional<RunRow> run_by_id(Sqlite& database, std::string_view run_id);
 std::optional<RunRow> run_by_request(Sqlite& database, std::string_view request_id);
@@ -55,6 +57,9 @@ struct Page {
 
 // Newest first. An empty `workspace` means every one.
 std::vector<RunRow> live_runs(Sqlite& database, std::string_view workspace, Page page = {});
+// Those of `caller` in any workspace but that one.
+std::vector<RunRow> live_runs_elsewhere(Sqlite& database, std::string_view caller,
+                                        std::string_view workspace, std::int64_t limit);
 // With an empty `workspace`, hidden runs too.
 std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std::int64_t limit);
 
@@ -77,6 +82,9 @@ std::vector<RunRow> run_rows(Rows rows);
 
 // A run without its log: the folder and its small files take a block each.
 constexpr std::uint64_t bare_run_bytes = std::uint64_t{20} << 10;
+
+// That, and its log.
+std::uint64_t disk_bytes_of(const task::Record& record);
 
 // What the ended runs take on disk, as far as note_end has been told.
 std::uint64_t ended_disk_bytes(Sqlite& database);

@@ -9,6 +9,7 @@
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "store/index/schema.hpp"
+#include "store/journal/database.hpp"
 
 namespace palms::store {
 namespace {
@@ -70,6 +71,23 @@ void or_throw(const Result<>& result) {
 }
 
 }  // namespace
+
+Result<> refuse_newer_format(const Home& home) {
+  if (const auto found = home.stored_format(); found > state_format)
+    return fail(newer_format(home, found));
+  for (const auto& schema :
+       {State::Schema{home.database(), state_format}, journal::schema_in(home)}) {
+    if (inode_of(schema.path) == 0) continue;
+    try {
+      Sqlite database(schema.path, false, Millis(1000));
+      if (const auto found = user_version(database); found > schema.version)
+        return fail(newer_format(home, found));
+    } catch (const SqlError&) {
+      continue;  // a damaged one is repaired by whoever uses it
+    }
+  }
+  return {};
+}
 
 Result<std::unique_ptr<State>> State::open(Home home, Millis patience) {
   PALMS_TRY(home.prepare());

@@ -16,6 +16,9 @@
 
 namespace palms::store {
 
+// Errc::NewerFormat where the folder or a database in it is of a later version. It changes nothing.
+Result<> refuse_newer_format(const Home& home);
+
 class State {
  public:
   using Work = std::function<void(Sqlite&)>;
