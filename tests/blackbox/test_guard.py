@@ -323,6 +323,25 @@ def test_choosing_a_side_keeps_later_changes(palms, agent, file, held, action, c
     assert palms.wait(held).code == 0
 
 
+@pytest.mark.parametrize("removal", ["rm a.py", ": >a.py"])
+def test_a_run_that_removes_an_edited_file_says_how_to_get_it_back(palms, agent, file, removal):
+    writer = Writer(palms, write=removal)
+    edit(agent, file, edited(BASE))
+    record = writer.finish()
+    (warning,) = (text for text in record["warnings"] if "removed or emptied" in text)
+    assert "conflicts" not in record
+    assert palms(*shlex.split(warning.split("`")[1])[1:]).code == 0
+    assert file.read_bytes() == edited(BASE)
+
+
+@pytest.mark.parametrize("removal", ["rm a.py", "python3 -c 'import os; os.remove(\"a.py\")'"])
+def test_the_agents_own_removal_gives_no_such_warning(palms, agent, file, removal):
+    writer = Writer(palms, write="true")
+    edit(agent, file, edited(BASE))
+    agent.shell(removal)
+    assert "removed or emptied" not in json.dumps(writer.finish()) and not file.exists()
+
+
 def test_a_deletion_is_an_edit_that_stands(palms, agent, file):
     writer = Writer(palms)
     agent.shell("rm a.py")

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "guard/coverage.hpp"
+#include "guard/journal/removals.hpp"
 #include "guard/journal/resolution.hpp"
 #include "guard/journal/update.hpp"
 #include "guard/workspace/git.hpp"
@@ -225,6 +226,7 @@ Result<> Journal::forget(const journal::Scope& scope, const std::vector<std::str
     for (const auto& path : paths) {
       const auto file = journal::tracked_file(sqlite, path);
       if (!file || runs.guards(path, file->editor)) continue;
+      warn_of_removal(sqlite, runs, *file);
       has_open_conflict(sqlite, path) ? void(++in_conflict) : journal::untrack(sqlite, path);
     }
     if (journal::tracked_files(sqlite, most_rechecked_files).size() > in_conflict) return;
