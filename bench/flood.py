@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 import re
 import shlex
 import shutil
@@ -41,16 +42,18 @@ def flood(blocks: int) -> str:
     return f"for i in $(seq {blocks}); do dd if=block bs=64k status=none; done"
 
 
-def time_figures(rig: Rig) -> list[Figure]:
-    def redirect() -> None:
-        rig.call(shutil.which("sh") or "sh", "-c", f"{flood(BLOCKS)} >file; rm file")
+def redirect(rig: Rig) -> None:
+    rig.call(shutil.which("sh") or "sh", "-c", f"{flood(BLOCKS)} >file; rm file")
 
+
+def time_figures(rig: Rig) -> list[Figure]:
     flags: dict[str, list[str]] = {"flood": []}
     flags |= {f"flood with {name}": ["--failure-pattern", pattern]
               for name, pattern in PATTERNS.items()}
     runs = [partial(rig.call, rig.palms, "run", *extra, "-c", flood(BLOCKS))
             for extra in flags.values()]
-    peer, *times = median_milliseconds([redirect, *runs], min(rig.rounds, MAX_ROUNDS))
+    peer, *times = median_milliseconds([partial(redirect, rig), *runs],
+                                       min(rig.rounds, MAX_ROUNDS))
     return [Figure(name, "ms", took, "> file", peer) for name, took in zip(flags, times)]
 
 
@@ -77,6 +80,13 @@ def prefix_figure(rig: Rig) -> Figure:
     return Figure("flood under the prefix", "ms", prefixed, "> file", peer)
 
 
+def binary_figure(rig: Rig) -> Figure:
+    (rig.workspace / "block").write_bytes(random.Random(1).randbytes(BLOCK_BYTES))
+    actions = [partial(redirect, rig), partial(rig.call, rig.palms, "run", "-c", flood(BLOCKS))]
+    peer, took = median_milliseconds(actions, min(rig.rounds, MAX_ROUNDS))
+    return Figure("flood of random bytes", "ms", took, "> file", peer)
+
+
 def peak_mebibytes(rig: Rig, script: str) -> float:
     """The command's parent is the keeper, so the command's last act is to read its peak."""
     argv = [rig.palms, "run", "--json", "-c", f"{script}; echo; grep VmHWM /proc/$PPID/status"]
@@ -95,4 +105,4 @@ def memory_figures(rig: Rig) -> list[Figure]:
 
 def measure(rig: Rig) -> list[Figure]:
     write_block(rig)
-    return time_figures(rig) + [prefix_figure(rig)] + memory_figures(rig)
+    return [*time_figures(rig), prefix_figure(rig), *memory_figures(rig), binary_figure(rig)]

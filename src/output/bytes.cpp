@@ -14,12 +14,15 @@ Bytes special_lanes(Bytes bytes, signed char allowed) {
   return ((bytes < ' ') ^ ((bytes == '\t') | (bytes == allowed))) | (bytes == 0x7F);
 }
 
+std::size_t first_lane(std::uint64_t low, std::uint64_t high) {
+  return static_cast<std::size_t>(low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) /
+         8;
+}
+
 std::size_t plain_from(std::string_view text, std::size_t at, signed char allowed) {
   for (; at + lanes <= text.size(); at += lanes) {
     const auto [low, high] = std::bit_cast<Halves>(special_lanes(load<Bytes>(&text[at]), allowed));
-    if ((low | high) == 0) continue;
-    const int bit = low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high);
-    return at + static_cast<std::size_t>(bit / 8);
+    if ((low | high) != 0) return at + first_lane(low, high);
   }
   for (; at < text.size(); ++at) {
     const auto byte = static_cast<signed char>(text[at]);
@@ -86,6 +89,20 @@ std::size_t plain_prefix(std::string_view text) {
 
 std::size_t plain_run(std::string_view text) {
   return plain_from(text, 0, '\t');
+}
+
+std::size_t find_plain_word(std::string_view text) {
+  std::size_t at = 0;
+  for (; at + lanes + plain_word_bytes <= text.size(); at += lanes) {
+    const auto in = [&](std::size_t i) { return special_lanes(load<Bytes>(&text[at + i]), '\t'); };
+    const auto [low, high] = std::bit_cast<Halves>(~(in(0) | in(1) | in(2) | in(3)));
+    if ((low | high) != 0) return at + first_lane(low, high);
+  }
+  for (; at < text.size(); ++at) {
+    const auto word = text.substr(at, plain_word_bytes);
+    if (plain_run(word) == word.size()) break;
+  }
+  return at;
 }
 
 std::size_t find_bytes(std::string_view text, std::string_view needle, std::size_t from) {

@@ -19,6 +19,9 @@ constexpr std::size_t slice_bytes = std::size_t{16} << 10;
 constexpr std::size_t min_uncopied_bytes = 2048;
 constexpr std::size_t abridged_end_bytes = 8192;
 constexpr std::size_t max_cursor_move = 500;
+// A line that has had this many of both is binary from there on.
+constexpr std::size_t invalid_characters_of_binary = 4;
+constexpr std::size_t odd_controls_of_binary = 2;
 constexpr char cancel = 0x18;
 constexpr char substitute = 0x1A;
 constexpr char escape = 0x1B;
@@ -67,10 +70,19 @@ void Decoder::decode(std::string_view text) {
       if (passed == 0) break;
       text.remove_prefix(passed);
     }
-    if (state_ == State::Text && character_.empty()) text.remove_prefix(take_text(text));
+    if (state_ == State::Text && character_.empty()) {
+      text.remove_prefix(take_text(text));
+      if (!text.empty() && invalid_characters_ >= invalid_characters_of_binary &&
+          odd_controls_ >= odd_controls_of_binary)
+        state_ = State::Binary;
+    }
+    if (state_ == State::Binary) text.remove_prefix(take_binary(text));
     if (text.empty()) break;
     take_byte(text.front());
-    text.remove_prefix(1);
+    // Then further NULs change nothing.
+    const bool skips_nuls =
+        text.front() == '\0' && invalid_characters_ == 0 && odd_controls_ >= odd_controls_of_binary;
+    text.remove_prefix(skips_nuls ? std::min(text.find_first_not_of('\0'), text.size()) : 1);
   }
 }
 
@@ -120,6 +132,29 @@ std::size_t Decoder::take_text(std::string_view text) {
   return size;
 }
 
+// As strings(1) does, up to the line's end. No terminal code counts here.
+std::size_t Decoder::take_binary(std::string_view text) {
+  const auto part = text.substr(0, text.find('\n'));
+  for (auto rest = part; !rest.empty();) {
+    if (!in_word_ && word_start_.empty()) rest.remove_prefix(find_plain_word(rest));
+    const auto run = rest.substr(0, plain_run(rest));
+    if (!in_word_ && word_start_.size() + run.size() >= plain_word_bytes) {
+      take_text(" ");
+      take_text(word_start_);
+      in_word_ = true;
+    }
+    in_word_ ? void(take_text(run)) : void(word_start_ += run);
+    rest.remove_prefix(run.size());
+    if (!rest.empty()) end_word();
+  }
+  return part.size();
+}
+
+void Decoder::end_word() {
+  in_word_ = false;
+  word_start_.clear();
+}
+
 void Decoder::take_byte(char byte) {
   line_begun_ = true;
   if (!character_.empty() && !continues_character(byte)) end_character();
@@ -157,6 +192,8 @@ void Decoder::take_control(char byte) {
     line_.go_left(1);
   } else if (byte == '\t') {
     put("\t");
+  } else if (byte < '\a' || (byte > '\x0F' && byte != '\x7F')) {
+    ++odd_controls_;
   }
 }
 
@@ -223,7 +260,7 @@ void Decoder::run_sequence(char command) {
 void Decoder::end_character() {
   if (!utf8::is_valid(character_)) {
     put("\uFFFD");
-    has_invalid_bytes_ = true;
+    ++invalid_characters_;
   } else if (character_ == "\u2028" || character_ == "\u2029") {
     put(" ");
   } else if (character_ != "\uFEFF" &&
@@ -261,7 +298,7 @@ void Decoder::prepare_edit() {
 
 // Tools such as Node and cargo write UTF-8 whatever the code page, so that stays as it is.
 bool Decoder::is_in_code_page() const {
-  return code_page_ != nullptr && has_invalid_bytes_ && long_start_.empty();
+  return code_page_ != nullptr && invalid_characters_ > 0 && long_start_.empty();
 }
 
 void Decoder::end_line() {
@@ -274,7 +311,9 @@ void Decoder::end_line() {
   }
   line_.clear();
   long_start_.clear();
-  line_begun_ = has_invalid_bytes_ = false;
+  line_begun_ = false;
+  invalid_characters_ = odd_controls_ = 0;
+  end_word();
   state_ = State::Text;
 }
 

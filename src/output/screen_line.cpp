@@ -12,6 +12,10 @@ std::string_view ScreenLine::text() const {
 }
 
 void ScreenLine::put(std::string_view characters) {
+  if (cursor_ == text_.size()) {
+    cursor_ = text_.append(characters).size();
+    return;
+  }
   std::size_t end = cursor_;
   for (std::size_t i = 0; i < characters.size() && end < text_.size(); ++i) {
     if (!continues_character(characters[i])) end = next_after(end);

@@ -70,6 +70,15 @@ TEST(Decoder, ReplacesInvalidBytesAndDropsControls) {
   EXPECT_EQ(decoded("\xFF"), "\uFFFD\n");
 }
 
+TEST(Decoder, KeepsTheWordsOfABinaryLine) {
+  EXPECT_EQ(decoded("ELF\xFF\xFF\xFF\xFF\0\0\0ab\x01\x90"
+                    "ERROR: no\x1B]\r\x90xyz\0last\n\xFF é\n"s),
+            "ELF\uFFFD\uFFFD\uFFFD\uFFFD ERROR: no last\n\uFFFD é\n");
+  const std::string junk(100, '\x90');
+  EXPECT_EQ(decoded("\x01\x02" + junk + "abc" + junk + "word" + junk),
+            "\uFFFD\uFFFD\uFFFD\uFFFD word\n");
+}
+
 TEST(Decoder, ReadsUtf16OnlyAfterAByteOrderMark) {
   for (const auto encoding : {Encoding::Utf16Little, Encoding::Utf16Big, Encoding::Utf8}) {
     EXPECT_EQ(decoded(encode("\uFEFFé\u0A0A😀\r\nb", encoding)), "é\u0A0A😀\nb\n");
