@@ -193,7 +193,7 @@ void Job::end(task::JobEnd how) {
   queue_.reset();
   if (evidence_.is_requeued()) evidence_.outcome.reset();
   job_.over = true;
-  if (how.status && !evidence_.slurm_output.empty())
+  if (how.status && !how.follows_stop && !evidence_.slurm_output.empty())
     handlers_.on_job_output(evidence_.slurm_output);
   JobFolder(job_.folder).remove();
   job_.waiting.clear();
