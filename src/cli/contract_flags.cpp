@@ -9,6 +9,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "cli/contract_help.hpp"
 #include "os/fs.hpp"
 #include "os/system.hpp"
 #include "shell/script.hpp"
@@ -40,46 +41,6 @@ std::string flag_name(const Field& field) {
   if (field.path == "retry.max") return "retry";
   if (field.path == "sbatch_args") return "sbatch-arg";
   return dashed(keeps_group(field) ? field.path : field.name(), field.type);
-}
-
-std::string_view placeholder(const Field& field) {
-  static constexpr std::pair<std::string_view, std::string_view> particular[] = {
-      {"SCRIPT", "script ready.command stop_command"},
-      {"PROGRAM", "shell"},
-      {"FOLDER", "cwd"},
-      {"HOST", "host"},
-      {"OPTION", "sbatch_args"},
-      {"ID", "after"},
-      {"PORT", "ready.port port"},
-      {"URL", "ready.url"},
-      {"SIGNAL", "stop_signal"},
-      {"GLOB", "guard.writes"},
-      {"PATH", "guard.share"}};
-  for (const auto& [name, paths] : particular) {
-    if (shell::is_listed(field.path, paths)) return name;
-  }
-  switch (field.type) {
-    case FieldType::Text:
-    case FieldType::TextList: return "TEXT";
-    case FieldType::Name: return "NAME";
-    case FieldType::Pattern: return "RE";
-    case FieldType::Choice: return field.choices;
-    case FieldType::Number: return "N";
-    case FieldType::Duration: return "TIME";
-    case FieldType::Size: return "SIZE";
-    case FieldType::NumberList: return "N,…";
-    case FieldType::Environment: return "NAME=VALUE";
-    case FieldType::Flag: break;
-  }
-  return {};
-}
-
-std::string_view section_of(const Field& field) {
-  const auto group = field.group();
-  if (group == "exit_criteria" || group == "retry") return "When it is done";
-  if (group == "output_policy") return "Output";
-  if (field.path == "port" || group == "ready" || group == "notify") return "Servers and watchers";
-  return group == "guard" ? "Write guard" : "What to run";
 }
 
 // The field that a flag sets; `setting` may be the "-ms" spelling of a time.
@@ -154,9 +115,9 @@ Result<Json> read_spec(const std::string& path) {
 }  // namespace
 
 std::vector<Flag> contract_flags(std::span<const Field> fields) {
-  std::vector<Flag> flags{{"spec", "FILE", "a JSON contract, which flags override; - is stdin"}};
+  std::vector<Flag> flags{{"spec", "FILE", "read the command and its settings from JSON; flags override it; - is stdin"}};
   for (const auto& field : fields) {
-    Flag flag{flag_name(field), placeholder(field), field.help, 0, {}, section_of(field)};
+    Flag flag{flag_name(field), placeholder_of(field), meaning_of(field), 0, {}, section_of(field)};
     if (field.type == FieldType::Size) flag.aliases.push_back(flag.name + "-bytes");
     if (field.path == "task_id") flag.aliases = {"name"};
     if (field.path == "retry.max") flag.aliases = {"retry-max", "retries"};
@@ -166,7 +127,6 @@ std::vector<Flag> contract_flags(std::span<const Field> fields) {
     }
     if (field.path == "command") flag.help = {};  // the usage lines show it, after "--"
     if (field.path == "script") flag.letter = 'c';
-    if (field.type == FieldType::Environment) flag.help = "set a variable; repeat it for more";
     flags.push_back(flag);
     if (field.type == FieldType::Environment) {
       flags.push_back({std::string(unset_flag), "NAME", "remove a variable", 0, {}, flag.section});

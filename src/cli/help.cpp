@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/text.hpp"
@@ -13,6 +14,15 @@ namespace {
 
 constexpr std::size_t verb_indent = 12;
 constexpr std::size_t flag_indent = 30;
+
+// Each heading of the overview, by the verb that comes first under it.
+constexpr std::pair<std::string_view, std::string_view> verb_headings[] = {
+    {"run", "Run commands"},
+    {"list", "Look at runs"},
+    {"up", "Run a project"},
+    {"setup", "Connect agents"},
+    {"resolve", "Protect edits from runs"},
+    {"clean", "Free disk space"}};
 
 class HelpPage {
  public:
@@ -66,19 +76,53 @@ std::string term_of(const Flag& flag) {
   return fmt::format("{}--{}{}{}", letter, flag.name, flag.value.empty() ? "" : " ", flag.value);
 }
 
+void add_most_used(HelpPage& page, const Syntax& syntax) {
+  if (!syntax.most_used.empty()) page.heading("Most used");
+  for (const auto name : syntax.most_used) {
+    for (const auto& flag : syntax.flags) {
+      if (flag.name == name) page.entry(term_of(flag), flag.help, flag_indent);
+    }
+  }
+}
+
+// Sections are in the order of their first flags, but the general one is last.
+void add_other_flags(HelpPage& page, const Syntax& syntax) {
+  auto flags = syntax.flags;
+  std::erase_if(flags, [&](const Flag& flag) {
+    return flag.help.empty() || std::ranges::count(syntax.most_used, flag.name) > 0;
+  });
+  const auto general = Flag{}.section;
+  std::vector<std::string_view> sections{general};
+  for (const auto& flag : flags) {
+    if (std::ranges::count(sections, flag.section) == 0)
+      sections.insert(sections.end() - 1, flag.section);
+  }
+  for (const auto section : sections) {
+    page.heading(section);
+    for (const auto& flag : flags) {
+      if (flag.section == section) page.entry(term_of(flag), flag.help, flag_indent);
+    }
+  }
+}
+
 }  // namespace
 
 std::string overview_help(const Style& style) {
   HelpPage page(style);
-  page.paragraphs("PALMS runs a command under a contract and reports, once, how it really ended.");
+  page.paragraphs("PALMS runs a long command and tells you, once, how it really ended.");
   page.heading("Usage");
   page.line("palms COMMAND [flags]");
   page.line("palms --version");
-  page.heading("Commands");
-  for (const auto& verb : all_verbs()) page.entry(verb.name, verb.summary, verb_indent);
+  for (const auto& verb : all_verbs()) {
+    for (const auto& [first, heading] : verb_headings) {
+      if (first == verb.name) page.heading(heading);
+    }
+    page.entry(verb.name, verb.summary, verb_indent);
+  }
   page.examples({{"palms run --max-duration 10m -- cargo build", "Build, with a deadline"},
                  {"palms start --task-id tests -- npm test", "Start now and ask later"},
-                 {"palms wait tests --json", "Get the completion event"}});
+                 {"palms wait tests --json", "Wait for the result"},
+                 {"palms setup", "Connect your coding agents"}});
   page.paragraphs(
       "`palms COMMAND --help` lists a command's flags. With --json, stdout has one JSON object a "
       "line and nothing else. Exit code 125 means bad input or a fault of PALMS.");
@@ -93,17 +137,8 @@ std::string verb_help(const Verb& verb, const Style& style) {
     page.line(trim(fmt::format("palms {} {}", verb.name, usage)));
   }
   page.paragraphs(syntax.description);
-  std::vector<std::string_view> sections;
-  for (const auto& flag : syntax.flags) {
-    if (std::ranges::count(sections, flag.section) == 0) sections.push_back(flag.section);
-  }
-  for (const auto section : sections) {
-    page.heading(section);
-    for (const auto& flag : syntax.flags) {
-      if (flag.section != section || flag.help.empty()) continue;
-      page.entry(term_of(flag), flag.help, flag_indent);
-    }
-  }
+  add_most_used(page, syntax);
+  add_other_flags(page, syntax);
   page.examples(syntax.examples);
   return page.text();
 }

@@ -38,6 +38,7 @@ struct Syntax {
   Operands operands;
   bool takes_command = false;  // the words after "--" are a command, not more operands
   std::vector<Flag> flags;
+  std::vector<std::string_view> most_used;  // names of flags, which the help lists first
   std::vector<Example> examples;
   // Names the flag that an unknown one stands for, or none.
   std::string (*guess_flag)(std::string_view unknown) = nullptr;

@@ -7,7 +7,7 @@
 #include "cli/arguments.hpp"
 #include "cli/syntax.hpp"
 
-// In the order of `palms --help`.
+// In the order of `palms --help`, whose headings are in help.cpp.
 // clang-format off
 #define PALMS_VERBS(X) \
   X(run)               \
@@ -15,24 +15,24 @@
   X(wait)              \
   X(stop)              \
   X(restart)           \
-  X(up)                \
-  X(down)              \
-  X(tasks)             \
+  X(send)              \
+  X(attach)            \
   X(list)              \
   X(show)              \
   X(log)               \
-  X(send)              \
-  X(attach)            \
   X(top)               \
   X(events)            \
-  X(resolve)           \
-  X(history)           \
-  X(clean)             \
-  X(daemon)            \
-  X(hook)              \
+  X(up)                \
+  X(down)              \
+  X(tasks)             \
   X(setup)             \
   X(doctor)            \
-  X(mcp)
+  X(mcp)               \
+  X(hook)              \
+  X(resolve)           \
+  X(history)           \
+  X(daemon)            \
+  X(clean)
 // clang-format on
 
 namespace palms::cli {

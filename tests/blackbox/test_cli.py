@@ -59,14 +59,24 @@ def finished(palms, *steps):
 
 
 def test_every_listed_verb_has_help_and_none_touches_the_state(palms):
-    commands = palms("--help").out.split("Commands\n")[1].split("\n\n")[0]
-    verbs = re.findall(r"^  (\w+)", commands, re.MULTILINE)
+    verbs = re.findall(r"^  (\w+)  ", palms("--help").out, re.MULTILINE)
     assert {"run", "start", "wait", "stop", "list", "show", "events", "mcp"} <= set(verbs)
     for verb in verbs:
         reply = palms(verb, "--help")
         assert reply.code == 0 and f"palms {verb}" in reply.out and "Examples" in reply.out
         assert palms("help", verb).out == reply.out
     assert not palms.state.exists()
+
+
+def test_listing_names_tells_nothing(palms):
+    (palms.workspace / "palms.toml").write_text('[tasks.build]\nscript = "true"')
+    gate = palms.gate()
+    run_id = palms.start(child(*gate.steps), "--task-id", "job")
+    gate.open()
+    palms.ended(run_id)
+    assert palms("list", "--names").out == f"job\n{run_id}\n"
+    assert palms("tasks", "--names").out == "build\n"
+    assert len(palms.events()) == 1
 
 
 def test_version(palms):

@@ -1,6 +1,8 @@
 // `palms list`.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "cli/console.hpp"
 #include "cli/deliver.hpp"
 #include "cli/render.hpp"
@@ -22,8 +24,20 @@ Syntax list_syntax() {
           .flags = {{"all", "", "every workspace, and short runs of the shell prefix", 'a'},
                     {"live", "", "only runs that have not ended"},
                     {"failed", "", "only runs that failed; with --live, both kinds"},
-                    {"limit", "N", "at most this many (default 20, or 10000 with --json)"}},
+                    {"limit", "N", "at most this many (default 20, or 10000 with --json)"},
+                    {"names", "", "print only their names and ids, one a line"}},
           .examples = {{"palms list --all --live", "See all that is running"}}};
+}
+
+std::string names_of(const std::vector<task::Record>& runs) {
+  std::set<std::string> names;
+  for (const auto& run : runs) {
+    names.insert(run.run_id);
+    if (!run.task_id.empty()) names.insert(run.task_id);
+  }
+  std::string lines;
+  for (const auto& name : names) lines += name + "\n";
+  return lines;
 }
 
 Result<int> perform_list(const Arguments& arguments) {
@@ -37,6 +51,8 @@ Result<int> perform_list(const Arguments& arguments) {
   client::Session session;
   const auto reply = client::list(session, options);
   PALMS_TRY(reply);
+  // Not delivered: a name tells nothing of a run's end.
+  if (arguments.on("names") && !arguments.json()) return print(names_of(reply->runs)).map([] { return 0; });
   std::string text;
   if (arguments.json()) {
     text = records_as_json(*reply, task::Detail::Full);

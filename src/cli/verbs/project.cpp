@@ -77,6 +77,7 @@ Syntax tasks_syntax() {
           .description =
               "Lists the tasks of palms.toml, or of a Procfile, with the state of each one's "
               "latest run. It starts nothing.",
+          .flags = {{"names", "", "print only their names, one a line"}},
           .examples = {{"palms tasks", "See what this project can run"}}};
 }
 
@@ -89,14 +90,14 @@ Result<int> perform_tasks(const Arguments& arguments) {
   for (const auto& state : *states) {
     const auto json = to_json(state);
     const auto& latest = state.latest;
-    lines += json_line(json);
+    lines += arguments.json() ? json_line(json) : state.task.name() + "\n";
     rows.push_back({{state.task.name()},
                     {text_of(json, "status"), latest ? tone_of(latest->status) : Tone::Plain},
                     {latest && latest->port != 0 ? std::to_string(latest->port) : ""},
                     {text_of(json, "run_id")},
                     {text_of(json, json.contains("description") ? "description" : "command")}});
   }
-  PALMS_TRY(print(arguments.json()
+  PALMS_TRY(print(arguments.json() || arguments.on("names")
                       ? lines
                       : render_table({{"TASK"}, {"STATUS"}, {"PORT"}, {"RUN"}, {"WHAT", true}},
                                      std::move(rows), output_style())));

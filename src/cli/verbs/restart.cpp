@@ -26,6 +26,7 @@ Syntax restart_syntax() {
                    {"palms restart tests --env CI=1", "Run a job again, with one more variable"}}};
   for (auto flag : contract_flags()) {
     if (flag.name != "env") flag.help = {};
+    flag.section = Flag{}.section;
     if (flag.name != "spec") syntax.flags.push_back(std::move(flag));
   }
   return syntax;
@@ -48,7 +49,7 @@ Result<int> perform_restart(const Arguments& arguments) {
 }  // namespace
 
 Verb restart_verb() {
-  return {"restart", "run a run's contract again", restart_syntax, perform_restart};
+  return {"restart", "run a command again, with the same settings", restart_syntax, perform_restart};
 }
 
 }  // namespace palms::cli

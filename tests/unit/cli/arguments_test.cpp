@@ -102,6 +102,24 @@ TEST(Verbs, HelpOffersJsonOnlyWhereThereIsSome) {
   EXPECT_THAT(verb_help(attach_verb(), {}), testing::Not(HasSubstr("--json")));
 }
 
+TEST(Verbs, HelpOfRunAndStartOpensWithTenFlagsAndListsEachOnce) {
+  for (const auto& verb : {run_verb(), start_verb()}) {
+    const auto help = verb_help(verb, {});
+    const auto first = help.find("Most used\n");
+    ASSERT_LT(first, help.find("\n  -"));
+    const auto section = help.substr(first, help.find("\n\n", first) - first);
+    const auto is_flag = [](std::string_view line) { return line.starts_with("  -"); };
+    EXPECT_EQ(std::ranges::count_if(split(section, '\n'), is_flag), 10);
+    EXPECT_EQ(std::ranges::count_if(split(help, '\n'), is_flag),
+              std::ranges::count_if(syntax_of(verb).flags,
+                                    [](const Flag& flag) { return !flag.help.empty(); }));
+  }
+}
+
+TEST(Verbs, HelpHasNoHeadingOverNothing) {
+  EXPECT_THAT(verb_help(restart_verb(), {}), testing::Not(HasSubstr("Output")));
+}
+
 TEST(Verbs, HelpHasAnExampleAndFitsEightyColumns) {
   for (const auto& verb : all_verbs()) {
     const auto help = verb_help(verb, {});
