@@ -8,7 +8,7 @@ from shlex import quote
 from help_text import Flag, Help, Value, Verb
 
 # What the help's placeholders stand for.
-PATHS = {"FILE": "file", "PATH": "file", "FOLDER": "folder"}
+KINDS = {"FILE": "file", "PATH": "file", "FOLDER": "folder", "ID": "run", "TASK": "task"}
 
 
 def filled(template: str, lines: list[str]) -> str:
@@ -26,7 +26,7 @@ def offered(verb: Verb) -> list[Flag]:
 
 
 def bash_offer(value: Value) -> str:
-    return quote(f"@{PATHS[value.name]}" if value.name in PATHS else " ".join(value.choices))
+    return quote(f"@{KINDS[value.name]}" if value.name in KINDS else " ".join(value.choices))
 
 
 def bash(manual: Help) -> str:
@@ -50,8 +50,9 @@ def zsh_text(text: str) -> str:
 
 
 def zsh_offer(value: Value) -> str:
-    actions = {"file": "_files", "folder": "_files -/", "": " "}
-    action = f"({' '.join(value.choices)})" if value.choices else actions[PATHS.get(value.name, "")]
+    actions = {"file": "_files", "folder": "_files -/", "run": "{_palms_names list}",
+               "task": "{_palms_names tasks}", "": " "}
+    action = f"({' '.join(value.choices)})" if value.choices else actions[KINDS.get(value.name, "")]
     return f":{zsh_text(value.name)}:{action}"
 
 
@@ -82,10 +83,12 @@ def fish_quote(text: str) -> str:
 
 
 def fish_offer(value: Value) -> str:
-    actions = {"file": "-F", "folder": "-f -a '(__fish_complete_directories)'", "": "-f"}
+    actions = {"file": "-F", "folder": "-f -a '(__fish_complete_directories)'",
+               "run": "-f -a '(__palms_names list)'", "task": "-f -a '(__palms_names tasks)'",
+               "": "-f"}
     if value.choices:
         return f"-f -a '{' '.join(value.choices)}'"
-    return actions[PATHS.get(value.name, "")]
+    return actions[KINDS.get(value.name, "")]
 
 
 def fish_flag(flag: Flag) -> str:

@@ -10,7 +10,7 @@ import completions
 from help_text import UnreadableHelp, read_help
 from man_page import man_page
 
-FREE_OPERANDS = {"ID", "TASK", "TEXT", *completions.PATHS}
+FREE_OPERANDS = {"TEXT", *completions.KINDS}
 
 
 def main() -> None:

@@ -53,6 +53,7 @@ class Page:
 class Verb:
     name: str
     summary: str
+    group: str
     page: Page
     flags: list[Flag]
     operands: list[Value]
@@ -150,14 +151,14 @@ def ask(program: str, *arguments: str) -> str:
                           env={"NO_COLOR": "1"}, encoding="utf-8", timeout=60, check=True).stdout
 
 
-def read_verb(program: str, name: str, summary: str) -> Verb:
+def read_verb(program: str, name: str, summary: str, group: str) -> Verb:
     try:
         if not re.fullmatch(WORD, name):
             raise UnreadableHelp("that is not a command's name")
         page = read_page(ask(program, name, "--help"))
         flags = [read_flag(term, meaning, section)
                  for section, rows in page.tables.items() for term, meaning in rows]
-        return Verb(name, summary, page, flags, read_operands(name, page))
+        return Verb(name, summary, group, page, flags, read_operands(name, page))
     except UnreadableHelp as error:
         raise UnreadableHelp(f"{name}: {error}") from None
 
@@ -167,9 +168,8 @@ def read_help(program: str) -> Help:
     if not version:
         raise UnreadableHelp("--version does not print `palms VERSION`")
     page = read_page(ask(program, "--help"))
-    if list(page.tables) != ["Commands"]:
-        raise UnreadableHelp(f"the overview has the tables {list(page.tables)}, not just Commands")
     names = ["help", *re.findall(rf"--({WORD})", " ".join(page.usage))]
     flags = [Flag(name, None, None, f"show the {name}", "") for name in names]
     return Help(version[1], page, flags,
-                [read_verb(program, name, summary) for name, summary in page.tables["Commands"]])
+                [read_verb(program, name, summary, group)
+                 for group, rows in page.tables.items() for name, summary in rows])

@@ -1,6 +1,7 @@
 """The help as one man page, in ASCII roff in which no text can be taken for a request."""
 
 import re
+from itertools import groupby
 
 from help_text import Example, Flag, Help, Page, Verb
 
@@ -47,7 +48,8 @@ def flags(listed: list[Flag]) -> list[str]:
 
 
 def command(verb: Verb, verbs: list[Verb]) -> list[str]:
-    first = next(other for other in verbs if other.flags == verb.flags)
+    names = {flag.name for flag in verb.flags}
+    first = next(other for other in verbs if {flag.name for flag in other.flags} == names)
     # A long list stands once. A short one is quicker to read than to look up.
     shared = first is not verb and len(verb.flags) > 10
     options = [".PP", prose(f"The flags are those of `palms {first.name}`.")]
@@ -59,8 +61,10 @@ def man_page(manual: Help, date: str) -> str:
     lines = [f'.TH PALMS 1 {date} "palms {manual.version}" "User Commands"', ".nh", ".ad l",
              ".SH NAME", r"palms \- Process-Aware Lifecycle Management System",
              ".SH SYNOPSIS", *usage(manual.page), ".SH DESCRIPTION", *paragraphs(manual.page)]
-    for verb in manual.verbs:
-        lines += [".TP 10", bold(verb.name), prose(verb.summary)]
+    for group, verbs in groupby(manual.verbs, lambda verb: verb.group):
+        lines += [".PP", rf"\fI{literal(group)}\fR"]
+        for verb in verbs:
+            lines += [".TP 10", bold(verb.name), prose(verb.summary)]
     lines.append(".SH COMMANDS")
     for verb in manual.verbs:
         lines += command(verb, manual.verbs)

@@ -1,6 +1,6 @@
 # Completion of palms for bash 4 and later. The tables are generated from its help.
 
-# Describes a verb in the caller's variables. An offer is a list of words, @file or @folder.
+# Describes a verb in the caller's variables. An offer is a list of words, or @ and a kind.
 _palms_describe() {
   case $1 in
     # TABLES
@@ -8,9 +8,22 @@ _palms_describe() {
   esac
 }
 
+# Offers what `palms $1 --names` prints. That comes from a project's files, so it must not reach
+# compgen, which would expand it. Bash replaces only $2, the part after a colon.
+_palms_names() {
+  local typed=${COMP_LINE:0:COMP_POINT} name
+  typed=${typed##*[ =]}
+  COMPREPLY=()
+  while IFS= read -r name; do
+    [[ $name != "$typed"* ]] || COMPREPLY+=("$(printf %q "${name#"${typed%"$2"}"}")")
+  done < <(command palms "$1" --names 2>/dev/null)
+}
+
 _palms_offer() {
   local how=(-W "$1")
   case $1 in
+    @run) _palms_names list "$2"; return ;;
+    @task) _palms_names tasks "$2"; return ;;
     @file) how=(-f) ;;
     @folder) how=(-d) ;;
     @command) how=(-c) ;;
@@ -44,7 +57,8 @@ _palms() {
       _palms_command $((i + 1)) "$current"
       return
     elif [[ $word != -* ]]; then
-      count=$((count + 1))
+      # It splits a:b into three, too.
+      [[ $word == : || ${COMP_WORDS[i + 1]} == : ]] || count=$((count + 1))
     elif [[ ${values[$word]+set} ]]; then
       pending=$word
     fi

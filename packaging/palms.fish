@@ -26,6 +26,10 @@ function __palms_operands
     count $operands
 end
 
+function __palms_names -a verb
+    command palms $verb --names 2>/dev/null
+end
+
 function __palms_command
     set -l words (commandline -opc)
     set -e words[1..(contains -i -- -- $words)]

@@ -1,6 +1,11 @@
 #compdef palms
 # Completion of palms for zsh. The tables are generated from its help.
 
+_palms_names() {
+  local -a names=(${(f)"$(command palms $1 --names 2>/dev/null)"})
+  compadd -a names
+}
+
 local verb takes_command
 local -a verbs specs
 (( CURRENT == 2 )) || verb=$words[2]

@@ -1,5 +1,6 @@
 """The man page and the completions, installed from the tarball and read by the real programs."""
 
+import json
 import re
 import subprocess
 import sys
@@ -39,7 +40,23 @@ COMPLETED = {
     "palms setup --yes gem": "gemini",
     "palms setup codex gem": "gem",
     "palms list --max-dur": "--max-dur",
+    "palms resta": "restart",
+    "palms tas": "tasks",
+    "palms run --hos": "--host",
+    "palms start --slu": "--slurm",
+    "palms run --sbatch": "--sbatch-arg",
+    "palms stop --aba": "--abandon",
+    "palms up fro": "frontend",
+    "palms down frontend test:u": "test:unit",
+    "palms up nig": "nig",
+    "palms log nig": "nightly:all",
+    "palms show nightly:a": "nightly:all",
+    "palms restart --timeout 5s nig": "nightly:all",
+    "palms wait other nig": "nightly:all",
+    "palms run --after nig": "nightly:all",
+    "palms stop fro": "fro",
 }
+TASKS = '[tasks.frontend]\nscript = "true"\n[tasks."test:unit"]\nscript = "true"\n'
 
 
 @pytest.fixture
@@ -60,14 +77,14 @@ def words_of_the_help(user):
         yield verb, re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.M), choices
 
 
-def complete_in_terminal(user, shell):
+def complete_in_terminal(user, shell, lines):
     (user.home / f".{shell}rc").write_text(START_FILES[shell])
     terminal = pexpect.spawn("setpriv", [*(f"--{option}" for option in identity_of(user)), shell],
                              env={**user.env, "TERM": "dumb"}, cwd=user.home, encoding="utf-8",
                              timeout=120, dimensions=(24, 200))
     with terminal:
         terminal.expect("ready> ")
-        for line in COMPLETED:
+        for line in lines:
             terminal.send(f"{line}\t\x14")
             terminal.expect("<<(.*?)>>")
             yield terminal.match[1].split()[-1]
@@ -79,8 +96,8 @@ def identity_of(user):
     return [f"reuid={user.uid}", f"regid={user.identity['group']}", "clear-groups"]
 
 
-def complete_in_fish(user):
-    for line in COMPLETED:
+def complete_in_fish(user, lines):
+    for line in lines:
         done = user.call("fish", "-c", "complete -C $argv[1]", line)
         assert done.stderr == ""
         typed = line.split()[-1]
@@ -93,8 +110,15 @@ def complete_in_fish(user):
 def test_completion(tarball, user, shell):
     user.call("touch", "contract.json", "form.txt")
     user.call("mkdir", "folder")
-    words = complete_in_fish(user) if shell == "fish" else complete_in_terminal(user, shell)
-    assert dict(zip(COMPLETED, [word.rstrip("/=") for word in words])) == COMPLETED
+    user.call("tee", "palms.toml", input=TASKS)
+    run = user.call("palms", "run", "--json", "--task-id", "nightly:all", "--", "true")
+    user.call("palms", "run", "--task-id", "x$(touch expanded)", "--", "true")
+    run_id = json.loads(run.stdout)["run_id"]
+    wanted = {**COMPLETED, f"palms attach {run_id[:-1]}": run_id}
+    words = (complete_in_fish(user, wanted) if shell == "fish"
+             else complete_in_terminal(user, shell, wanted))
+    assert dict(zip(wanted, [word.rstrip("/=") for word in words])) == wanted
+    assert not (user.home / "expanded").exists()
 
 
 def test_the_bash_completion_passes_shellcheck(tarball):
@@ -119,12 +143,12 @@ def test_every_verb_flag_and_choice_is_in_each_file(tarball, user):
 
 
 @pytest.mark.parametrize("damage, complaint", [
-    ("s/^  --replace /  replace   /", "run: 'replace' under 'What to run' is not a flag"),
+    ("s/^  --replace /  replace   /", "run: 'replace' under 'Names and queues' is not a flag"),
     ("s/^  --login .*/  --login/", "run: '--login' has no meaning"),
     ("s/^  --login/--login/", "run: 'What to run' starts neither"),
     ("/# Catch up/d", "events: an example is"),
     ("s/wait ID…/wait <id>/", "wait: '<id>' is not an operand"),
-    ("s/^Commands/Verbs/", "not just Commands"),
+    ("s/^  doctor  /  Doctor  /", "Doctor: that is not a command's name"),
     ("s/^  doctor  /  nurse   /", "nurse: it lacks a usage"),
     ("d", "--version does not print"),
 ])
