@@ -115,7 +115,9 @@ Result<Json> read_spec(const std::string& path) {
 }  // namespace
 
 std::vector<Flag> contract_flags(std::span<const Field> fields) {
-  std::vector<Flag> flags{{"spec", "FILE", "read the command and its settings from JSON; flags override it; - is stdin"}};
+  std::vector<Flag> flags{
+      {"spec", "FILE",
+       "read the command and its settings from JSON; flags override it; - is stdin"}};
   for (const auto& field : fields) {
     Flag flag{flag_name(field), placeholder_of(field), meaning_of(field), 0, {}, section_of(field)};
     if (field.type == FieldType::Size) flag.aliases.push_back(flag.name + "-bytes");

@@ -29,6 +29,9 @@ PROJECT_TOOLS = {"node_modules/.bin/vite": STAND_IN, "configure.sh": "printf 'Go
 PROJECT_FILES = {".gitignore": "node_modules\n", "src/a.ts": TEXT, "src/a.py": TEXT,
                  "build.json": '{"command": ["make"]}'}
 
+# test_tutorial.py runs the examples of these with real tools.
+EXAMPLE_PAGES = [page for page in PAGES if page.name not in ("README.md", "tutorial.md")]
+
 
 def each_page(keep=lambda page: True):
     return pytest.mark.parametrize("page", filter(keep, PAGES), ids=lambda page: page.name)
@@ -38,7 +41,7 @@ def each_block(keep):
     return pytest.mark.parametrize("block", [
         pytest.param(block, id=page.name,
                      marks=pytest.mark.skipif(bool(block.exemption), reason=block.exemption))
-        for page in PAGES for block in page.blocks if keep(block)])
+        for page in EXAMPLE_PAGES for block in page.blocks if keep(block)])
 
 
 def install(folder, scripts):
@@ -87,7 +90,7 @@ def type_in(palms, command):
     return palms.spawn(["/bin/bash", "-c", command], env={"PORT": port}).finish()
 
 
-@each_page(lambda page: any(block.commands for block in page.blocks))
+@each_page(lambda page: page in EXAMPLE_PAGES and any(block.commands for block in page.blocks))
 def test_examples_are_accepted(palms, refusals, page):
     blocks = [block for block in page.blocks if block.commands]
     commands = [command for block in blocks if not block.exemption for command in block.commands]

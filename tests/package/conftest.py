@@ -1,12 +1,14 @@
 """Each test installs outside the checkout, for a user who is not root and has a scratch home."""
 
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("installers")
+sys.path.append(str(Path(__file__).resolve().parents[1] / "blackbox"))
+pytest.register_assert_rewrite("installers", "tutorial")
 
 from installers import INSTALLERS, User  # noqa: E402
 

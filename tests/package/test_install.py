@@ -1,4 +1,4 @@
-"""Each package installs, runs a task, upgrades under a live run and a set-up, and goes away."""
+"""Each package installs, runs the tutorial, upgrades under a live run, and goes away."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from installers import NEWER, ROOT, VERSION, Npm, Tarball, call
+from tutorial import Reader
 
 
 def test_runs_a_task_and_is_removed_whole(installed, user):
@@ -16,6 +17,10 @@ def test_runs_a_task_and_is_removed_whole(installed, user):
     user.runs_a_task("palms")
     installed.remove()
     assert [path for path in installed.prefix.rglob("*") if not path.is_dir()] == []
+
+
+def test_runs_the_tutorial(installed, user):
+    Reader(**user.options).follow()
 
 
 def test_set_up_and_a_live_run_survive_an_upgrade(installed, user):
@@ -64,12 +69,16 @@ def test_the_tarball_leaves_existing_folders_as_they_are(user):
 
 @pytest.mark.source_build
 @pytest.mark.timeout(1800)
-def test_a_build_from_a_git_url(user):
-    source, build, prefix = user.scratch / "source", user.scratch / "build", user.home / "prefix"
+def test_a_build_from_a_git_url_runs_the_tutorial(user):
+    source, prefix = user.scratch / "palms", user.home / ".local"
     call("git", "clone", "--quiet", ROOT.as_uri(), source)
-    call("cmake", "-S", source, "-B", build, "-DPALMS_TESTS=OFF")
-    call("cmake", "--build", build, "--parallel", os.cpu_count())
-    call("cmake", "--install", build, "--prefix", prefix)
+    call("cmake", "-S", ".", "-B", "build", "-DPALMS_TESTS=OFF", cwd=source)
+    # With a base folder, a compiler cache also serves this clone.
+    call("env", f"CCACHE_BASEDIR={source}", "cmake", "--build", "build", "--parallel",
+         os.cpu_count(), cwd=source)
+    user.call("mkdir", "-p", prefix / "bin")
+    call("cmake", "--install", "build", "--prefix", prefix, cwd=source)
     shutil.rmtree(source)
-    shutil.rmtree(build)
-    user.runs_a_task(prefix / "bin/palms")
+    user.env["PATH"] = f"{prefix}/bin:{user.env['PATH']}"
+    user.runs_a_task("palms")
+    Reader(**user.options).follow()

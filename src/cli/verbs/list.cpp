@@ -52,7 +52,8 @@ Result<int> perform_list(const Arguments& arguments) {
   const auto reply = client::list(session, options);
   PALMS_TRY(reply);
   // Not delivered: a name tells nothing of a run's end.
-  if (arguments.on("names") && !arguments.json()) return print(names_of(reply->runs)).map([] { return 0; });
+  if (arguments.on("names") && !arguments.json())
+    return print(names_of(reply->runs)).map([] { return 0; });
   std::string text;
   if (arguments.json()) {
     text = records_as_json(*reply, task::Detail::Full);

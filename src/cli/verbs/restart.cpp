@@ -49,7 +49,8 @@ Result<int> perform_restart(const Arguments& arguments) {
 }  // namespace
 
 Verb restart_verb() {
-  return {"restart", "run a command again, with the same settings", restart_syntax, perform_restart};
+  return {"restart", "run a command again, with the same settings", restart_syntax,
+          perform_restart};
 }
 
 }  // namespace palms::cli

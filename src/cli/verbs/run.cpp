@@ -10,7 +10,8 @@ namespace {
 
 using Until = client::WaitOptions::Until;
 
-Syntax launch_syntax(std::string_view description, std::vector<std::string_view> most_used, std::vector<Example> examples) {
+Syntax launch_syntax(std::string_view description, std::vector<std::string_view> most_used,
+                     std::vector<Example> examples) {
   Syntax syntax{.usage = {"[flags] -- ARGV…", "[flags] -c SCRIPT", "[flags] --spec FILE"},
                 .description = description,
                 .takes_command = true,
@@ -32,10 +33,12 @@ Syntax run_syntax() {
       "or 127 if it could not start, 143 after a stop, and 75 if the run goes on.\n"
       "A TIME is written as 500ms, 30s or 1h30m; a bare number is seconds. --no-NAME turns a "
       "switch off.",
-      {"script", "task-id", "max-duration", "timeout", "cwd", "env", "retry", "failure-pattern", "host", "json"},
+      {"script", "task-id", "max-duration", "timeout", "cwd", "env", "retry", "failure-pattern",
+       "host", "json"},
       {{"palms run -- cargo build --release", "Run a command, with no shell"},
        {"palms run --max-duration 10m -c 'make && make test'", "Run a script, with a deadline"},
-       {"palms run --json --spec build.json", "Run what a file describes, and print the result as JSON"}});
+       {"palms run --json --spec build.json",
+        "Run what a file describes, and print the result as JSON"}});
 }
 
 Syntax start_syntax() {
@@ -46,7 +49,8 @@ Syntax start_syntax() {
       "`palms run` if the run has ended.\n"
       "A TIME is written as 500ms, 30s or 1h30m; a bare number is seconds. --no-NAME turns a "
       "switch off.",
-      {"script", "task-id", "replace", "until-stopped", "port", "ready-port", "ready-pattern", "cwd", "env", "json"},
+      {"script", "task-id", "replace", "until-stopped", "port", "ready-port", "ready-pattern",
+       "cwd", "env", "json"},
       {{"palms start --task-id tests -- npm test", "Start a run under a name"},
        {"palms start --task-id web --replace --until-stopped -- npm run dev",
         "Start a server in place of the last one"}});
