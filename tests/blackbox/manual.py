@@ -55,4 +55,5 @@ class Page:
         return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-PAGES = [Page(path) for path in sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])]
+PLACES = ("*.md", "docs/*.md", "bench/*.md", "packaging/*.md", "tests/*.md", "src/*/*.md")
+PAGES = [Page(path) for place in PLACES for path in sorted(REPOSITORY.glob(place))]
