@@ -28,7 +28,7 @@ class Block:
 class Page:
     def __init__(self, path):
         self.path = path
-        self.name = path.name
+        self.name = path.relative_to(REPOSITORY).as_posix().removeprefix("docs/")
         text = path.read_text()
         self.blocks = [Block(*parts) for parts in FENCE.findall(text)]
         self.prose = FENCE.sub("", text)
