@@ -22,16 +22,28 @@ constexpr Millis shortest_steady_link{1000};
 // Less than this may be the time that the greeting took.
 constexpr Millis least_clock_offset{1000};
 
+bool is_refused_login(std::string_view cause) {
+  return cause.find("Permission denied (") != std::string_view::npos ||
+         cause.find("Too many authentication failures") != std::string_view::npos;
+}
+
 }  // namespace
 
 Connection::Connection(os::Loop& loop, std::string host, Handlers handlers)
     : loop_(loop), host_(std::move(host)), handlers_(std::move(handlers)) {}
 
+void Connection::use_environment(os::Environment environment) {
+  latest_ = {std::move(environment)};
+  latest_is_next_ = true;
+}
+
 void Connection::connect() {
   if (state_ != State::Down) return;
   state_ = State::Connecting;
   next_step_.stop();
-  auto session = SshSession::start(loop_, tree_, host_, environment_,
+  tried_environment_ = next_login().environment;
+  latest_is_next_ = !latest_is_next_;
+  auto session = SshSession::start(loop_, tree_, host_, tried_environment_,
                                    {.on_progress = [this] { on_progress(); },
                                     .on_message = std::bind_front(&Connection::take, this),
                                     .on_end = std::bind_front(&Connection::go_down, this)});
@@ -45,7 +57,12 @@ void Connection::connect_later(bool awaited) {
   if (state_ != State::Down) return;
   pause_ = std::clamp(pause_ * 2, first_reconnect_pause,
                       awaited ? longest_awaited_pause : longest_reconnect_pause);
-  const bool refused = trouble_.find("Permission denied (") != std::string::npos;
+  if (is_refused_login(trouble_)) {
+    latest_.refused |= latest_.environment == tried_environment_;
+    if (proven_) proven_->refused |= proven_->environment == tried_environment_;
+  }
+  if (proven_ && proven_->refused != latest_.refused) latest_is_next_ = proven_->refused;
+  const bool refused = std::exchange(next_login().refused, false);
   next_step_.start(refused ? pause_after_refusal : pause_, [this] { connect(); });
 }
 
@@ -64,7 +81,8 @@ void Connection::send(const protocol::HostMessage& message) {
 void Connection::on_progress() {
   if (state_ == State::Connecting) return expect_a_sign(longest_login);
   silence_.stop();
-  next_step_.start(ping_interval, [this] { send({.kind = Kind::Ping}); });
+  // Also while the relay talks, since it leaves when it hears nothing.
+  if (!next_step_.active()) next_step_.start(ping_interval, [this] { send({.kind = Kind::Ping}); });
 }
 
 void Connection::expect_a_sign(Millis within) {
@@ -80,6 +98,8 @@ void Connection::take(const protocol::HostMessage& message) {
   if (message.kind != Kind::Hello) return;
   state_ = State::Open;
   opened_at_ = loop_.now();
+  proven_ = Login{tried_environment_};
+  latest_is_next_ = false;
   machine_ = text_of(message.body, "machine");
   clock_offset_ =
       os::wall_now() - parse_iso_time(text_of(message.body, "now")).value_or(os::wall_now());

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "remote/ssh_session.hpp"
@@ -26,8 +27,9 @@ class Connection {
   void connect();
   // After `on_down`. The pauses stay short while somebody waits.
   void connect_later(bool awaited);
-  // For the next ssh: the agent of an earlier login may be gone.
-  void use_environment(os::Environment environment) { environment_ = std::move(environment); }
+  // For the next ssh: the agent of an earlier login may be gone. But this one may have no agent, so
+  // attempts take turns between it and the last one that worked.
+  void use_environment(os::Environment environment);
 
   // Dropped unless it is open.
   void send(const protocol::HostMessage& message);
@@ -42,6 +44,12 @@ class Connection {
   Millis clock_offset() const { return clock_offset_; }
 
  private:
+  struct Login {
+    os::Environment environment;
+    bool refused = false;
+  };
+
+  Login& next_login() { return latest_is_next_ || !proven_ ? latest_ : *proven_; }
   void take(const protocol::HostMessage& message);
   void on_progress();
   void expect_a_sign(Millis within);
@@ -50,7 +58,10 @@ class Connection {
   os::Loop& loop_;
   std::string host_;
   Handlers handlers_;
-  os::Environment environment_ = os::environment();
+  Login latest_{os::environment()};
+  std::optional<Login> proven_;
+  os::Environment tried_environment_;  // by the last attempt
+  bool latest_is_next_ = true;
   os::ProcessTree tree_{loop_, [] {}};
   std::unique_ptr<SshSession> session_;
   State state_ = State::Down;

@@ -7,10 +7,24 @@
 #include "os/fs.hpp"
 #include "os/lock.hpp"
 #include "os/path.hpp"
+#include "os/system.hpp"
 #include "store/index/state.hpp"
 
 namespace palms::remote {
 namespace {
+
+// A message that was held up for longer than this does not arrive any more.
+constexpr auto longest_kept_start = std::chrono::days(30);
+
+// It has a file for each start that must not be made again: ID with the cause where it failed or
+// was withdrawn, and ID.started until the other machine has the outcome.
+std::string withdrawn_folder() {
+  return os::join(store::Home::locate().state, "withdrawn");
+}
+
+std::string started_mark(const std::string& run_id) {
+  return os::join(withdrawn_folder(), run_id + ".started");
+}
 
 Result<std::unique_ptr<client::Link>> start_here(client::Session& session,
                                                  const std::string& run_id, const Json& body) {
@@ -43,7 +57,7 @@ Result<std::unique_ptr<client::Link>> find_or_start(client::Session& session,
   };
   if (folder.was_taken_over()) return found();
   PALMS_TRY(session.state());
-  const auto withdrawn = os::join(run.home.state, "withdrawn");
+  const auto withdrawn = withdrawn_folder();
   PALMS_TRY(os::make_folders(withdrawn));
   const auto lock = os::take_lock(os::join(withdrawn, "lock"));
   PALMS_TRY(lock);
@@ -53,10 +67,34 @@ Result<std::unique_ptr<client::Link>> find_or_start(client::Session& session,
   const auto refusal = os::join(withdrawn, run_id);
   if (const auto cause = os::read_file(refusal, max_request_bytes))
     return fail(Errc::NotFound, *cause);
-  if (os::exists(folder.path())) PALMS_TRY(folder.remove());
+  if (os::exists(folder.path())) {
+    forget_start(run_id);
+    PALMS_TRY(folder.remove());
+  }
+  if (was_started_here(run_id)) return fail(Errc::NotFound, "its record has been removed");
   auto link = start_here(session, run_id, body);
-  if (!link) (void)os::write_file(refusal, link.error().message);
+  (void)(link ? os::write_file(started_mark(run_id), "")
+              : os::write_file(refusal, link.error().message));
   return link;
+}
+
+bool was_started_here(const std::string& run_id) {
+  return os::exists(started_mark(run_id));
+}
+
+void forget_start(const std::string& run_id) {
+  (void)os::remove_file(started_mark(run_id));
+}
+
+void forget_old_starts() {
+  const auto folder = withdrawn_folder();
+  for (const auto& name : os::names_in(folder).value_or(std::vector<std::string>())) {
+    const auto path = os::join(folder, name);
+    const auto info = os::info_of(path);
+    if (name != "lock" && info &&
+        os::wall_now() - std::chrono::floor<Millis>(info->modified) > longest_kept_start)
+      (void)os::remove_file(path);
+  }
 }
 
 }  // namespace palms::remote

@@ -15,4 +15,10 @@ namespace palms::remote {
 Result<std::unique_ptr<client::Link>> find_or_start(client::Session& session,
                                                     const std::string& run_id, const Json& body);
 
+// Known even when the run's folder has been removed, until `forget_start`.
+bool was_started_here(const std::string& run_id);
+// The other machine has the outcome, and so never asks for this start again.
+void forget_start(const std::string& run_id);
+void forget_old_starts();
+
 }  // namespace palms::remote

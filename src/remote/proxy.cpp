@@ -21,6 +21,9 @@ using protocol::HostMessage;
 
 constexpr Millis remote_outcome_retry{5000};
 constexpr Millis longest_wait_for_callers{5000};
+// A caller waits 10 s for the answer to its stop.
+constexpr Millis longest_wait_before_abandoning{8000};
+constexpr Millis pause_while_elsewhere{5000};
 constexpr std::size_t most_queued_for_caller = std::size_t{4} << 20;
 constexpr std::size_t most_stop_text_bytes = 1000;
 
@@ -153,6 +156,7 @@ void Proxy::follow() {
 // A run whose turn has come in an outage waits for the link. A new one tells its caller at once.
 void Proxy::on_down() {
   is_followed_ = false;
+  next_follow_.stop();
   if (!needs_connection()) return;
   const auto cause = fmt::format("{}: {}", connection_.host(), connection_.trouble());
   if (!may_have_started_ && !(has_waited_ && connection_.has_been_open()))
@@ -162,6 +166,7 @@ void Proxy::on_down() {
 
 void Proxy::tell_unreachable(const std::string& cause) {
   is_followed_ = false;
+  if (abandon_timer_.active()) return abandon();
   mirror_.note_unreachable(cause);
   const auto record = mirror_.record();
   tell_all(reply::Changed{record});
@@ -233,26 +238,30 @@ void Proxy::stop(const request::Stop& stop) {
        clip(output::mask(stop.reason, secrets), most_stop_text_bytes), os::wall_now()});
   start_ = nullptr;
   if (!may_have_started_) return end(mirror_.unstarted(task::Status::Terminated, ""));
-  if (is_followed_) return follow();
-  if (abandons) {
-    return end(mirror_.lost(
-        fmt::format("{} gave it up while {} was unreachable, and it may still run there",
-                    one_line(stop.by, 80), connection_.host())));
+  if (abandons && !abandon_timer_.active()) {
+    abandoned_by_ = one_line(stop.by, 80);
+    abandon_timer_.start(longest_wait_before_abandoning, [this] { abandon(); });
   }
-  if (connection_.state() == Connection::State::Open) follow();
-  connection_.connect();
+  connection_.state() == Connection::State::Open ? follow() : connection_.connect();
+}
+
+void Proxy::abandon() {
+  end(mirror_.lost(fmt::format("{} gave it up while {} was unreachable, and it may still run there",
+                               abandoned_by_, connection_.host())));
 }
 
 void Proxy::on_message(const HostMessage& message) {
   if (outcome_) return;
   const auto& host = connection_.host();
   if (message.kind == HostMessage::Kind::Elsewhere) {
+    next_follow_.start(pause_while_elsewhere, [this] { on_open(); });
     return tell_unreachable(fmt::format("that name now leads to {}, and the run is on {}",
                                         one_line(connection_.machine(), 80),
                                         one_line(mirror_.run().machine, 80)));
   }
   if (message.kind != HostMessage::Kind::Absent) return take_reply(message);
-  if (mirror_.run().confirmed) return end(mirror_.lost(host + " no longer has a record of it"));
+  if (mirror_.run().confirmed || flag_of(message.body, "was_started"))
+    return end(mirror_.lost(host + " no longer has a record of it"));
   const auto cause = text_of(message.body, "cause");
   end(mirror_.unstarted(task::Status::StartError,
                         cause.empty()
@@ -261,6 +270,7 @@ void Proxy::on_message(const HostMessage& message) {
 }
 
 void Proxy::take_reply(const HostMessage& message) {
+  abandon_timer_.stop();
   if (message.body.contains("notices")) {
     for (const auto kind : mirror_.note_notices(text_of(message.body, "notices")))
       tell_all(reply::Notice{kind});
@@ -295,6 +305,7 @@ void Proxy::tell_all(const protocol::Reply& reply) {
 
 void Proxy::end(task::Record outcome) {
   if (gate_) gate_->cancel();
+  abandon_timer_.stop();
   if (launch_) std::ranges::copy(launch_->warnings, std::back_inserter(outcome.warnings));
   outcome_ = std::move(outcome);
   store_outcome();

@@ -57,6 +57,7 @@ class Proxy {
   void serve(Peer& peer, const Json& message);
   void answer_here(Peer& peer, const protocol::Request& request);
   void stop(const protocol::request::Stop& stop);
+  void abandon();
   void go();
   void follow();
   void take_reply(const protocol::HostMessage& message);
@@ -81,7 +82,10 @@ class Proxy {
   std::unique_ptr<os::ExitWatch> owner_;
   std::optional<task::Record> outcome_;
   bool stored_ = false;
-  os::Timer timer_{loop_};  // to store the outcome again, and then to stop waiting for peers
+  std::string abandoned_by_;  // who gives it up unless its host answers
+  os::Timer abandon_timer_{loop_};
+  os::Timer next_follow_{loop_};  // while the host's name leads to another machine
+  os::Timer timer_{loop_};        // to store the outcome again, and then to stop waiting for peers
 };
 
 }  // namespace palms::remote

@@ -15,6 +15,7 @@
 #include "os/signals.hpp"
 #include "protocol/host_messages.hpp"
 #include "remote/far_start.hpp"
+#include "remote/side_jobs.hpp"
 
 namespace palms::remote {
 namespace {
@@ -34,6 +35,12 @@ Result<Json> end_remaining(const std::string& run_id, const Json& stop) {
   return task::to_json(reply->runs.front(), task::Detail::Full);
 }
 
+Result<Json> answer_to(const protocol::HostMessage& question) {
+  return question.kind == protocol::HostMessage::Kind::ReadLog
+             ? client::read_log_page({store::Home::locate(), question.run_id}, question.body)
+             : end_remaining(question.run_id, question.body);
+}
+
 class Relay {
  public:
   void run() {
@@ -41,6 +48,7 @@ class Relay {
     send({.kind = Kind::Hello,
           .body = {{"machine", os::host_name()}, {"now", iso_time(os::wall_now())}}});
     expect_a_message();
+    forget_old_starts();
     session_.loop().run_until([this] { return over_; });
   }
 
@@ -77,12 +85,11 @@ class Relay {
         return;
       case Kind::Done: runs_.erase(message->run_id); return acknowledge(message->run_id);
       case Kind::ReadLog:
-        return send(protocol::answer_with(
-            message->number,
-            client::read_log_page({store::Home::locate(), message->run_id}, message->body)));
       case Kind::EndRemaining:
-        return send(
-            protocol::answer_with(message->number, end_remaining(message->run_id, message->body)));
+        return jobs_.start([question = *message] { return answer_to(question); },
+                           [this, number = message->number](const Result<Json>& answer) {
+                             send(protocol::answer_with(number, answer));
+                           });
       default: return;
     }
   }
@@ -94,10 +101,15 @@ class Relay {
     const auto& stop = member(message.body, "stop");
     if (const auto request = protocol::request_from(stop)) link.send(*request);
     if (!link.over()) return;
+    if (stop.is_null() || !link.ended() || link.record()->status != task::Status::Lost)
+      return tell_end(runs_.at(run_id));
     // The stop was for the command, which may have outlived its keeper.
-    if (!stop.is_null() && link.ended() && link.record()->status == task::Status::Lost)
-      (void)end_remaining(run_id, stop);
-    tell_end(runs_.at(run_id));
+    jobs_.start([run_id, stop] { return end_remaining(run_id, stop); },
+                [this, run_id](const Result<Json>&) {
+                  const auto followed = runs_.find(run_id);
+                  if (followed != runs_.end() && followed->second.link->over())
+                    tell_end(followed->second);
+                });
   }
 
   bool begin_to_follow(const Message& message) {
@@ -113,7 +125,8 @@ class Relay {
     if (!link) {
       send({.kind = Kind::Absent,
             .run_id = message.run_id,
-            .body = {{"cause", link.error().message}}});
+            .body = {{"cause", link.error().message},
+                     {"was_started", was_started_here(message.run_id)}}});
       return false;
     }
     auto& followed = runs_[message.run_id] = {.link = std::move(*link)};
@@ -172,6 +185,7 @@ class Relay {
 
   // From now on it may be pruned like any run whose end was told.
   void acknowledge(const std::string& run_id) {
+    forget_start(run_id);
     const auto run = client::find_run(session_, run_id);
     auto outcome = run ? run->folder().look().outcome : std::nullopt;
     if (!outcome) return;
@@ -188,6 +202,7 @@ class Relay {
                              os::File(os::standard_output().descriptor())};
   std::map<std::string, Followed> runs_;
   os::Timer silence_{session_.loop()};
+  SideJobs jobs_{session_.loop()};  // a relay that answers no ping counts as a lost link
   bool over_ = false;
 };
 

@@ -20,6 +20,7 @@ constexpr std::size_t most_complaint_bytes = 400;
 
 // The far login shell may be fish or csh, so all that it gets to read is `sh`. Host keys are
 // checked as the user's config says. A master connection of theirs is used, and none is made.
+// Their log level could hide or bury the cause of a failure.
 std::vector<std::string> ssh_arguments(const std::string& host) {
   return {"ssh",
           "-T",
@@ -32,6 +33,8 @@ std::vector<std::string> ssh_arguments(const std::string& host) {
           "ControlMaster=no",
           "-o",
           "RemoteCommand=none",
+          "-o",
+          "LogLevel=INFO",
           "--",
           host,
           "sh"};

@@ -188,7 +188,8 @@ def test_a_queue_and_a_failed_prerequisite_hold_a_run_back(palms, far):
 
 def test_a_run_ends_with_its_caller_where_it_should(palms, far):
     gate = palms.gate()
-    call = palms.begin("run", child(*gate.steps), *HOST, "--lifetime", "caller", "--task-id", "tied")
+    call = palms.begin("run", child(*gate.steps), *HOST, "--lifetime", "caller",
+                       "--task-id", "tied")
     command = gate.reached()
     call.signal(signal.SIGKILL)
     assert_event(palms.ended("tied"), "TERMINATED")
@@ -255,10 +256,9 @@ def test_another_system_is_told_what_to_install(palms, far_end):
 # Bad input
 
 def test_a_closed_port_is_a_start_error_in_the_words_of_ssh(palms, far):
-    config = far.folder / "client"
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        config.write_text(f"Port {closed.getsockname()[1]}\n" + config.read_text())
+        far.configure(f"Port {closed.getsockname()[1]}")
         reply = palms.run("true", *HOST)
     assert_event(reply.record, "START_ERROR", exit_code=None)
     assert reply.code == 126 and "Connection refused" in reply.record["summary"]
@@ -274,6 +274,28 @@ def test_a_refused_key_is_a_start_error(palms, far, emptied, words):
     assert words in record["summary"] and (far.folder / emptied).read_text() == ""
     (far.folder / emptied).write_text(before)
     assert palms.run("true", *HOST).code == 0
+
+
+@pytest.mark.parametrize("level", ["QUIET", "DEBUG3"])
+def test_the_cause_is_told_whatever_the_users_log_level(palms, far, level):
+    far.configure(f"LogLevel {level}")
+    (far.folder / "user.pub").write_text("")
+    summary = palms.run("true", *HOST).record["summary"]
+    assert "Permission denied" in summary and "debug" not in summary
+
+
+def test_a_password_is_never_asked_for(palms, far_end):
+    far = far_end(settings="Match all\nAuthenticationMethods password\n")
+    far.configure("BatchMode no")
+    record = palms.run("true", *HOST).record
+    assert_event(record, "START_ERROR")
+    assert "Permission denied (password)" in record["summary"]
+
+
+def test_a_config_made_for_a_terminal_does_no_harm(palms, far):
+    far.configure("RequestTTY force\nRemoteCommand exit 9\nEscapeChar a\n"
+                  "PermitLocalCommand yes\nLocalCommand echo connected")
+    assert_event(palms.run("echo hi", *HOST).record, "SUCCESS", output="1: hi")
 
 
 def test_a_missing_folder_or_program_is_a_start_error(palms, far):

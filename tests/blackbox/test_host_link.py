@@ -1,8 +1,10 @@
 """A link that is lost changes no run's status. HOST_CUTS sets the number of seeded cuts."""
 
+import json
 import os
 import random
 import signal
+import sys
 
 import pytest
 from support import alive, assert_event, eventually, gone, told
@@ -10,6 +12,12 @@ from support import alive, assert_event, eventually, gone, told
 HOST = ("--host", "far")
 CUTS = int(os.environ.get("HOST_CUTS", "20"))
 CUTS_OF_A_TEST = 10
+PASS_UNTIL_MUTED = """import os, sys
+while data := os.read(0, 65536):
+    if not os.path.exists(sys.argv[1]):
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+"""
 
 
 def unreachable(palms, run):
@@ -120,6 +128,109 @@ def test_only_an_unreachable_run_is_abandoned(palms, far):
     far.wire.mend()
     assert alive(cut_off.command) and palms.stop(cut_off.id).code == 0
     gone(cut_off.command)
+
+
+def test_a_host_is_tried_before_its_run_is_abandoned(palms, far):
+    run = palms.hold(*HOST)
+    far.restart_near_machine()
+    assert_event(palms.stop(run.id, "--abandon").record, "TERMINATED")
+    assert not alive(run.command)
+
+
+def test_a_run_behind_a_silent_link_is_abandoned_at_the_first_call(palms, far):
+    run = palms.hold(*HOST)
+    far.wire.hold()
+    palms.stop(run.id, "--abandon")
+    assert_event(palms.ended(run.id), "LOST")
+
+
+def test_a_stop_that_does_not_wait_is_still_not_lost(palms, far):
+    run = palms.hold(*HOST)
+    far.wire.cut()
+    far.restart_near_machine()
+    assert "has not been delivered" in palms.stop(run.id, "--timeout", "0").error["message"]
+    far.wire.mend()
+    assert_event(palms.ended(run.id), "TERMINATED")
+
+
+def test_a_caller_without_a_key_does_not_keep_the_link_down(palms, far):
+    run, tried = palms.hold(*HOST), palms.new_path("tried")
+    far.wire.cut()
+    unreachable(palms, run.id)
+    keyless = far.other_ssh(f"touch {tried}; echo 'Permission denied (publickey).' >&2; exit 255")
+    assert palms.stop(run.id, env=keyless).code == 125
+    eventually(tried.exists)
+    far.wire.mend()
+    gone(run.command)
+
+
+def test_the_relay_hears_from_here_while_it_talks_without_a_pause(palms, far):
+    sent = palms.new_path("sent")
+    tapped = far.other_ssh(f'tee -a {sent} | $ssh "$@"')
+    gate = palms.gate()
+    script = f"{gate.script} & while sleep 0.2; do echo $((n += 1)); done"
+    contract = {"script": script, "host": "far", "output_policy": {"stream_to_agent": True}}
+    palms.begin("run", contract, env=tapped)
+    gate.reached()
+    before = sent.read_bytes().count(b"ping")
+    eventually(lambda: sent.read_bytes().count(b"ping") > before)
+
+
+def test_a_slow_stop_of_what_is_left_holds_up_no_other_run(palms, far):
+    gate = palms.gate()
+    script = f"trap 'touch asked' TERM; (trap '' TERM; {gate.script}) & wait; wait"
+    run = palms.start({"script": script, "host": "far", "exit_criteria": {"stop_grace_ms": 600000}})
+    gate.reached()
+    far.wire.cut()
+    assert_event(palms.stop(run, "--abandon").record, "LOST")
+    far.wire.mend()
+    assert palms.run("true", *HOST).code == 0
+    stop = palms.background("stop", run)
+    eventually((far.home / "asked").exists)
+    assert palms.run("true", *HOST).code == 0
+    gate.open()
+    assert stop.finish().code == 0
+
+
+def test_a_start_whose_record_there_is_gone_is_not_made_again(palms, far):
+    mute, tap = palms.new_path("mute"), palms.new_path("tap")
+    tap.write_text(PASS_UNTIL_MUTED)
+    tapped = far.other_ssh(f'$ssh "$@" | {sys.executable} {tap} {mute}')
+    assert palms.run("true", *HOST, env=tapped).code == 0
+    mute.touch()
+    call = palms.begin("start", "echo >>starts", *HOST, "--task-id", "once", env=tapped)
+    eventually((far.home / "starts").exists)
+    far.wire.cut()
+    folder = far.run_folder(call.finish().record["run_id"])
+    eventually((folder / "outcome.jsonl").exists)
+    folder.rename(far.home / "removed")
+    mute.unlink()
+    far.wire.mend()
+    assert_event(palms.ended("once"), "LOST")
+    assert (far.home / "starts").read_text() == "\n"
+
+
+def test_old_notes_of_starts_are_removed_there(palms, far):
+    palms.run("true", *HOST)
+    old, new = (far.there.state / "withdrawn" / name for name in ("old", "new"))
+    old.touch()
+    new.touch()
+    os.utime(old, (0, 0))
+    far.restart_near_machine()
+    palms.run("true", *HOST)
+    assert new.exists() and not old.exists()
+
+
+def test_the_end_on_another_login_node_is_told(palms, far):
+    run = palms.hold(*HOST)
+    far.restart_near_machine()
+    path = palms.state / "runs" / run.id / "remote.json"
+    path.write_text(json.dumps({**json.loads(path.read_text()), "machine": "other-node"}))
+    (socket,) = (file for file in far.run_folder(run.id).iterdir() if file.is_socket())
+    socket.unlink()
+    eventually(lambda: "other-node" in palms.show(run.id)["summary"])
+    run.gate.open()
+    assert_event(palms.ended(run.id), "SUCCESS")
 
 
 def cut_one_run(palms, far, dice, name):

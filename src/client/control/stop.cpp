@@ -124,7 +124,13 @@ Result<> await_stops(Session& session, const Links& links, const StopOptions& op
              return holds(*link) || !link->unreachable().empty() || is_cut_off(*link);
            });
   };
-  const bool hurried = !options.expect && options.timeout && *options.timeout < longest_stop_answer;
+  // A keeper has the stop once it is sent. Whether another machine has it, only the answer tells.
+  const auto is_remote = [](const auto& link) {
+    return store::is_remote_run(link->run().folder().path());
+  };
+  const bool hurried = !options.expect && options.timeout &&
+                       *options.timeout < longest_stop_answer &&
+                       std::ranges::none_of(links, is_remote);
   const bool heard = run_until(session.loop(), hurried ? *options.timeout : longest_stop_answer,
                                [&] { return all(std::mem_fn(&Link::answered)); });
   if (heard && !options.expect) {
@@ -136,7 +142,7 @@ Result<> await_stops(Session& session, const Links& links, const StopOptions& op
   for (const auto& link : links) {
     const auto& id = link->run().row.run_id;
     const bool is_unheard = !link->answered() && !hurried && (!heard || options.expect);
-    if (is_cut_off(*link) || (is_unheard && store::is_remote_run(link->run().folder().path())))
+    if (is_cut_off(*link) || (is_unheard && is_remote(link)))
       return fail(undelivered_stop(*link, options));
     if (!link->over() && !link->unreachable().empty()) {
       return fail(Errc::Internal,

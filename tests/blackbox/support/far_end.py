@@ -5,6 +5,7 @@
 
 import contextlib
 import getpass
+import json
 import os
 import shlex
 import shutil
@@ -172,7 +173,8 @@ class FarEnd:
             if "privilege separation directory: " in check.err:  # only when run as root
                 Path(check.err.split("directory: ")[1].strip()).mkdir(0o755, exist_ok=True)
             server = self._palms.spawn([SSHD, "-D", "-f", config, "-E", log])
-            eventually(lambda: not server.running or log.exists() and "listening" in log.read_text())
+            eventually(lambda: not server.running
+                       or log.exists() and "listening" in log.read_text())
             if server.running:
                 return
             self.wire.close()
@@ -185,6 +187,25 @@ class FarEnd:
                 if is_wanted(process.cmdline(), process):
                     found.append(process)
         return found
+
+    def configure(self, lines):
+        """Puts those lines first in the user's ssh config."""
+        config = self.folder / "client"
+        config.write_text(f"{lines}\n{config.read_text()}")
+
+    def other_ssh(self, script):
+        """The environment of a caller whose `ssh` is that script, in which $ssh is the usual."""
+        folder = self._palms.new_path("other-ssh")
+        folder.mkdir()
+        usual = shlex.quote(str(self.folder / "near" / "ssh"))
+        (folder / "ssh").write_text(f"#!/bin/sh\nssh={usual}\n{script}\n")
+        (folder / "ssh").chmod(0o755)
+        return {"PATH": f"{folder}:{self._palms.env['PATH']}"}
+
+    def run_folder(self, run_id):
+        """There, for a run's id here."""
+        known = json.loads((self._palms.state / "runs" / run_id / "remote.json").read_text())
+        return self.there.state / "runs" / known["far_id"]
 
     def gateways(self):
         """Those of this test's state folder."""
