@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import threading
+import time
 
 import psutil
 
@@ -41,6 +42,7 @@ class Faults:
             with contextlib.suppress(psutil.NoSuchProcess, LookupError, FileNotFoundError):
                 fault()
                 self.counts[fault.__name__] += 1
+                self._world.recent_faults.append((fault.__name__, round(time.time(), 3)))
 
     def _one_of(self, things):
         return things[int(self._pick * len(things))]

@@ -74,7 +74,7 @@ class Agent:
             if self.random.random() < 0.1:
                 self._read_notices()
             if self.random.random() < 0.1:
-                self._read_notices_by_hook()
+                self._hook("UserPromptSubmit")
 
     def finish(self):
         """With the faults over: takes the last notices, and looks once more at the latest runs."""
@@ -129,9 +129,9 @@ class Agent:
             if edits:
                 call = {"tool_name": "Edit", "tool_use_id": str(job.number), "cwd": str(path.parent),
                         "tool_input": {"file_path": str(path)}}
-                world.hook(self.caller, "PreToolUse", **call)
+                self._hook("PreToolUse", **call)
                 path.write_text(text.replace("line 5", "the agent's edit"))
-                world.hook(self.caller, "PostToolUse", **call)
+                self._hook("PostToolUse", **call)
         record = record and self._insist(job, self.caller, "wait", record["run_id"])
         while record and record["state"] not in ENDED:  # a notice has ended the wait
             record = self._insist(job, self.caller, "wait", record["run_id"])
@@ -146,6 +146,10 @@ class Agent:
         job.edit = ("repaired" if "the agent's edit" in path.read_text() else
                     "told" if re.search("overwritten|an edit is gone|write guard", said) else
                     "unguarded" if unguarded else "lost")
+        if job.edit == "lost":
+            counts = world.state / "runs" / record["run_id"] / "write-counts"
+            print("lost edit:", record, world.call("bystander", "history", path)[:4],
+                  counts.exists() and counts.read_text(), world.recent_faults, flush=True)
 
     def _up(self, job, argv):
         """`up` has no request id, so after a call with no answer it looks for the name."""
@@ -191,8 +195,8 @@ class Agent:
         with contextlib.suppress(psutil.NoSuchProcess):
             process.terminate()
 
-    def _read_notices_by_hook(self):
-        for answer in self.world.hook(self.caller, "UserPromptSubmit"):
+    def _hook(self, event, **payload):
+        for answer in self.world.hook(self.caller, event, **payload):
             text = answer["hookSpecificOutput"]["additionalContext"]
             for run_id in re.findall(r"^- run (\w+) .*?ended, ", text, re.MULTILINE):
                 if run_id in self._by_run:

@@ -43,6 +43,7 @@ class World:
         self.jobs_with_killed_keepers = set()  # of runs nested in a job
         self.damaged = {}  # run id: the names of its damaged files
         self.hangs = []
+        self.recent_faults = collections.deque(maxlen=20)
         self.killed_calls = collections.Counter()  # by caller
         self.disk_fills = 0  # odd while it is full
 
