@@ -76,7 +76,7 @@ Result<> observe(Call& call, Task& task, bool block) {
   if (!reply) return fail(reply.error());
   const auto& run = reply->runs.at(0);
   if (late || (block && !call.session().wait_ended()) || run.ended() || !reply->notices.empty() ||
-      (task.until_ready && run.status == task::Status::Ready)) {
+      (task.until_ready && run.status == task::Status::Ready && !run.unreachable)) {
     const bool cancelled = ended_by_cancel(run);
     conclude(call, task, std::move(*reply), cancelled);
   }

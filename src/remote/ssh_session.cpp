@@ -91,6 +91,10 @@ Result<std::unique_ptr<SshSession>> SshSession::start(os::Loop& loop, os::Proces
 }
 
 SshSession::~SshSession() {
+  kill();
+}
+
+void SshSession::kill() {
   if (process_ && !tree_.signal_group(*process_, "SIGKILL")) os::send_signal(*process_, "SIGKILL");
 }
 
@@ -101,9 +105,12 @@ void SshSession::send(const protocol::HostMessage& message) {
 void SshSession::take(std::string_view bytes) {
   handlers_.on_progress();
   if (frames_) {
-    return frames_->take(bytes, [this](const Json& json) {
+    frames_->take(bytes, [this](const Json& json) {
       if (const auto message = protocol::host_message_from(json)) handlers_.on_message(*message);
     });
+    if (!frames_->broken()) return;
+    complaint_ = "something that the login there has started prints into the connection";
+    return kill();
   }
   greeting_.append(bytes);
   if (const auto at = greeting_.find(protocol::relay_mark); at != std::string::npos) {

@@ -38,6 +38,7 @@ class SshSession {
 
   void take(std::string_view bytes);
   void upload_a_piece();
+  void kill();
   void on_exit(const os::Exit& exit);
 
   os::ProcessTree& tree_;

@@ -233,6 +233,34 @@ def test_the_end_on_another_login_node_is_told(palms, far):
     assert_event(palms.ended(run.id), "SUCCESS")
 
 
+def test_stray_output_of_the_login_does_not_hide_the_end(palms, far):
+    stray = palms.gate()
+    once = palms.new_path("once")
+    noisy = far.other_ssh(f"mkdir {once} && ({stray.script}; echo you have mail) </dev/null &\n"
+                          'exec $ssh "$@"')
+    run = palms.hold(*HOST, env=noisy)
+    (ssh,) = far.gateways()[0].children()
+    stray.reached()
+    stray.open()
+    gone(ssh)
+    run.gate.open()
+    assert_event(palms.ended(run.id), "SUCCESS")
+
+
+def test_a_server_that_was_last_known_as_ready_is_not_up(palms, far):
+    (palms.workspace / "palms.toml").write_text("""
+        [tasks.web]
+        host = "far"
+        script = "echo listening; sleep 600"
+        ready = { pattern = "listening" }""")
+    assert palms("up").code == 0
+    far.wire.cut()
+    assert unreachable(palms, "web")["status"] == "READY"
+    assert palms("up", "--timeout", "1s").code == 75
+    far.wire.mend()
+    assert palms("up").code == 0
+
+
 def cut_one_run(palms, far, dice, name):
     """Cuts the link after some byte of the login, the start, the run, a stop or the end."""
     stage = dice.choice(["login", "start", "start", "run", "stop", "end"])

@@ -79,8 +79,8 @@ Result<int> launch(const Arguments& arguments, Until until) {
   if (contract->lifetime == task::Lifetime::Caller && !record.ended() && !record.attached)
     record.summary += " It is stopped now, since its lifetime is that of this call.";
   PALMS_TRY(deliver_records(session, *reply, arguments));
-  const bool arrived =
-      until == Until::Ready && (!contract->ready.any() || record.status == task::Status::Ready);
+  const bool is_ready = record.status == task::Status::Ready && !record.unreachable;
+  const bool arrived = until == Until::Ready && (!contract->ready.any() || is_ready);
   return arrived && !record.ended() ? 0 : task::exit_code_for(record);
 }
 

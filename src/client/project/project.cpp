@@ -172,6 +172,7 @@ Result<Reply> up(Session& session, const std::vector<std::string>& names, WaitOp
 
 bool is_up(const task::Record& record) {
   if (!record.until_stopped) return record.ended() && task::exit_code_for(record) == 0;
+  if (record.unreachable) return false;  // its status is only the last that is known
   // One that is yet to be ready has a call to wait for that.
   const bool has_just_crashed = !record.attempts.empty() && !record.attached;
   return record.status == task::Status::Ready ||

@@ -71,7 +71,7 @@ bool RunWaiter::has_arrived(const Watched& watched, const task::Record& record,
   using enum WaitOptions::Until;
   if (watched.needs_ready)
     return (options_.until != End || !starts_run_) &&
-           (never_ready || record.status == task::Status::Ready);
+           (never_ready || (record.status == task::Status::Ready && !record.unreachable));
   return options_.until == Ready ||
          (options_.until == Up && record.until_stopped && record.status == task::Status::Running);
 }
