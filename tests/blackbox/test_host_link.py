@@ -311,3 +311,13 @@ def test_a_cut_at_any_stage_gives_one_start_and_one_true_event(palms, far, first
     results = [cut_one_run(palms, far, random.Random(seed), f"seed-{seed}") for seed in seeds]
     for starts, times in results:
         assert (len(starts.read_text()) if starts.exists() else 0) == times
+
+
+def test_a_run_that_cannot_be_reached_is_not_stopped_for_a_replacement(palms, far):
+    run_id = palms.start("sleep 600", "--host", "far", "--task-id", "web", "--until-stopped")
+    far.wire.cut()
+    eventually(lambda: palms.show(run_id).get("unreachable"))
+    assert "nothing was stopped or started" in palms.json("restart", "web").error["message"]
+    far.wire.mend()
+    successor = eventually(lambda: palms.json("restart", "web").records[0].get("run_id"))
+    assert palms.ended(run_id)["stop"]["reason"] == f"replaced by run {successor}"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <functional>
+#include <limits>
 #include <utility>
 
 #include "client/identity/caller.hpp"
@@ -97,6 +98,17 @@ void try_to_reach(const Run& run) {
   const auto remote = store::read_remote_run(folder.path());
   if (!remote || !remote->record.unreachable || !folder.is_live()) return;
   (void)ask_gateway({run.home, remote->host}, {.kind = HostMessage::Kind::Connect}, Millis(1000));
+}
+
+Result<> reach_host(const Run& run) {
+  const auto folder = run.folder();
+  const auto remote = store::read_remote_run(folder.path());
+  if (!remote || !remote->record.unreachable || !folder.is_live()) return {};
+  // Any answer will do, and there is no output that far into a log.
+  const auto answer = ask_host(run, HostMessage::Kind::ReadLog,
+                               {{"offset", std::numeric_limits<std::int64_t>::max()}});
+  if (answer || answer.error().code == Errc::NotFound) return {};
+  return fail(answer.error());
 }
 
 }  // namespace palms::client

@@ -20,5 +20,7 @@ Result<Json> ask_host(const Run& run, protocol::HostMessage::Kind kind, Json bod
 
 // Where the run's host is unreachable, has it tried again now, with this caller's ssh agent.
 void try_to_reach(const Run& run);
+// The same, but it waits for the result. A run that is not known as unreachable passes.
+Result<> reach_host(const Run& run);
 
 }  // namespace palms::client

@@ -11,6 +11,7 @@
 #include "client/guard/guard_session.hpp"
 #include "client/prune.hpp"
 #include "client/query/present.hpp"
+#include "client/remote/gateway_call.hpp"
 #include "client/reply.hpp"
 #include "client/start/keeper_start.hpp"
 #include "client/start/nesting.hpp"
@@ -77,7 +78,20 @@ Error refusal(Session& session, const protocol::Launch& launch, const Reservatio
                       one_line(launch.contract.task_id, 100), id, call_to_wait(session, id))};
 }
 
+// A stop is delivered when the link is back, and nothing would then start the replacement.
+Result<> refuse_to_replace_unreachable(Session& session, const std::string& run_id) {
+  const auto run = find_run(session, run_id);
+  if (!run) return {};
+  const auto reached = reach_host(*run);
+  if (reached) return {};
+  return fail(Errc::Exists,
+              fmt::format("nothing was stopped or started, since {}. If that host is gone for "
+                          "good, use `palms stop --abandon {}`",
+                          reached.error().message, run_id));
+}
+
 Result<> supersede(Session& session, const protocol::Launch& launch, const std::string& run_id) {
+  PALMS_TRY(refuse_to_replace_unreachable(session, run_id));
   const auto stopped = stop(session, run_id,
                             {.reason = fmt::format("replaced by run {}", launch.manifest.run_id),
                              .status = task::Status::Superseded});
