@@ -57,6 +57,9 @@ std::optional<std::string> Board::log_wanted() const {
 void Board::set_log(const client::Recent& recent) {
   if (!log_) return;
   auto& lines = log_->lines = recent.lines;
+  // To fetch it would hold up the view for as long as the link is slow.
+  if (const auto& run = log_->run; !run.host.empty())
+    lines = {"[the output is on " + run.host + ": palms log " + run.run_id + "]"};
   if (recent.cut)
     lines.insert(lines.begin(), "[earlier lines: palms log " + log_->run.run_id + "]");
   if (!recent.open_line.empty()) lines.push_back(recent.open_line);

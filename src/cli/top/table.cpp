@@ -49,6 +49,14 @@ Cell usual_cell(const client::RunSnapshot& snapshot) {
           *percent > 100 ? Tone::Warning : Tone::Plain};
 }
 
+Cell output_cell(const client::RunSnapshot& snapshot) {
+  const auto& record = snapshot.record;
+  if (record.unreachable && !record.host.empty())
+    return {record.host + " is unreachable", Tone::Warning};
+  if (!record.prompt.empty()) return {"asks: " + record.prompt, Tone::Warning};
+  return {record.host.empty() ? snapshot.latest_line : "on " + record.host, Tone::Faint};
+}
+
 std::vector<Cell> top_cells(const client::RunSnapshot& snapshot, WallTime now) {
   const auto& record = snapshot.record;
   const auto& load = snapshot.load;
@@ -59,8 +67,7 @@ std::vector<Cell> top_cells(const client::RunSnapshot& snapshot, WallTime now) {
           usual_cell(snapshot),
           {load ? fmt::format("{}%", load->cpu_percent) : ""},
           {load ? short_size(load->memory_bytes) : ""},
-          record.prompt.empty() ? Cell{snapshot.latest_line, Tone::Faint}
-                                : Cell{"asks: " + record.prompt, Tone::Warning}};
+          output_cell(snapshot)};
 }
 
 std::string lay_out(std::string_view mark, const std::vector<Cell>& cells, const Style& style) {

@@ -7,6 +7,7 @@
 #include "client/query/present.hpp"
 #include "os/system.hpp"
 #include "runner/local/remaining_tree.hpp"
+#include "store/remote_run.hpp"
 
 namespace palms::client {
 namespace {
@@ -55,6 +56,8 @@ task::Record Attachment::record() const {
 }
 
 Recent Attachment::recent() const {
+  if (store::is_remote_run(link_.run().folder().path()))
+    return recent_remote_output(link_.run(), replayed_bytes, logged_bytes_.value_or(0));
   return recent_output(link_.run().folder(), replayed_bytes, logged_bytes_);
 }
 

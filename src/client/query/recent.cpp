@@ -1,8 +1,10 @@
 #include "client/query/recent.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
+#include "client/query/log_page.hpp"
 #include "output/decoder.hpp"
 #include "store/log/reader.hpp"
 
@@ -26,6 +28,30 @@ class LineKeeper final : public output::LineSink {
   std::vector<std::string>& lines_;
 };
 
+// `read` is as store::LogReader::read. `from_middle` decodes a log whose start is not read.
+Recent read_recent(const auto& read, std::uint64_t max_bytes, std::uint64_t stop,
+                   output::Transcoder from_middle) {
+  Recent recent;
+  auto start = stop - std::min(stop, max_bytes);
+  start += start % 2;  // never inside a UTF-16 unit
+  (void)read(start, [&](std::uint64_t offset, std::string_view bytes) {
+    if (offset >= stop) return false;
+    if (offset != start + recent.bytes.size()) {  // the cap has dropped what lay between
+      recent.bytes.clear();
+      start = offset;
+    }
+    recent.bytes.append(bytes.substr(0, stop - offset));
+    return true;
+  });
+  recent.cut = start > 0;
+  LineKeeper keeper(recent.lines);
+  output::Decoder decoder(keeper, recent.cut ? std::move(from_middle) : output::Transcoder());
+  decoder.feed(recent.bytes);
+  recent.open_line = decoder.open_line();
+  if (recent.cut && !recent.lines.empty()) recent.lines.front().insert(0, "…");
+  return recent;
+}
+
 }  // namespace
 
 std::string Recent::latest_line() const {
@@ -37,29 +63,17 @@ std::string Recent::latest_line() const {
 
 Recent recent_output(const store::RunFolder& folder, std::uint64_t max_bytes,
                      std::optional<std::uint64_t> end) {
-  Recent recent;
   const auto log = store::LogReader::open(folder.path());
-  if (!log || log->stretches().empty()) return recent;
-  const auto stop = end.value_or(log->stretches().back().end());
-  auto start = stop - std::min(stop, max_bytes);
-  start += start % 2;  // never inside a UTF-16 unit
-  (void)log->read(start, [&](std::uint64_t offset, std::string_view bytes) {
-    if (offset >= stop) return false;
-    if (offset != start + recent.bytes.size()) {  // the cap has dropped what lay between
-      recent.bytes.clear();
-      start = offset;
-    }
-    recent.bytes.append(bytes.substr(0, stop - offset));
-    return true;
-  });
-  recent.cut = start > 0;
-  LineKeeper keeper(recent.lines);
-  output::Decoder decoder(keeper,
-                          recent.cut ? output::Transcoder(log->encoding()) : output::Transcoder());
-  decoder.feed(recent.bytes);
-  recent.open_line = decoder.open_line();
-  if (recent.cut && !recent.lines.empty()) recent.lines.front().insert(0, "…");
-  return recent;
+  if (!log || log->stretches().empty()) return {};
+  return read_recent(
+      [&](std::uint64_t start, const auto& on_bytes) { return log->read(start, on_bytes); },
+      max_bytes, end.value_or(log->stretches().back().end()), output::Transcoder(log->encoding()));
+}
+
+Recent recent_remote_output(const store::Run& run, std::uint64_t max_bytes, std::uint64_t end) {
+  return read_recent([&](std::uint64_t start,
+                         const auto& on_bytes) { return read_remote_bytes(run, start, on_bytes); },
+                     max_bytes, end, output::Transcoder());
 }
 
 }  // namespace palms::client

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "store/run.hpp"
 #include "store/run_folder.hpp"
 
 namespace palms::client {
@@ -23,5 +24,7 @@ struct Recent {
 // At most `max_bytes` of the output before the offset `end`. Empty where there is no log.
 Recent recent_output(const store::RunFolder& folder, std::uint64_t max_bytes,
                      std::optional<std::uint64_t> end = {});
+// The same for a run on another machine, which is asked for it. Empty where that fails.
+Recent recent_remote_output(const store::Run& run, std::uint64_t max_bytes, std::uint64_t end);
 
 }  // namespace palms::client
