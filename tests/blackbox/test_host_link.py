@@ -168,12 +168,14 @@ def test_the_relay_hears_from_here_while_it_talks_without_a_pause(palms, far):
     sent = palms.new_path("sent")
     tapped = far.other_ssh(f'tee -a {sent} | $ssh "$@"')
     gate = palms.gate()
-    script = f"{gate.script} & while sleep 0.2; do echo $((n += 1)); done"
+    script = f"while sleep 0.2; do echo $((n += 1)); done & {gate.script}; kill $!"
     contract = {"script": script, "host": "far", "output_policy": {"stream_to_agent": True}}
-    palms.begin("run", contract, env=tapped)
+    call = palms.begin("run", contract, env=tapped)
     gate.reached()
     before = sent.read_bytes().count(b"ping")
     eventually(lambda: sent.read_bytes().count(b"ping") > before)
+    gate.open()
+    assert_event(call.finish().record, "SUCCESS")
 
 
 def test_a_slow_stop_of_what_is_left_holds_up_no_other_run(palms, far):
