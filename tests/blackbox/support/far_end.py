@@ -229,5 +229,6 @@ class FarEnd:
             if record.get("host") and record["state"] in ("PENDING", "RUNNING"):
                 self._palms.stop(record["run_id"], "--abandon", caller="teardown")
         self.restart_near_machine()
+        self.there.list()  # it ends the runs of a state folder only where a call has used that
         self.there.close()
         assert not self.there.sanitizer_reports()
