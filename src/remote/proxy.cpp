@@ -66,6 +66,12 @@ Result<std::unique_ptr<Proxy>> Proxy::launch(os::Loop& loop, Connection& connect
       task::summarise_live(manifest.contract, run.record, "It is being sent to " + run.host + ".");
   PALMS_TRY(store::HostFolder(launch->home, run.host).add_run(manifest.run_id));
   PALMS_TRY(store::store_remote_run(launch->home.run(manifest.run_id), run));
+  // Had its caller died before this, others may have found the run void, and given its name away.
+  if (const store::RunFolder folder(launch->home, manifest.run_id); !folder.is_locked()) {
+    (void)folder.remove();
+    store::HostFolder(launch->home, run.host).remove_run(manifest.run_id);
+    return fail(Errc::Internal, "its folder was let go of before the gateway had it");
+  }
   std::unique_ptr<Proxy> proxy(new Proxy(loop, connection, launch->home, manifest, std::move(run)));
   auto& self = *proxy;
   self.may_have_started_ = false;

@@ -128,9 +128,13 @@ bool RunFolder::keeper_runs() const {
   });
 }
 
+bool RunFolder::is_locked() const {
+  return os::is_locked(file("lock")).value_or(true);
+}
+
 bool RunFolder::is_held() const {
   // Should the file have been removed or replaced, a keeper that still answers says the same.
-  if (os::is_locked(file("lock")).value_or(true) || os::connect_endpoint(path_)) return true;
+  if (is_locked() || os::connect_endpoint(path_)) return true;
   // A run on another machine outlives its gateway, so whoever misses that starts a new one.
   const auto remote = read_remote_run(path_);
   if (os::exists(outcome_path())) return false;

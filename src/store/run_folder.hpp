@@ -51,6 +51,7 @@ class RunFolder {
   RunProbe look() const;
   // Whether look() would say Live, without reading the outcome.
   bool is_live() const;
+  bool is_locked() const;
   // Whether it has ended and left processes running on purpose, of which some still run.
   bool keeps_processes() const;
   // Whether anything of it may still run: it is live, keeps processes, or is LOST and runs on.

@@ -108,6 +108,20 @@ def test_a_start_that_was_withdrawn_does_not_run_when_it_arrives_after_all(palms
     assert len(far.there.list("--all")) == 1 and not (far.home / "ran").exists()
 
 
+def test_a_start_whose_caller_died_before_the_gateway_had_it_never_runs(palms, far):
+    palms.run("true", *HOST)
+    (gateway,) = far.gateways()
+    palms.track(gateway).suspend()
+    start = ("echo >>starts", *HOST, "--request-id", "once")
+    call = palms.begin("run", *start)
+    call.until_it_waits()
+    call.close()
+    assert palms.list("--live") == []
+    gateway.resume()
+    assert palms.run(*start).code == 0 and palms.run("true", *HOST).code == 0
+    assert len(far.there.list("--all")) == 3 and (far.home / "starts").read_text() == "\n"
+
+
 def test_a_run_whose_turn_comes_in_an_outage_waits_for_the_link(palms, far):
     palms.run("true", *HOST)
     first = palms.hold()
