@@ -254,3 +254,8 @@ def test_two_worktrees_run_the_same_project_side_by_side(palms):
     assert palms("down").code == 0 and palms.list("--live") == []
     assert [run["status"] for run in palms.list("--live", cwd=other)] == ["READY", "READY"]
     assert palms("up", "test", cwd=other).code == 0
+
+
+def test_a_letter_beyond_ascii_outside_a_string_is_refused_with_its_line(palms):
+    (palms.workspace / "palms.toml").write_text('\n[tasks.café]\nscript = "true"\n')
+    assert "line 2" in palms.json("tasks").error["message"]
