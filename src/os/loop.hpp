@@ -8,7 +8,7 @@
 
 #include "base/time.hpp"
 
-struct uv_loop_s;
+struct uv_loop_s;  // NOLINT(readability-identifier-naming): libuv's name
 
 namespace palms::os {
 

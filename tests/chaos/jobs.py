@@ -34,7 +34,8 @@ SCRIPTS = {
     "nested": '"$2" run --queue "$PALMS_CALLER" -- sh -c \'echo $$ >"$0.pid"; sleep 600\' "$0"; '
               "sleep 600",
     # It reads a file, and writes its own version once the agent has edited that.
-    "stale": 'sed 1d file >"$0.copy"; echo $$ >"$0.pid"; flock "$0.gate" cp "$0.copy" file; ' + EXIT,
+    "stale": 'sed 1d file >"$0.copy"; echo $$ >"$0.pid"; flock "$0.gate" cp "$0.copy" file; '
+             + EXIT,
 }
 WEIGHTS = [8, 4, 1, 1, 1, 3, 1, 1, 1, 1, 1, 1, 1]
 ALSO_REMOTE = ("exit", "slow", "loud", "leftover", "crash", "stopped", "deadline", "flaky")
@@ -124,11 +125,12 @@ class Agent:
         with open(world.ledgers / f"{job.number}.gate", "w") as gate:
             fcntl.flock(gate, fcntl.LOCK_EX)
             faults = (world.killed_calls[self.caller], world.disk_fills)
-            record = self._insist(job, self.caller, "start", *flags, "--cwd", path.parent, "--", *argv)
+            record = self._insist(job, self.caller, "start", *flags, "--cwd", path.parent,
+                                  "--", *argv)
             edits = record and self._started(job, record)
             if edits:
-                call = {"tool_name": "Edit", "tool_use_id": str(job.number), "cwd": str(path.parent),
-                        "tool_input": {"file_path": str(path)}}
+                call = {"tool_name": "Edit", "tool_use_id": str(job.number),
+                        "cwd": str(path.parent), "tool_input": {"file_path": str(path)}}
                 self._hook("PreToolUse", **call)
                 path.write_text(text.replace("line 5", "the agent's edit"))
                 self._hook("PostToolUse", **call)
