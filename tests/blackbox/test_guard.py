@@ -1,5 +1,6 @@
 """The journal, through hooks' payloads: a stale write is repaired, and what is meant is left."""
 
+import fcntl
 import json
 import os
 import random
@@ -491,6 +492,32 @@ def test_secrets_are_not_copied_in_advance_and_cleaning_erases(palms, agent, fil
     run.finish()
     assert palms("clean").code == 0
     assert files_with(palms, b"made-up") + files_with(palms, b"line 5 = 5") == []
+
+
+def test_a_writer_is_found_after_many_runs_elsewhere_have_begun_and_ended(palms, agent, file):
+    writer = Writer(palms)
+    edit(agent, file, edited(BASE))
+    writer.gate.open()
+    eventually((palms.state / "runs" / writer.id / "outcome.jsonl").exists)
+    elsewhere = {"cwd": palms.scratch, "caller": "other"}
+    for _ in range(20):
+        palms.run(["true"], **elsewhere)
+    assert palms("clean", "--older-than", "1h", **elsewhere).code == 0  # takes note of the end
+    assert "a.py" in agent.context()
+    assert file.read_bytes() == rewritten(edited(BASE))
+
+
+def test_a_write_is_not_judged_while_the_runs_cannot_be_listed(palms, agent, file):
+    writer = Writer(palms)
+    edit(agent, file, edited(BASE))
+    writer.gate.open()
+    eventually((palms.state / "runs" / writer.id / "outcome.jsonl").exists)
+    with open(palms.state / "repair.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # as a caller that is suspended in a rebuild
+        (palms.state / "palms.db").unlink()
+        agent.hook("before", **agent.edit_tool(palms.workspace / "other.py"))
+    assert palms.ended(writer.id)["conflicts"] == REPAIRED
+    assert file.read_bytes() == rewritten(edited(BASE))
 
 
 def test_with_the_guard_off_nothing_is_kept(palms, agent, file):

@@ -60,7 +60,7 @@ class Examiner {
     }
     period_.to = std::min(changed_at(now_) + longest_single_write, now_.read_at);
     period_.size = now_.info.size;
-    recent_ = runs.recent(file_.path, file_.editor);
+    recent_ = runs.recent(file_.path, file_.editor, period_.to);
     for (const auto& run : recent_) {
       const bool live_then = run.began <= period_.to && run.ended >= period_.from - file_clock_tick;
       if (live_then && run.may_write && run.mode != task::GuardMode::Stage)

@@ -211,10 +211,11 @@ Result<bool> Journal::recheck(const journal::Scope& scope) {
   std::vector<std::string> safe;
   for (const auto& file : files) {
     // The runs first: one that is gone before the file is looked at cannot write it afterwards.
-    if (!runs.guards(file.path, file.editor) && runs.complete()) safe.push_back(file.path);
+    if (!runs.guards(file.path, file.editor)) safe.push_back(file.path);
     if (file.stamp != current_stamp(file.path)) changed.push_back(file.path);
   }
   auto waits = check_files(runs, changed, false);
+  if (waits && *waits) PALMS_TRY(runs.check_complete());
   if (waits && !*waits && (files.empty() || !safe.empty())) PALMS_TRY(forget(scope, safe));
   return waits;
 }

@@ -41,7 +41,7 @@ void warn_of_removal(store::Sqlite& database, RunList& runs,
            is_inside(call.scope.workspace, file.path);
   };
   if (std::ranges::any_of(store::journal::shell_calls(database), is_explained)) return;
-  for (const auto& run : runs.recent(file.path, file.editor)) {
+  for (const auto& run : runs.recent(file.path, file.editor, *removed)) {
     if (run.began >= edit->at || run.ended + file_clock_tick < *removed || !run.may_write ||
         run.mode != task::GuardMode::Journal)
       continue;

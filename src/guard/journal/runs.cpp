@@ -13,6 +13,9 @@ namespace palms::guard {
 namespace {
 
 constexpr std::int64_t latest_ended_runs = 16;
+constexpr std::size_t most_runs_after_a_change = 64;
+// The index has the end of the command, and what that left behind may write a little longer.
+constexpr Millis longest_clean_up{2000};
 
 bool only_reads(const shell::SimpleCommand& command) {
   const auto is_file = [](const std::string& target) { return target != "/dev/null"; };
@@ -45,13 +48,25 @@ WallTime end_of(const store::RunFolder& folder) {
 const std::vector<store::RunRow>& RunList::rows() {
   if (rows_) return *rows_;
   auto& rows = rows_.emplace();
-  const auto read = state_.read([&](store::Sqlite& database) {
+  complete_ = state_.read([&](store::Sqlite& database) {
     rows = store::live_runs(database, "");
     for (auto& row : store::ended_runs(database, "", latest_ended_runs))
       rows.push_back(std::move(row));
   });
-  complete_ = read.has_value();
   return rows;
+}
+
+const std::vector<store::RunRow>& RunList::ended_since(WallTime since) {
+  if (since >= ended_since_ || !check_complete()) return ended_;
+  ended_since_ = since;
+  complete_ = state_.read(
+      [&](store::Sqlite& database) { ended_ = store::runs_ended_since(database, since); });
+  return ended_;
+}
+
+Result<> RunList::check_complete() {
+  rows();
+  return complete_;
 }
 
 bool RunList::is_live(const store::RunRow& row) {
@@ -86,6 +101,7 @@ std::vector<store::RunRow> RunList::live(const std::string& path, const std::str
 }
 
 bool RunList::guards(const std::string& path, const std::string& editor) {
+  if (!check_complete()) return true;
   return std::ranges::any_of(rows(), [&](const store::RunRow& row) {
     if (!bears_on(row, path, editor) || !is_live(row)) return false;
     const auto [known, is_new] = guarded_.try_emplace(row.run_id);
@@ -101,11 +117,18 @@ const std::optional<RunSpan>& RunList::span(const store::RunRow& row) {
   return known->second;
 }
 
-std::vector<RunSpan> RunList::recent(const std::string& path, const std::string& editor) {
+std::vector<RunSpan> RunList::recent(const std::string& path, const std::string& editor,
+                                     WallTime changed) {
   std::vector<RunSpan> found;
-  for (const auto& row : rows()) {
-    if (!bears_on(row, path, editor)) continue;
+  std::set<std::string_view> seen;
+  const auto add = [&](const store::RunRow& row) {
+    if (!bears_on(row, path, editor) || !seen.insert(row.run_id).second) return;
     if (const auto& run = span(row)) found.push_back(*run);
+  };
+  std::ranges::for_each(rows(), add);
+  const auto most = found.size() + most_runs_after_a_change;
+  for (const auto& row : ended_since(changed - longest_clean_up)) {
+    if (found.size() < most) add(row);
   }
   return found;
 }

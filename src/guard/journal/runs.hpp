@@ -32,10 +32,10 @@ class RunList {
 
   // Those that are queued or have processes. `editor` may be empty.
   std::vector<store::RunRow> live(const std::string& path, const std::string& editor);
-  // Whether one of those has its guard on.
+  // Whether one of those has its guard on, or may have, since the index cannot be read.
   bool guards(const std::string& path, const std::string& editor);
-  // The live ones, and the latest few that are not.
-  std::vector<RunSpan> recent(const std::string& path, const std::string& editor);
+  // The live ones, the latest few that are not, and the first to end after the file last changed.
+  std::vector<RunSpan> recent(const std::string& path, const std::string& editor, WallTime changed);
   const std::optional<RunSpan>& span(const store::RunRow& row);
   // In any workspace: the live ones, and with them those whose end nobody has been given.
   std::vector<store::RunRow> all_live();
@@ -46,20 +46,23 @@ class RunList {
   const store::Home& home() const { return state_.home(); }
   store::RunFolder folder_of(const store::RunRow& row) const { return {state_.home(), row.run_id}; }
 
-  // False after the index could not be read, when no run's absence proves anything.
-  bool complete() const { return complete_; }
+  // Fails where the index could not be read, when no run's absence proves anything.
+  Result<> check_complete();
 
  private:
   const std::vector<store::RunRow>& rows();
+  const std::vector<store::RunRow>& ended_since(WallTime since);
   bool is_live(const store::RunRow& row);
   std::optional<RunSpan> read_span(const store::RunRow& row);
 
   store::State& state_;
   std::optional<std::vector<store::RunRow>> rows_;
+  std::vector<store::RunRow> ended_;
+  WallTime ended_since_ = WallTime::max();
   std::map<std::string, bool> live_;
   std::map<std::string, bool> guarded_;
   std::map<std::string, std::optional<RunSpan>> spans_;
-  bool complete_ = true;
+  Result<> complete_;
 };
 
 // A subagent is named after its conversation.

@@ -176,8 +176,9 @@ Update plan_update(store::Sqlite& database, RunList& runs, const FileChange& cha
     const auto guarded_then = [&](const RunSpan& run) {
       return run.mode != task::GuardMode::Off && run.ended >= time_of_write(now, {});
     };
-    if (change.is_copy || (!runs.guards(change.path, "") &&
-                           std::ranges::none_of(runs.recent(change.path, ""), guarded_then))) {
+    if (change.is_copy ||
+        (!runs.guards(change.path, "") &&
+         std::ranges::none_of(runs.recent(change.path, "", now.read_at), guarded_then))) {
       update.action = Update::Action::Copy;
     }
     return update;
@@ -195,6 +196,9 @@ Update plan_update(store::Sqlite& database, RunList& runs, const FileChange& cha
                              now.read_at - now.info.changed < longest_pause;
     const NewWrite write{file, now, conflicts, after_edit || tool_is_due};
     (file.version != 0 ? plan_copied : plan_uncopied)(database, runs, update, write, after_edit);
+    // The writer may be a run that could not be seen.
+    if (update.differs && !after_edit && !runs.check_complete())
+      update.action = Update::Action::Wait;
   }
   return update;
 }

@@ -173,6 +173,12 @@ std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std
                      workspace, limit));
 }
 
+std::vector<RunRow> runs_ended_since(Sqlite& database, WallTime since) {
+  return run_rows(database.query("SELECT " PALMS_RUN_COLUMNS " FROM runs INDEXED BY runs_by_end "
+                                 "WHERE standing > 0 AND ended_at >= ? ORDER BY ended_at",
+                                 since.time_since_epoch().count()));
+}
+
 std::optional<RunRow> run_named_by(Sqlite& database, std::string_view caller,
                                    std::string_view task_id) {
   return first_run(database.query("SELECT " PALMS_RUN_COLUMNS " FROM runs INDEXED BY runs_by_name "

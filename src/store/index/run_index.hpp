@@ -62,6 +62,8 @@ std::vector<RunRow> live_runs_elsewhere(Sqlite& database, std::string_view calle
                                         std::string_view workspace, std::int64_t limit);
 // With an empty `workspace`, hidden runs too.
 std::vector<RunRow> ended_runs(Sqlite& database, std::string_view workspace, std::int64_t limit);
+// Hidden ones too, in the order of their ends.
+std::vector<RunRow> runs_ended_since(Sqlite& database, WallTime since);
 
 // The newest of that name that `caller` started, in any workspace.
 std::optional<RunRow> run_named_by(Sqlite& database, std::string_view caller,

@@ -98,7 +98,9 @@ Result<std::unique_ptr<State>> State::open(Home home, Millis patience) {
 void State::connect() {
   const auto& path = schema_.path;
   const auto inode = inode_of(path);
-  if (database_ && inode == inode_ && shared_memory_is_whole(path)) return;
+  const auto log = path + "-wal";
+  if (database_ && inode == inode_ && inode_of(log) == log_inode_ && shared_memory_is_whole(path))
+    return;
   database_.reset();
   inode_ = inode;
   if (inode == 0) throw SqlError(Errc::Damaged, "it is missing");
@@ -118,6 +120,7 @@ void State::connect() {
     throw SqlError(Errc::Damaged, "it has lost transactions");
   // Replaced while it was being opened: this connection may pair one file with another's log.
   if (inode_of(path) != inode) return connect();
+  log_inode_ = inode_of(log);
   database_.emplace(std::move(database));
 }
 

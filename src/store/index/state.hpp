@@ -61,6 +61,7 @@ class State {
   Millis patience_;
   std::optional<Sqlite> database_;
   std::uint64_t inode_ = 0;  // of the file last seen; another process may replace it
+  std::uint64_t log_inode_ = 0;
   std::string repair_note_;
 };
 
