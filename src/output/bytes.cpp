@@ -95,12 +95,13 @@ std::size_t find_plain_word(std::string_view text) {
   std::size_t at = 0;
   for (; at + lanes + plain_word_bytes <= text.size(); at += lanes) {
     const auto in = [&](std::size_t i) { return special_lanes(load<Bytes>(&text[at + i]), '\t'); };
-    const auto [low, high] = std::bit_cast<Halves>(~(in(0) | in(1) | in(2) | in(3)));
+    const Bytes newlines = load<Bytes>(&text[at]) == '\n';
+    const auto [low, high] = std::bit_cast<Halves>(~(in(0) | in(1) | in(2) | in(3)) | newlines);
     if ((low | high) != 0) return at + first_lane(low, high);
   }
   for (; at < text.size(); ++at) {
     const auto word = text.substr(at, plain_word_bytes);
-    if (plain_run(word) == word.size()) break;
+    if (text[at] == '\n' || plain_run(word) == word.size()) break;
   }
   return at;
 }

@@ -38,7 +38,7 @@ std::size_t plain_run(std::string_view text);
 
 constexpr std::size_t plain_word_bytes = 4;
 // Where the first plain_run of that many bytes starts, or a shorter one that ends the text; else
-// the end.
+// the end of the first line.
 std::size_t find_plain_word(std::string_view text);
 
 // Like string_view::find, but quick also where the needle's first byte is common.

@@ -22,6 +22,8 @@ constexpr std::size_t max_cursor_move = 500;
 // A line that has had this many of both is binary from there on.
 constexpr std::size_t invalid_characters_of_binary = 4;
 constexpr std::size_t odd_controls_of_binary = 2;
+// After a binary line, the odd controls alone are enough, within this many bytes of the next.
+constexpr std::size_t max_held_bytes = 128;
 constexpr char cancel = 0x18;
 constexpr char substitute = 0x1A;
 constexpr char escape = 0x1B;
@@ -33,6 +35,13 @@ std::size_t colour_code_size(std::string_view text) {
       leading(text.substr(2), [](char byte) { return is_digit(byte) || byte == ';'; });
   const auto command = text.substr(2 + parameters.size(), 1);
   return command == "m" || (command == "K" && parameters.empty()) ? parameters.size() + 3 : 0;
+}
+
+// Such as NUL, for which a terminal has no use.
+bool is_odd_control(char byte) {
+  constexpr std::uint32_t odd = 0xF2FF007F;  // by code: not BEL to SI, nor CAN, SUB and ESC
+  const auto code = static_cast<unsigned char>(byte);
+  return ((odd >> (code % 32)) & static_cast<unsigned>(code < 32)) != 0;
 }
 
 }  // namespace
@@ -50,12 +59,15 @@ void Decoder::feed(std::string_view bytes) {
 
 void Decoder::finish() {
   decode(transcoder_.finish());
-  if (line_.size() > 0 || !long_start_.empty() || !character_.empty()) decode("\n");
+  if (line_.size() > 0 || !long_start_.empty() || !character_.empty() || !held_.empty() ||
+      state_ == State::Binary)
+    decode("\n");
   flush();
 }
 
 std::string Decoder::open_line() const {
   const auto text = line_.text();
+  if (!held_.empty()) return printable(held_, "\t");
   if (is_in_code_page()) return printable(code_page_(undecoded_), "\t");
   if (long_start_.empty()) return std::string(text);
   const auto end = character_start(text, text.size() - std::min(text.size(), piece_overlap_bytes));
@@ -64,6 +76,7 @@ std::string Decoder::open_line() const {
 
 void Decoder::decode(std::string_view text) {
   while (!text.empty()) {
+    if (state_ == State::AfterBinary) text.remove_prefix(hold_line_start(text));
     while (!line_begun_) {
       text.remove_prefix(pass_plain_lines(text));
       const std::size_t passed = pass_simple_lines(text);
@@ -122,32 +135,55 @@ std::size_t Decoder::pass_simple_lines(std::string_view text) {
 
 std::size_t Decoder::take_text(std::string_view text) {
   const std::size_t size = plain_run(text);
-  for (auto rest = text.substr(0, size); !rest.empty();) {
-    // A long line must be cut at the same places however it arrives.
+  put_plain(text.substr(0, size));
+  return size;
+}
+
+// A long line must be cut at the same places however it arrives.
+void Decoder::put_plain(std::string_view text) {
+  while (!text.empty()) {
     const auto part =
-        rest.substr(0, line_.size() < max_line_bytes ? max_line_bytes - line_.size() : 1);
+        text.substr(0, line_.size() < max_line_bytes ? max_line_bytes - line_.size() : 1);
     put(part);
-    rest.remove_prefix(part.size());
+    text.remove_prefix(part.size());
+  }
+}
+
+// Holds bytes back until they show whether this line is binary too.
+std::size_t Decoder::hold_line_start(std::string_view text) {
+  const std::size_t most = std::min(text.size(), max_held_bytes - held_.size());
+  std::size_t size = 0;
+  while (size < most && text[size] != '\n' && odd_controls_ < odd_controls_of_binary)
+    odd_controls_ += is_odd_control(text[size++]) ? 1 : 0;
+  held_ += text.substr(0, size);
+  if (odd_controls_ >= odd_controls_of_binary) {
+    state_ = State::Binary;
+    take_binary(held_);
+    held_.clear();
+  } else if (size < text.size()) {
+    state_ = State::Text;
+    odd_controls_ = 0;
+    decode(std::exchange(held_, {}));
   }
   return size;
 }
 
 // As strings(1) does, up to the line's end. No terminal code counts here.
 std::size_t Decoder::take_binary(std::string_view text) {
-  const auto part = text.substr(0, text.find('\n'));
-  for (auto rest = part; !rest.empty();) {
+  auto rest = text;
+  while (!rest.empty() && rest.front() != '\n') {
     if (!in_word_ && word_start_.empty()) rest.remove_prefix(find_plain_word(rest));
     const auto run = rest.substr(0, plain_run(rest));
     if (!in_word_ && word_start_.size() + run.size() >= plain_word_bytes) {
-      take_text(" ");
-      take_text(word_start_);
+      put_plain(" ");
+      put_plain(word_start_);
       in_word_ = true;
     }
-    in_word_ ? void(take_text(run)) : void(word_start_ += run);
+    in_word_ ? put_plain(run) : void(word_start_ += run);
     rest.remove_prefix(run.size());
     if (!rest.empty()) end_word();
   }
-  return part.size();
+  return text.size() - rest.size();
 }
 
 void Decoder::end_word() {
@@ -192,7 +228,7 @@ void Decoder::take_control(char byte) {
     line_.go_left(1);
   } else if (byte == '\t') {
     put("\t");
-  } else if (byte < '\a' || (byte > '\x0F' && byte != '\x7F')) {
+  } else if (is_odd_control(byte)) {
     ++odd_controls_;
   }
 }
@@ -311,10 +347,10 @@ void Decoder::end_line() {
   }
   line_.clear();
   long_start_.clear();
-  line_begun_ = false;
+  line_begun_ = state_ == State::Binary;
   invalid_characters_ = odd_controls_ = 0;
   end_word();
-  state_ = State::Text;
+  state_ = line_begun_ ? State::AfterBinary : State::Text;
 }
 
 void Decoder::flush() {

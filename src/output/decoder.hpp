@@ -42,12 +42,14 @@ class Decoder {
   std::string open_line() const;
 
  private:
-  enum class State { Text, Escape, Intermediate, Sequence, String, Binary };
+  enum class State { Text, Escape, Intermediate, Sequence, String, Binary, AfterBinary };
 
   void decode(std::string_view text);
   std::size_t pass_plain_lines(std::string_view text);
   std::size_t pass_simple_lines(std::string_view text);
   std::size_t take_text(std::string_view text);
+  void put_plain(std::string_view text);
+  std::size_t hold_line_start(std::string_view text);
   std::size_t take_binary(std::string_view text);
   void end_word();
   void take_byte(char byte);
@@ -67,9 +69,10 @@ class Decoder {
   os::CodePage code_page_;
   std::string undecoded_;  // the open line's bytes, where there is a code page
   std::size_t invalid_characters_ = 0;
-  std::size_t odd_controls_ = 0;  // such as NUL, for which a terminal has no use
-  bool in_word_ = false;          // of a binary line
-  std::string word_start_;        // too short, so far, to be a word
+  std::size_t odd_controls_ = 0;
+  std::string held_;        // the start of the line after a binary one
+  bool in_word_ = false;    // of a binary line
+  std::string word_start_;  // too short, so far, to be a word
   State state_ = State::Text;
   std::size_t parameter_ = 0;  // the first one of a control sequence
   bool parameter_ended_ = false;

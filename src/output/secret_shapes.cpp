@@ -353,17 +353,28 @@ class ShapeScanner {
 constexpr std::size_t block_bytes = sizeof(Bytes);
 constexpr std::size_t block_reach = 14;  // 7 bytes of a word, and a lead-in
 
+// Whether a separator follows three bytes that could end a name, or opens "://". In binary output
+// most do neither.
+bool separates_text(Bytes separators, std::string_view text, std::size_t block) {
+  if (block < 3) return true;
+  const auto is_text = [&](std::size_t back) { return load<Bytes>(&text[block - back]) >= '\t'; };
+  return any_lane(separators & ((is_text(1) & is_text(2) & is_text(3)) |
+                                (load<Bytes>(&text[block + 1]) == '/')));
+}
+
 // False when no rule can match from `block_reach` bytes before this block on. Each needs ":", "=",
 // "--" or a long word, and a word of 19 bytes covers 12 that start at a multiple of 8.
-[[gnu::always_inline]] inline bool may_start_secret(const char* block) {
-  const auto bytes = load<Bytes>(block);
-  const auto ahead = load<Bytes>(block + 4);
+[[gnu::always_inline]] inline bool may_start_secret(std::string_view text, std::size_t block) {
+  const auto bytes = load<Bytes>(&text[block]);
+  const auto ahead = load<Bytes>(&text[block + 4]);
   const Bytes dashes = bytes == '-';
-  const auto marks = std::bit_cast<Halves>((bytes == ':') | (bytes == '=') |
-                                           (dashes & (load<Bytes>(block + 1) == '-')));
+  const Bytes separators = (bytes == ':') | (bytes == '=');
+  const Bytes flags = dashes & (load<Bytes>(&text[block + 1]) == '-');
   const auto words =
       std::bit_cast<Halves>(((bytes > '/') | dashes) & ((ahead > '/') | (ahead == '-')));
-  return (marks[0] | marks[1]) != 0 || ~words[0] == 0 || ~words[1] == 0;
+  if (~words[0] == 0 || ~words[1] == 0) return true;
+  return any_lane(separators | flags) &&
+         (any_lane(flags) || separates_text(separators, text, block));
 }
 
 }  // namespace
@@ -372,7 +383,7 @@ ShapeMatches find_shapes(std::string_view text, std::size_t from, bool ended) {
   ShapeScanner scanner(text, ended);
   std::size_t block = from;
   for (; block + 3 * block_bytes <= text.size(); block += block_bytes) {
-    if (!may_start_secret(&text[block])) [[likely]]
+    if (!may_start_secret(text, block)) [[likely]]
       continue;
     scanner.scan(std::max(from, block - std::min(block, block_reach)), block + block_bytes);
     from = block + block_bytes;

@@ -79,6 +79,16 @@ TEST(Decoder, KeepsTheWordsOfABinaryLine) {
             "\uFFFD\uFFFD\uFFFD\uFFFD word\n");
 }
 
+TEST(Decoder, TheLineAfterABinaryOneIsBinaryOnlyIfItShowsThat) {
+  const std::string binary = "\x01\x02\x90\x90\x90\x90.\n";
+  const std::string shown = "\uFFFD\uFFFD\uFFFD\uFFFD.\n";
+  EXPECT_EQ(decoded(binary + "head\x90\x01z\x02tail\n\x01\x02"), shown + " head tail\n\n");
+  EXPECT_EQ(decoded(binary + "\x1B[31mé\x1B[0m\x01\nok"), shown + "é\nok\n");
+  const std::string text = testing::times(200, "é");
+  EXPECT_EQ(decoded(binary + text + "\x01\x02"), shown + text + "\n");
+  EXPECT_EQ(decoded(binary + "ok"), shown + "ok\n");
+}
+
 TEST(Decoder, ReadsUtf16OnlyAfterAByteOrderMark) {
   for (const auto encoding : {Encoding::Utf16Little, Encoding::Utf16Big, Encoding::Utf8}) {
     EXPECT_EQ(decoded(encode("\uFEFFé\u0A0A😀\r\nb", encoding)), "é\u0A0A😀\nb\n");
