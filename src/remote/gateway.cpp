@@ -127,8 +127,13 @@ class Gateway {
     const auto caller = callers_.find(message.number);
     const bool answers =
         message.kind == Message::Kind::Answer || message.kind == Message::Kind::Failure;
-    if (answers && caller != callers_.end() && std::exchange(caller->second.question, {}))
-      caller->second.channel->send(to_json(message));
+    if (answers && caller != callers_.end()) answer(caller->second, message);
+  }
+
+  static void answer(Caller& caller, const Message& message) {
+    if (!caller.question) return;
+    caller.question.reset();
+    caller.channel->send(to_json(message));
   }
 
   void on_down() {
@@ -143,9 +148,7 @@ class Gateway {
     }
     const auto failure = protocol::answer_with(
         0, fail(Errc::Internal, fmt::format("it is unreachable ({})", connection_.trouble())));
-    for (auto& [number, caller] : callers_) {
-      if (std::exchange(caller.question, {})) caller.channel->send(to_json(failure));
-    }
+    for (auto& [number, caller] : callers_) answer(caller, failure);
     if (needed) connection_.connect_later(awaited);
   }
 
