@@ -163,6 +163,16 @@ bool RunFolder::has_processes() const {
   return job && job->may_run();
 }
 
+std::optional<WallTime> RunFolder::found_gone() const {
+  const auto outcome = look().outcome;
+  if (!outcome || (outcome->status != task::Status::Lost && !read_kept_processes(path_)))
+    return std::nullopt;
+  const auto mark = os::join(path_, "gone");
+  if (!os::exists(mark)) (void)os::publish_file(mark, "");
+  const auto info = os::info_of(mark);
+  return info ? std::chrono::floor<Millis>(info->modified) : os::wall_now();
+}
+
 RunProbe RunFolder::look() const {
   using enum RunProbe::As;
   if (auto outcome = read_outcome()) return {Ended, std::move(outcome)};

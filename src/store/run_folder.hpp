@@ -56,6 +56,9 @@ class RunFolder {
   bool keeps_processes() const;
   // Whether anything of it may still run: it is live, keeps processes, or is LOST and runs on.
   bool has_processes() const;
+  // For a run without processes. If its keeper died before the last one, nobody knows when that
+  // ended, and this is when it was first found gone.
+  std::optional<WallTime> found_gone() const;
   // Whether a keeper has had it, so that its command may have run.
   bool was_taken_over() const;
 

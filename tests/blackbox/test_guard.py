@@ -8,10 +8,11 @@ import shlex
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 from hook_client import CLIENTS, Agent
-from support import assert_event, eventually, told
+from support import assert_event, eventually, gone, told, windows
 from support.programs import REPOSITORY
 from support.shell_tool import ShellCall
 
@@ -55,6 +56,13 @@ class Writer:
     def finish(self):
         self.gate.open()
         return self.palms.ended(self.id)
+
+    def lose_keeper(self):
+        """Returns the shell, which runs on."""
+        shell = self.palms.track(windows.Process(self.gate.reached().ppid()))
+        self.palms.keeper_of(shell).kill()
+        assert_event(self.palms.ended(self.id), "LOST")
+        return shell
 
 
 @pytest.fixture
@@ -507,6 +515,34 @@ def test_a_writer_is_found_after_many_runs_elsewhere_have_begun_and_ended(palms,
     assert file.read_bytes() == rewritten(edited(BASE))
 
 
+@pytest.mark.parametrize("is_settled", [False, True])
+def test_a_lost_runs_last_write_is_not_lost_in_silence(palms, agent, file, is_settled):
+    writer = Writer(palms)
+    command = writer.lose_keeper()
+    edit(agent, file, edited(BASE))
+    writer.gate.open()
+    gone(command)
+    if is_settled:
+        assert palms("clean", "--older-than", "1h", cwd=palms.scratch, caller="other").code == 0
+    assert "a.py" in agent.context()
+    assert palms("resolve", writer.id, "merge").code == 0
+    assert file.read_bytes() == rewritten(edited(BASE))
+
+
+def test_a_lost_run_that_was_gone_before_the_edit_is_not_blamed(palms, agent, file):
+    Writer(palms, "--until-stopped", write="true")
+    lost = Writer(palms, write="true")
+    command = lost.lose_keeper()
+    lost.gate.open()
+    gone(command)
+    edit(agent, file, edited(BASE))
+    mark = (palms.state / "runs" / lost.id / "gone").stat().st_mtime
+    eventually(lambda: time.time() > mark + 0.1)  # past the tolerance for the files' clock
+    file.write_bytes(rewritten(BASE))
+    assert "a.py" not in agent.context()
+    assert file.read_bytes() == rewritten(BASE)
+
+
 def test_a_write_is_not_judged_while_the_runs_cannot_be_listed(palms, agent, file):
     writer = Writer(palms)
     edit(agent, file, edited(BASE))
@@ -515,7 +551,7 @@ def test_a_write_is_not_judged_while_the_runs_cannot_be_listed(palms, agent, fil
     with open(palms.state / "repair.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # as a caller that is suspended in a rebuild
         (palms.state / "palms.db").unlink()
-        agent.hook("before", **agent.edit_tool(palms.workspace / "other.py"))
+        agent.hook("prompt")
     assert palms.ended(writer.id)["conflicts"] == REPAIRED
     assert file.read_bytes() == rewritten(edited(BASE))
 

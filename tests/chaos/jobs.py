@@ -54,7 +54,7 @@ class Job:
     announced: bool = False  # its keeper is known to have heard of the kill
     signalled: bool = False
     remote: bool = False
-    edit: str = ""  # what became of it: "repaired", "told", "unguarded" or "lost"
+    edit: str = ""  # what became of the agent's edit
 
 
 class Agent:
@@ -124,7 +124,7 @@ class Agent:
         path.write_text(text)
         with open(world.ledgers / f"{job.number}.gate", "w") as gate:
             fcntl.flock(gate, fcntl.LOCK_EX)
-            faults = (world.killed_calls[self.caller], world.disk_fills)
+            faults = (world.killed_hooks[self.caller], world.disk_fills)
             record = self._insist(job, self.caller, "start", *flags, "--cwd", path.parent,
                                   "--", *argv)
             edits = record and self._started(job, record)
@@ -141,13 +141,19 @@ class Agent:
             self._insist(job, "bystander", "stop", record["run_id"])
         if not (edits and record):
             return
+        self._hook("UserPromptSubmit")  # the agent's next call
+        record = self._insist(job, "bystander", "show", record["run_id"]) or record
         said = json.dumps([record.get("conflicts"), record.get("warnings")])
-        # A hook that was killed, or had no room for a copy, has left the guard nothing to go on.
-        unguarded = (faults != (world.killed_calls[self.caller], world.disk_fills) or faults[1] % 2
-                     or record["status"] == "LOST" or record["run_id"] in world.damaged)
-        job.edit = ("repaired" if "the agent's edit" in path.read_text() else
-                    "told" if re.search("overwritten|an edit is gone|write guard", said) else
-                    "unguarded" if unguarded else "lost")
+        damaged = world.damaged.get(record["run_id"], set())
+        # The last three leave the guard nothing to go on.
+        outcomes = {
+            "repaired": "the agent's edit" in path.read_text(),
+            "told": re.search("overwritten|an edit is gone|or emptied|write guard", said),
+            "hook killed": faults[0] != world.killed_hooks[self.caller],
+            "disk full": faults[1] != world.disk_fills or faults[1] % 2,
+            "run damaged": {"run.json", "events.jsonl"} & damaged,
+        }
+        job.edit = next((outcome for outcome, holds in outcomes.items() if holds), "lost")
         if job.edit == "lost":
             counts = world.state / "runs" / record["run_id"] / "write-counts"
             print("lost edit:", record, world.call("bystander", "history", path)[:4],

@@ -43,8 +43,8 @@ class World:
         self.jobs_with_killed_keepers = set()  # of runs nested in a job
         self.damaged = {}  # run id: the names of its damaged files
         self.hangs = []
-        self.recent_faults = collections.deque(maxlen=20)
-        self.killed_calls = collections.Counter()  # by caller
+        self.recent_faults = collections.deque(maxlen=12)
+        self.killed_hooks = collections.Counter()  # by caller
         self.disk_fills = 0  # odd while it is full
 
     def __enter__(self):
@@ -111,7 +111,7 @@ class World:
             out, _ = process.communicate()
         with self._lock:
             self._calls.remove(handle)
-            self.killed_calls[caller] += process.returncode < 0
+            self.killed_hooks[caller] += process.returncode < 0 and "hook" in argv
         return [json.loads(line) for line in out.split(b"\n")[:-1]]
 
     def callers(self):

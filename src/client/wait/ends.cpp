@@ -13,10 +13,9 @@ bool needs_settling(const Run& run, const store::RunProbe& probe) {
 
 void settle(store::Sqlite& database, const Run& run, const store::RunProbe& probe) {
   if (!needs_settling(run, probe)) return;
-  if (probe.outcome)
-    return store::note_end(database, run.row, *probe.outcome,
-                           guard::stage_disk_bytes(run.folder()));
-  store::forget_run(database, run.row);
+  if (!probe.outcome) return store::forget_run(database, run.row);
+  if (store::may_outlast_its_event(*probe.outcome)) (void)run.folder().found_gone();
+  store::note_end(database, run.row, *probe.outcome, guard::stage_disk_bytes(run.folder()));
 }
 
 }  // namespace palms::client

@@ -151,9 +151,9 @@ class Examiner {
       const auto activity = activity_of(run, counts);
       if (run.began > edited_at) {
         // The shortest runs end before their first count.
-        const bool ended = run.ended != WallTime::max();
-        evidence.newer_run = std::max(
-            evidence.newer_run, activity.value_or(ended ? Activity::Burst : Activity::Steady));
+        evidence.newer_run =
+            std::max(evidence.newer_run,
+                     activity.value_or(run.end_was_seen ? Activity::Burst : Activity::Steady));
         continue;
       }
       auto authorship = unhooked.empty() ? Activity::None : Activity::Exact;
@@ -167,8 +167,8 @@ class Examiner {
       }
       if (run.mode == task::GuardMode::Off || authorship > Activity::Steady) continue;
       // Without counts, all that speaks for a run is that it ended just after the write.
-      auto sign = activity.value_or(run.ended - period_.to < last_moments ? Activity::Burst
-                                                                          : Activity::Steady);
+      const bool ended_then = run.end_was_seen && run.ended - period_.to < last_moments;
+      auto sign = activity.value_or(ended_then ? Activity::Burst : Activity::Steady);
       if (authorship == Activity::Steady) sign = std::min(sign, Activity::Steady);
       if (sign == Activity::Steady && !is_inside(run.row.workspace, file_.path)) continue;
       if (!activity && run.ended == WallTime::max() && now_.read_at - period_.to < last_moments)

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::int64_t latest_ended_runs = 16;
 constexpr std::size_t most_runs_after_a_change = 64;
-// The index has the end of the command, and what that left behind may write a little longer.
+// The index has the end of the command, and a filter of it may write a little longer.
 constexpr Millis longest_clean_up{2000};
 
 bool only_reads(const shell::SimpleCommand& command) {
@@ -36,7 +36,6 @@ bool bears_on(const store::RunRow& row, const std::string& path, const std::stri
 
 // The keeper counts the writes once more when the last process is gone.
 WallTime end_of(const store::RunFolder& folder) {
-  if (!os::exists(folder.outcome_path())) (void)folder.look();
   const auto outcome = os::info_of(folder.outcome_path()).value_or(os::FileInfo());
   const auto counts = store::write_counts_of(folder);
   return std::max(std::chrono::floor<Millis>(outcome.modified),
@@ -72,9 +71,11 @@ Result<> RunList::check_complete() {
 bool RunList::is_live(const store::RunRow& row) {
   if (row.index_state != store::IndexState::Live) return false;
   const auto [known, is_new] = live_.try_emplace(row.run_id);
+  if (!is_new) return known->second;
+  const auto folder = folder_of(row);
   // A keeper listens until it has stored the last counts, a moment after its last process.
-  if (is_new)
-    known->second = folder_of(row).has_processes() || os::connect_endpoint(folder_of(row).path());
+  known->second = folder.has_processes() || os::connect_endpoint(folder.path());
+  if (!known->second) (void)folder.found_gone();  // it has written nothing from now on
   return known->second;
 }
 
@@ -84,9 +85,14 @@ std::optional<RunSpan> RunList::read_span(const store::RunRow& row) {
   const auto start = folder.events().start;
   if (!manifest || !start) return std::nullopt;
   const auto& contract = manifest->contract;
+  const bool live = is_live(row);
+  const auto gone = live ? std::nullopt : folder.found_gone();
   return RunSpan{row,
                  start->at,
-                 is_live(row) ? WallTime::max() : end_of(folder),
+                 live   ? WallTime::max()
+                 : gone ? *gone
+                        : end_of(folder),
+                 !live && !gone,
                  contract.guard.mode,
                  contract.host.empty() && may_write_files(task::commands_of(contract)),
                  row.from_prefix ? contract.cwd.size() + 1 : 0};

@@ -20,7 +20,8 @@ namespace palms::guard {
 struct RunSpan {
   store::RunRow row;
   WallTime began;
-  WallTime ended = WallTime::max();  // when its last process was gone
+  WallTime ended = WallTime::max();  // when its last process was gone, at the latest
+  bool end_was_seen = false;
   task::GuardMode mode = task::GuardMode::Journal;
   bool may_write = true;
   std::uint64_t overhead_bytes = 0;  // what its shell writes for the agent's client

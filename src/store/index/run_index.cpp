@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "os/system.hpp"
+
 namespace palms::store {
 namespace {
 
@@ -88,13 +90,19 @@ std::uint64_t disk_bytes_of(const task::Record& record) {
          (record.host.empty() ? log.bytes - std::min(log.bytes, log.dropped_bytes) : 0);
 }
 
+bool may_outlast_its_event(const task::Record& record) {
+  return record.status == task::Status::Lost || !record.leftovers.empty();
+}
+
 void note_end(Sqlite& database, const RunRow& run, const task::Record& record,
               std::uint64_t stage_bytes) {
   if (run.index_state != IndexState::Live) return;
   const bool hidden = is_hidden(run, record);
   const auto bytes = static_cast<std::int64_t>(disk_bytes_of(record) + stage_bytes);
+  const WallTime ended =
+      may_outlast_its_event(record) ? os::wall_now() : record.started_at + record.duration;
   database.run(end_run, static_cast<std::int64_t>(hidden ? IndexState::Hidden : IndexState::Ended),
-               (record.started_at + record.duration).time_since_epoch().count(), bytes, run.run_id);
+               ended.time_since_epoch().count(), bytes, run.run_id);
   if (database.changed_a_row()) add_to_total(database, bytes);
 }
 

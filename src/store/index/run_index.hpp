@@ -35,6 +35,8 @@ void change_caller(Sqlite& database, std::int64_t seq, std::string_view from, st
 void forget_run(Sqlite& database, const RunRow& run);
 // A short run of the shell prefix, which a plain list leaves out.
 bool is_hidden(const RunRow& run, const task::Record& record);
+// Whether processes may have run on after that event. The run's end is then dated when it is noted.
+bool may_outlast_its_event(const task::Record& record);
 void note_end(Sqlite& database, const RunRow& run, const task::Record& record,
               std::uint64_t stage_bytes);
 void prepare_to_note_end(Sqlite& database);
