@@ -59,7 +59,7 @@ class Writer:
 
     def lose_keeper(self):
         """Returns the shell, which runs on."""
-        shell = self.palms.track(windows.Process(self.gate.reached().ppid()))
+        shell = self.palms.track(windows.Process(str(self.gate.reached().ppid())))
         self.palms.keeper_of(shell).kill()
         assert_event(self.palms.ended(self.id), "LOST")
         return shell
