@@ -24,7 +24,7 @@ constexpr auto keywords = std::to_array<std::string_view>({
     "killed",   "f memory", "o space",  "not ok",   "critical", "crash",    "ssertion", "nresolve",
     "nvalid ",  "xpected",  "nitizer:", "o rule t", ": *** ",   "onflict ", "nate cal", "ble free",
     "smashing", "l instru", "iple def", "y in use", "nreachab", "t recogn", "nbound v", "o module",
-    " ✗ ",      " ✖ ",      " ✕ ",      " ✘ ",      " ● ",
+    " ✗ ",      " ✖ ",      " ✕ ",      " ✘ ",      " ● ",      " [-] ",
 });
 
 constexpr int slot_bits = 15;

@@ -105,7 +105,7 @@ LineSeverity severity_of_type_name(const Word& word) {
 LineSeverity severity_of_word(const Word& word, Meaning meaning) {
   if (meaning == Meaning::None) {
     if (word.text.size() < 7) return LineSeverity::None;
-    if (ends_with_any(word.text, {"Error", "Exception", "Sanitizer"}))
+    if (ends_with_any(word.text, {"Error", "Exception", "Failure", "Sanitizer"}))
       return severity_of_type_name(word);
     return word.text.ends_with("Warning") && word.next() == ':' ? LineSeverity::Warning
                                                                 : LineSeverity::None;
@@ -178,7 +178,7 @@ bool reports_pass(std::string_view line) {
          ends_with_any(line, {"... ok", " PASSED", " SKIPPED", "... ignored"}) ||
          (ends_with_any(line, {" ok", " OK", " PASS"}) && !holds(line, ": ") &&
           find_keyword(line) == std::string_view::npos) ||
-         holds(line, " PASSED ") || holds(line, "   Passed ");
+         holds(line, " PASSED ") || holds(line, " XFAIL ") || holds(line, "   Passed ");
 }
 
 // "Compiling a" or "- Installing a", but not "Expecting message:".
@@ -257,7 +257,8 @@ std::string without_spelled_codes(std::string_view line) {
 }
 
 LineSeverity severity_of_shape(std::string_view line, std::string_view unindented) {
-  if (starts_with_any(unindented, {"✗", "✖", "✕", "✘", "×", "●", "❌", "not ok "})) {
+  if (starts_with_any(unindented, {"✗", "✖", "✕", "✘", "×", "●", "❌", "not ok "}) ||
+      trim(line).starts_with("[-] ")) {
     return LineSeverity::Failure;
   }
   if (line.starts_with("E   ") || line.starts_with("E: ")) return LineSeverity::Error;

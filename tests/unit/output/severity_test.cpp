@@ -14,6 +14,9 @@ TEST(LineSeverity, TellsKindsOfLineApart) {
   EXPECT_EQ(severity_of("java.io.IOException: closed"), LineSeverity::Error);
   EXPECT_EQ(severity_of("^[[31merror^[[0m: boom"), LineSeverity::Error);
   EXPECT_EQ(severity_of("3 tests failed"), LineSeverity::Failure);
+  EXPECT_EQ(severity_of("    [-] adds two numbers 12ms"), LineSeverity::Failure);
+  EXPECT_EQ(severity_of("org.junit.ComparisonFailure: wanted 1"), LineSeverity::Error);
+  EXPECT_EQ(severity_of("test_a.py::test_b XFAIL (cannot parse yet)"), LineSeverity::Passed);
   EXPECT_EQ(severity_of("No such file: a"), LineSeverity::Complaint);
   EXPECT_EQ(severity_of("child exited with 2"), LineSeverity::Exit);
   EXPECT_EQ(severity_of("[info]   at a.B.c(B.scala:1)"), LineSeverity::Frame);
