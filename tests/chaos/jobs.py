@@ -68,6 +68,8 @@ class Agent:
 
     def work(self, numbers):
         for number in numbers:
+            if self.world.hangs:
+                return
             kind, = self.random.choices(list(SCRIPTS), WEIGHTS)
             self.jobs.append(Job(number, kind, self.random.choice([0, 0, 1, 2, 101, 143])))
             self.jobs[-1].remote = kind in ALSO_REMOTE and self.random.random() < REMOTE_SHARE
