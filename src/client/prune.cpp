@@ -149,10 +149,10 @@ Result<Pruned> prune(store::State& state, GuardSession& guard_session, const Bou
 }
 
 // What a killed caller or an interrupted pruning left, and databases that were set aside.
-void remove_strays(const store::Home& home, Millis max_age) {
+void remove_strays(const store::Home& home, Millis max_age, Millis cleaned_age) {
   const auto older_than = [](const std::string& path, Millis age) {
     const auto info = os::link_info_of(path);
-    return info && os::wall_now() - info->changed > age;
+    return info && os::wall_now() - info->changed >= age;
   };
   for (const auto& name : os::names_in(home.runs()).value_or(std::vector<std::string>())) {
     const auto path = home.run(name);
@@ -164,7 +164,7 @@ void remove_strays(const store::Home& home, Millis max_age) {
   }
   for (const auto& name : os::names_in(home.state).value_or(std::vector<std::string>())) {
     const auto path = os::join(home.state, name);
-    if (name.find(".db.damaged-") != std::string::npos && older_than(path, max_age))
+    if (name.find(".db.damaged-") != std::string::npos && older_than(path, cleaned_age))
       (void)os::remove_tree(path);
   }
 }
@@ -222,7 +222,7 @@ Result<Pruned> clean(Session& session, const CleanOptions& options) {
                        options.dry_run});
   if (!pruned) return pruned;
   if (!options.dry_run) {
-    remove_strays((*state)->home(), (*config)->max_age);
+    remove_strays((*state)->home(), (*config)->max_age, options.older_than);
     drop_baselines(session);
     PALMS_TRY(session.guard().journal()->read(store::journal::erase_deleted));
   }

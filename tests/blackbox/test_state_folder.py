@@ -55,6 +55,15 @@ def test_old_runs_and_new_ones_survive_a_damaged_database(palms, damage):
     assert {record["run_id"] for record in palms.list()} == {*old, new.record["run_id"]}
 
 
+def test_few_damaged_databases_are_kept_and_clean_removes_them(palms):
+    for _ in range(6):
+        assert palms.run(child()).code == 0
+        overwrite(palms.state / name for name in ("palms.db", "palms.db-wal"))
+    assert len(list(palms.state.glob("palms.db.damaged-*[0-9]"))) == 3
+    assert len(palms.list()) == 6
+    eventually(lambda: palms("clean").code == 0 and not list(palms.state.glob("*.damaged-*")))
+
+
 @DAMAGE
 def test_live_runs_survive_a_damaged_database(palms, damage):
     named = palms.hold("--task-id", "named")

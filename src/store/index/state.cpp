@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
+#include <vector>
 
 #include "os/fs.hpp"
 #include "os/lock.hpp"
@@ -63,6 +65,21 @@ os::File take_repair_lock(const Home& home, Millis patience) {
     if (os::awake_now() > give_up_at)
       throw SqlError(Errc::Internal, "another process is rebuilding it");
     os::pause_for(Millis(2));
+  }
+}
+
+// A disk that damages one database after another must not be filled with them.
+void remove_older_damaged_copies(const std::string& database_path) {
+  constexpr std::size_t most_kept = 3;
+  const std::string folder(os::parent_of(database_path));
+  const auto stem = fmt::format("{}.damaged-", os::file_name_of(database_path));
+  auto copies = os::names_in(folder).value_or(std::vector<std::string>());
+  std::erase_if(
+      copies, [&](const auto& name) { return !name.starts_with(stem) || name.ends_with("-wal"); });
+  std::ranges::sort(copies);
+  for (std::size_t i = 0; i + most_kept < copies.size(); ++i) {
+    for (const auto* suffix : {"-wal", ""})
+      (void)os::remove_file(os::join(folder, copies[i] + suffix));
   }
 }
 
@@ -134,6 +151,7 @@ void State::repair() {
     repair_note_ =
         fmt::format("the database was damaged; it was set aside as {} and rebuilt", aside);
     (void)os::rename(path + "-wal", aside + "-wal");
+    remove_older_damaged_copies(path);
   }
   const auto draft = path + ".new";
   for (const auto& stale :
