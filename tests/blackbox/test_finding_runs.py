@@ -81,7 +81,7 @@ def test_the_tool_list_is_small_and_describes_every_field(palms):
 
     tools = Server(palms).result("tools/list")
     assert [name for tool in tools["tools"] for name in undescribed(tool["inputSchema"])] == []
-    assert len(json.dumps(tools, separators=(",", ":"))) < 10500
+    assert len(json.dumps(tools, separators=(",", ":"))) < 10000
 
 
 @pytest.mark.parametrize("editor", ["agent", "person"])
