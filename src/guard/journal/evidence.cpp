@@ -237,7 +237,9 @@ Finding examine_uncopied_write(store::Sqlite& database, RunList& runs, const New
 }
 
 std::optional<Activity> activity_at(const store::WriteCounts& counts, const Version& version) {
-  const auto to = std::min(version.seen, version.at + longest_single_write);
+  // A count is asked for as a version is read, and often falls in that very millisecond.
+  const auto complete = version.seen - Millis(version.seen > version.at + file_clock_tick ? 1 : 0);
+  const auto to = std::min(complete, version.at + longest_single_write);
   return activity_during(counts, {version.at, to, version.size, version.at - last_moments});
 }
 

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "guard/journal/evidence.hpp"
 #include "guard/journal/runs.hpp"
 
 namespace palms::guard {
@@ -55,6 +56,15 @@ TEST(WriteCounts, TakeABurstJustAfterTheEditForAWatchersIfItAnsweredEarlierChang
 TEST(WriteCounts, ReachPastACountOfTheWritesOwnMillisecond) {
   const store::WriteCounts counts{{at(0), 0}, {at(2000), 0}, {at(8000), 0}, {at(8001), 1000}};
   EXPECT_EQ(activity_during(counts, {at(8000), at(8000), 1000, at(1000)}), Exact);
+}
+
+TEST(WriteCounts, ClearARunByACountOfTheMillisecondInWhichTheVersionWasRead) {
+  const store::WriteCounts counts{{at(0), 0}, {at(12), 150}, {at(100), 150}, {at(110), 300}};
+  journal::Version version;
+  version.at = at(55);
+  version.seen = at(100);
+  version.size = 150;
+  EXPECT_EQ(activity_at(counts, version), None);
 }
 
 TEST(WriteCounts, SayNothingPastTheirEnd) {
