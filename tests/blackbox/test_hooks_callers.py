@@ -93,7 +93,9 @@ def test_a_finished_subagents_notice_goes_to_its_parent_alone(palms, client, end
 def test_what_a_subagent_was_told_does_not_go_to_its_parent(palms):
     parent = Agent(palms)
     child = parent.helper("a1")
-    assert child.call(parent.server(), "spawn_task", script="true")["status"] == "SUCCESS"
+    server = parent.server()
+    assert child.call(server, "spawn_task", script="true")["status"] == "SUCCESS"
+    assert server.close() == 0  # it notes what it has told only after the response
     child.hook("subagent stop")
     assert parent.context() == ""
 

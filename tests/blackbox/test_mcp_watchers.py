@@ -43,8 +43,9 @@ def test_a_matching_line_returns_the_call_once(server):
 @pytest.mark.parametrize("tool", ["wait_task", "list_tasks"])
 def test_a_backlog_of_matches_is_counted_where_it_does_not_fit(palms, tool):
     gates = [palms.gate() for _ in range(12)]
-    burst = "for i in $(seq 10); do echo ERROR $(seq 100); done"
-    run = palms.start("".join(f"{gate.script}; {burst}; " for gate in gates) + "sleep 60",
+    # In one write, so that a burst is one notice however busy the machine is.
+    (palms.workspace / "burst").write_text(f"ERROR {' '.join(map(str, range(1, 101)))}\n" * 10)
+    run = palms.start("".join(f"{gate.script}; cat burst; " for gate in gates) + "sleep 60",
                       "--notify-pattern", "ERROR", "--notify-min-interval", "100ms")
     notices = palms.state / "runs" / run / "notices.json"
     for number, gate in enumerate(gates, 1):
