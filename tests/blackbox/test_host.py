@@ -145,8 +145,11 @@ def test_output_stays_there(palms, far):
 
 
 def test_input_reaches_a_prompt(palms, far):
-    run = palms.start("read -r name; echo hello $name", *HOST, "--interactive", "pipe")
-    assert palms.json("send", run, "Ada").code == 0
+    gate = palms.gate()  # an end at once could overtake the answer to `send`
+    run = palms.start(f"read -r name; echo hello $name; {gate.script}", *HOST,
+                      "--interactive", "pipe")
+    assert palms.json("send", run, "Ada", "--timeout", "100ms").code == 0
+    gate.open()
     assert_event(palms.ended(run), "SUCCESS", output="1: hello Ada")
 
 

@@ -113,6 +113,8 @@ Result<Reply> send(Session& session, const std::string& id, const SendOptions& o
   if (!message) return fail(message.error());
   message->by = session.author();
 
+  // News of the end can overtake another machine's answer.
+  const bool may_be_overtaken = !contract.host.empty() && run->folder().is_live();
   Link link(session.loop(), *run);
   Answering answering;
   link.on_reply = [&](const protocol::Reply& reply) { answering.take(reply); };
@@ -121,6 +123,11 @@ Result<Reply> send(Session& session, const std::string& id, const SendOptions& o
   if (!run_until(session.loop(), longest_input_answer, [&] { return link.answered(); })) {
     return fail(Errc::Internal,
                 fmt::format("the keeper of run {} does not answer; the input may yet arrive",
+                            run->row.run_id));
+  }
+  if (!answering.lines_before && may_be_overtaken) {
+    return fail(Errc::BadInput,
+                fmt::format("run {} ended as the input was sent; its log shows whether it took it",
                             run->row.run_id));
   }
   if (!answering.lines_before) return refuse(Errc::BadInput, "it has ended");
